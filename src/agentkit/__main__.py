@@ -1,0 +1,3 @@
+from agentkit.cli.main import main
+
+main()

@@ -1,0 +1,5 @@
+"""Agda 2.6.2 to 2.8."""
+
+from agentkit.checkers.agda.diagnostics import parse_diagnostics
+
+__all__ = ["parse_diagnostics"]

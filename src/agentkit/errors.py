@@ -1,0 +1,25 @@
+"""Expected failures. Each has a cause and a remedy, which `cli.main` prints."""
+
+import os
+
+
+class AgentkitError(Exception):
+    """Bad usage or input: something that the user can mend."""
+
+    def __init__(self, cause: str, remedy: str) -> None:
+        super().__init__(cause)
+        self.cause = cause
+        self.remedy = remedy
+
+
+class FileError(AgentkitError):
+    """A fault in a file, at a line where one is known."""
+
+    def __init__(
+        self, path: str | os.PathLike[str], line: int | None, problem: str, remedy: str
+    ) -> None:
+        place = f"{path}:{line}" if line else os.fspath(path)
+        super().__init__(f"{place}: {problem}", remedy)
+        self.path = path
+        self.line = line
+        self.problem = problem

@@ -1,0 +1,76 @@
+"""Reading text as people save it, and writing so that a crash leaves the old file or the new."""
+
+import codecs
+import fcntl
+import os
+import stat
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from agentkit.errors import FileError
+
+MAX_TEXT_BYTES = 2 * 1024 * 1024
+
+
+def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
+    """The file's text with `\\n` line ends and no byte-order mark. Not for editing in place."""
+    try:
+        if not stat.S_ISREG(path.stat().st_mode):
+            raise FileError(path, None, "not a regular file", "Name a text file.")
+        with path.open("rb") as file:
+            data = file.read(limit + 1)
+    except OSError as error:
+        raise FileError(
+            path, None, f"cannot be read ({error.strerror})", "Check the path and its permissions."
+        ) from error
+    if len(data) > limit:
+        raise FileError(
+            path, None, f"larger than the limit of {limit:,} bytes", "Shorten or split the file."
+        )
+    return _decode(path, data).replace("\r\n", "\n").replace("\r", "\n")
+
+
+def _decode(path: Path, data: bytes) -> str:
+    utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    try:
+        text = data.decode("utf-16" if utf16 else "utf-8")
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise FileError(path, line, "not valid UTF-8", "Save the file as UTF-8.") from error
+    if "\0" in text:
+        line = text.count("\n", 0, text.index("\0")) + 1
+        raise FileError(path, line, "holds a NUL byte", "Save the file as UTF-8 text.")
+    return text.lstrip("\ufeff")
+
+
+def write_atomically(path: Path, data: bytes, mode: int | None = None) -> None:
+    """Replace the file in one step. It keeps its mode unless given one; a link stays a link."""
+    target = path.resolve()
+    if mode is None:
+        with suppress(FileNotFoundError):
+            mode = stat.S_IMODE(target.stat().st_mode)
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f".agentkit-{os.urandom(6).hex()}.tmp")
+    try:
+        with draft.open("xb") as file:
+            if mode is not None:
+                os.fchmod(file.fileno(), mode)
+            file.write(data)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(target)
+    except BaseException:
+        draft.unlink(missing_ok=True)
+        raise
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Hold an exclusive lock. The kernel releases it when its holder dies, so none goes stale."""
+    descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,1 @@
+"""The client repository: its root, its git data and its settings."""

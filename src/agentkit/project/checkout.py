@@ -1,0 +1,61 @@
+"""One worktree of the client repository, or a plain folder where there is no repository."""
+
+import re
+from pathlib import Path
+from typing import NamedTuple
+
+from agentkit.project.git import GitError, ask_git, git
+
+SETTINGS_FILE = "agentkit.yaml"
+
+
+class Checkout(NamedTuple):
+    root: Path
+    common_dir: Path | None
+    """git's folder that all worktrees share; None outside a repository."""
+
+    def head(self) -> str | None:
+        """The current commit; None before the first."""
+        return ask_git(self.root, "rev-parse", "--verify", "--quiet", "HEAD")
+
+    def branch(self) -> str | None:
+        """The current branch; None on a detached HEAD."""
+        return ask_git(self.root, "symbolic-ref", "--short", "--quiet", "HEAD")
+
+    def worktrees(self) -> list[Path]:
+        """Every worktree that still exists, the main one first."""
+        if self.common_dir is None:
+            return [self.root]
+        entries = git(self.root, "worktree", "list", "--porcelain", "-z").split("\0\0")
+        listed = [
+            Path(fields[0].removeprefix("worktree "))
+            for entry in entries
+            if entry and "bare" not in (fields := entry.split("\0"))
+        ]
+        # Inside a submodule, git names the git folder in place of the main worktree.
+        found = [path for path in listed if path != self.common_dir and path.is_dir()]
+        return found if self.root in found else [self.root, *found]
+
+    def name(self) -> str:
+        """`owner/name` where the origin is hosted; otherwise the main worktree's folder name."""
+        origin = ask_git(self.root, "config", "remote.origin.url") or ""
+        hosted = re.match(r"(?!file:)[a-z+]+://|[^/]+:(?!//)", origin)
+        if hosted and (tail := re.search(r"[:/]([\w.-]+/[\w.-]+?)(?:\.git)?/?$", origin)):
+            return tail[1]
+        return self.worktrees()[0].name
+
+
+def find_checkout(start: Path | None = None) -> Checkout:
+    """The checkout that holds the folder `start`, by default the current one."""
+    folder = (start or Path.cwd()).resolve()
+    try:
+        answer = git(
+            folder, "rev-parse", "--path-format=absolute", "--show-toplevel", "--git-common-dir"
+        )
+    except GitError as error:
+        if "not a git repository (or any" not in error.cause:
+            raise
+        marked = (path for path in (folder, *folder.parents) if (path / SETTINGS_FILE).is_file())
+        return Checkout(next(marked, folder), None)
+    root, common_dir = answer.split("\n")
+    return Checkout(Path(root), Path(common_dir))

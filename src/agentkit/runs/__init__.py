@@ -1,0 +1,1 @@
+"""The evidence: run records, their store, and the redacted copies that reports cite."""

@@ -1,0 +1,79 @@
+"""A benchmark or proof-search run, imported from its `report.json` under its own ID."""
+
+from typing import Any, Literal, Self
+
+from msgspec import Struct, structs
+
+from agentkit.runs.record import Record
+from agentkit.runs.redaction import Disclosure, scrub
+
+
+class Retrieval(Struct, frozen=True, kw_only=True):
+    """What a proof search looked up for one obligation. None stands for "not reported"."""
+
+    queries: int | None = None
+    truncated: int | None = None
+    hits: int | None = None
+    """Summed over the obligation's goals, so one lemma may count several times."""
+    in_scope: int | None = None
+    excluded: int | None = None
+    non_function: int | None = None
+    lane_rejected: int | None = None
+    proposed: int | None = None
+    excluded_names: tuple[str, ...] = ()
+    proposed_names: tuple[str, ...] = ()
+
+
+class Attempt(Struct, frozen=True, kw_only=True):
+    """One obligation's result."""
+
+    obligation: str
+    tier: str
+    solved: bool
+    status: str
+    """`solved`, or why not: `restated`, `exhausted`, `failed gate: holes` and so on."""
+    seconds: float | None = None
+    tool_calls: dict[str, int] = {}
+    probes: int | None = None
+    retrieval: Retrieval | None = None
+
+
+class Tier(Struct, frozen=True, kw_only=True):
+    solved: int
+    total: int
+
+
+class BenchmarkRun(Record, frozen=True, kw_only=True, tag="benchmark"):
+    harness: Literal["agent-bench", "proof-search"]
+    control: bool = False
+    """Retrieval was allowed to see the target, so the results are no measure of the search."""
+    configuration: dict[str, str] = {}
+    attempts: tuple[Attempt, ...] = ()
+
+    @property
+    def tiers(self) -> dict[str, Tier]:
+        """Counted from the attempts, never copied from the report's own totals."""
+        solved: dict[str, list[bool]] = {}
+        for attempt in self.attempts:
+            solved.setdefault(attempt.tier, []).append(attempt.solved)
+        return {tier: Tier(solved=sum(each), total=len(each)) for tier, each in solved.items()}
+
+    def describe(self) -> dict[str, Any]:
+        tiers = {name: structs.asdict(tier) for name, tier in self.tiers.items()}
+        return {**super().describe(), "tiers": tiers}
+
+    def redacted(self, disclosure: Disclosure) -> Self:
+        """The copy that may leave this machine."""
+        if disclosure.names:
+            scrubbed = {key: scrub(value) for key, value in self.configuration.items()}
+            return structs.replace(self, configuration=scrubbed)
+        attempts = tuple(
+            structs.replace(
+                attempt,
+                obligation=f"obligation {number}",
+                retrieval=attempt.retrieval
+                and structs.replace(attempt.retrieval, excluded_names=(), proposed_names=()),
+            )
+            for number, attempt in enumerate(self.attempts, 1)
+        )
+        return structs.replace(self, project=None, configuration={}, attempts=attempts)

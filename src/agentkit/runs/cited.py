@@ -1,0 +1,82 @@
+"""Cited runs: redacted copies with a digest, in `runs/` beside the reports."""
+
+import hashlib
+import json
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import msgspec
+
+from agentkit.errors import FileError
+from agentkit.files import write_atomically
+from agentkit.runs.encoding import Run, read_fields, run_from_fields
+from agentkit.runs.identity import RUN_ID
+from agentkit.runs.redaction import Disclosure
+from agentkit.runs.store import Store
+
+
+class AlteredRunError(FileError):
+    """A cited run no longer matches its digest."""
+
+
+class CitedRun(NamedTuple):
+    run: Run
+    digest: str
+
+
+class CitedRuns:
+    """The runs of one reports folder. With these a fresh clone can check every report."""
+
+    def __init__(self, reports_folder: Path) -> None:
+        self.folder = reports_folder / "runs"
+        self._read: dict[str, CitedRun] = {}
+
+    def ids(self) -> list[str]:
+        return sorted(filter(RUN_ID.fullmatch, (path.stem for path in self.folder.glob("*.json"))))
+
+    def path(self, run_id: str) -> Path:
+        return self.folder / f"{run_id}.json"
+
+    def find(self, run_id: str) -> CitedRun | None:
+        """The cited copy, if there is one. Raises if it is damaged or was altered."""
+        if run_id not in self._read:
+            if not RUN_ID.fullmatch(run_id) or not self.path(run_id).is_file():
+                return None
+            self._read[run_id] = _read_cited(self.path(run_id))
+        return self._read[run_id]
+
+    def cite(self, store: Store, run_id: str, disclosure: Disclosure) -> CitedRun:
+        """Freeze a stored run and copy it here. A copy that exists is never rewritten."""
+        if cited := self.find(run_id):
+            return cited
+        with store.lock():
+            run = store.load(run_id)
+            store.mark_cited(run_id)
+        return self.add(run.redacted(disclosure))
+
+    def add(self, redacted: Run) -> CitedRun:
+        fields = msgspec.to_builtins(redacted)
+        digest = _digest(fields)
+        text = json.dumps({**fields, "digest": digest}, indent=1, ensure_ascii=False) + "\n"
+        # A lone surrogate comes out as its JSON escape, and so reads back the same.
+        write_atomically(self.path(redacted.id), text.encode(errors="backslashreplace"))
+        return CitedRun(redacted, digest)
+
+
+def _read_cited(path: Path) -> CitedRun:
+    fields = read_fields(path)
+    digest = fields.pop("digest", None)
+    if digest != _digest(fields):
+        raise AlteredRunError(
+            path,
+            None,
+            "the run does not match its digest, so it was changed after it was cited",
+            "Restore it from git.",
+        )
+    return CitedRun(run_from_fields(path, fields), digest)
+
+
+def _digest(fields: dict[str, Any]) -> str:
+    # Over the stored values: neither line ends nor a later release's new fields change it.
+    canonical = json.dumps(fields, sort_keys=True, separators=(",", ":"))
+    return "sha256:" + hashlib.sha256(canonical.encode()).hexdigest()

@@ -1,0 +1,63 @@
+"""Runs as JSON files."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from agentkit.errors import FileError
+from agentkit.runs.benchmark import BenchmarkRun
+from agentkit.runs.calls import CallsRun
+from agentkit.runs.receipt import Receipt
+from agentkit.runs.record import RUN_FORMAT_VERSION
+
+Run = Receipt | CallsRun | BenchmarkRun
+
+MAX_RUN_BYTES = 64 * 1024 * 1024
+_RESTORE = "Restore the file from git or a backup, or move it away."
+
+
+def encode_run(run: Run) -> bytes:
+    try:
+        return msgspec.json.encode(run)
+    except UnicodeEncodeError:
+        # File names and transcripts can hold lone surrogates, which only `json` writes.
+        return json.dumps(msgspec.to_builtins(run)).encode()
+
+
+def read_fields(path: Path) -> dict[str, Any]:
+    """The file's JSON object as stored, once its format version is known to be readable."""
+    if path.stat().st_size > MAX_RUN_BYTES:
+        raise FileError(path, None, f"larger than the limit of {MAX_RUN_BYTES:,} bytes", _RESTORE)
+    try:
+        fields = json.loads(path.read_bytes())
+    except (ValueError, RecursionError) as error:
+        line = getattr(error, "lineno", None)
+        raise FileError(path, line, "not valid JSON", _RESTORE) from error
+    version = fields.get("version") if isinstance(fields, dict) else None
+    if not isinstance(version, int):
+        raise FileError(path, None, "not a run record: it has no format version", _RESTORE)
+    if version > RUN_FORMAT_VERSION:
+        raise FileError(
+            path,
+            None,
+            f"run format version {version} is newer than this agentkit reads "
+            f"({RUN_FORMAT_VERSION})",
+            "Upgrade agentkit.",
+        )
+    return dict(fields)
+
+
+def run_from_fields(path: Path, fields: dict[str, Any]) -> Run:
+    try:
+        run: Run = msgspec.convert(fields, Run)
+    except (msgspec.ValidationError, UnicodeEncodeError) as error:
+        raise FileError(path, None, f"not a valid run record: {error}", _RESTORE) from error
+    if run.id != path.stem:
+        raise FileError(path, None, f"holds the run `{run.id}`", f"Name it {run.id}.json.")
+    return run
+
+
+def read_run(path: Path) -> Run:
+    return run_from_fields(path, read_fields(path))

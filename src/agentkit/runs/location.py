@@ -1,0 +1,48 @@
+"""Where the local store is. Light enough for the recorder and the hooks to import."""
+
+import os
+from pathlib import Path
+
+from agentkit.errors import AgentkitError
+from agentkit.project.checkout import Checkout
+
+FALLBACK_FOLDER = ".agentkit"
+
+
+def common_store(checkout: Checkout) -> Path | None:
+    """The store that all worktrees share, and that `git status` never shows."""
+    return checkout.common_dir / "agentkit" if checkout.common_dir else None
+
+
+def writable_store(checkout: Checkout) -> Path:
+    """The common store; or, where a sandbox makes `.git` read-only, a folder in the worktree."""
+    common = common_store(checkout)
+    if common and _prepare(common):
+        return common
+    fallback = checkout.root / FALLBACK_FOLDER
+    if not _prepare(fallback):
+        raise AgentkitError(
+            f"runs cannot be stored: {fallback} is not writable, nor is a git folder",
+            "Free some disk space, or run agentkit in a checkout that you can write to.",
+        )
+    if not (ignore := fallback / ".gitignore").exists() or ignore.stat().st_size == 0:
+        ignore.write_text("*\n", encoding="utf-8")
+    return fallback
+
+
+def existing_stores(checkout: Checkout) -> list[Path]:
+    """The common store first, then each worktree's fallback."""
+    common = common_store(checkout)
+    # Asking git for the worktrees costs a process, which most repositories can do without.
+    linked = checkout.common_dir and (checkout.common_dir / "worktrees").is_dir()
+    roots = checkout.worktrees() if linked else [checkout.root]
+    folders = [common, *(root / FALLBACK_FOLDER for root in roots)]
+    return [folder for folder in folders if folder and folder.is_dir()]
+
+
+def _prepare(folder: Path) -> bool:
+    try:
+        folder.mkdir(mode=0o700, exist_ok=True)
+    except OSError:
+        return False
+    return os.access(folder, os.W_OK)

@@ -1,0 +1,101 @@
+"""The local store: one JSON file per run, replaced atomically."""
+
+import difflib
+from collections.abc import Iterator
+from contextlib import AbstractContextManager
+from functools import cached_property
+from pathlib import Path
+from typing import TypeVar
+
+from agentkit.errors import AgentkitError, FileError
+from agentkit.files import locked, write_atomically
+from agentkit.project.checkout import Checkout
+from agentkit.runs.encoding import Run, encode_run, read_run
+from agentkit.runs.identity import GENERATED_RUN_ID, RUN_ID
+from agentkit.runs.location import existing_stores, writable_store
+from agentkit.runs.record import Record
+from agentkit.terminal import warn
+
+Kind = TypeVar("Kind", bound=Record)
+
+
+class Store:
+    """Reads from every store of the repository, and writes to the best one that it can."""
+
+    def __init__(self, checkout: Checkout) -> None:
+        self.checkout = checkout
+        self._roots = existing_stores(checkout)
+
+    @cached_property
+    def root(self) -> Path:
+        """Where writes go. Made on first use, so that reading leaves no trace."""
+        root = writable_store(self.checkout)
+        self._roots = [root, *(other for other in self._roots if other != root)]
+        return root
+
+    def folder(self, name: str) -> Path:
+        """A writable folder of the store, such as `logs`."""
+        folder = self.root / name
+        folder.mkdir(mode=0o700, exist_ok=True)
+        return folder
+
+    def folders(self, name: str) -> list[Path]:
+        """That folder in every store that has it, for reading."""
+        return [folder for root in self._roots if (folder := root / name).is_dir()]
+
+    def lock(self) -> AbstractContextManager[None]:
+        """Held while a run of calls is extended, or frozen by a citation. Not re-entrant."""
+        return locked(self.root / "lock")
+
+    def save(self, run: Run) -> None:
+        if not RUN_ID.fullmatch(run.id):
+            raise AgentkitError(
+                f"`{run.id}` cannot be a run ID",
+                "Use at most 100 letters, digits, dots, hyphens and underscores.",
+            )
+        write_atomically(self.folder("runs") / f"{run.id}.json", encode_run(run), mode=0o600)
+
+    def find(self, run_id: str) -> Run | None:
+        path = self._file("runs", run_id, ".json")
+        return read_run(path).as_it_stands() if path else None
+
+    def load(self, run_id: str) -> Run:
+        if run := self.find(run_id):
+            return run
+        nearest = difflib.get_close_matches(run_id, self.ids(), n=1, cutoff=0.85)
+        hint = f"Did you mean `{nearest[0]}`? " if nearest else ""
+        raise AgentkitError(
+            f"there is no run `{run_id}`", f"{hint}`agentkit runs list` shows the stored runs."
+        )
+
+    def ids(self) -> list[str]:
+        """Sorted, which puts each kind's generated IDs in order of time, to the second."""
+        names = {path.stem for folder in self.folders("runs") for path in folder.glob("*.json")}
+        return sorted(filter(RUN_ID.fullmatch, names))
+
+    def runs(self, kind: type[Kind], newest_first: bool = False) -> Iterator[Kind]:
+        """The runs of one kind, or all for `Record`. A damaged one is reported and skipped."""
+        tag = kind.__struct_config__.tag if kind is not Record else None
+        for run_id in sorted(self.ids(), reverse=newest_first):
+            if tag and GENERATED_RUN_ID.fullmatch(run_id) and not run_id.startswith(f"{tag}-"):
+                continue
+            try:
+                run = self.find(run_id)
+            except FileError as error:
+                warn(f"agentkit: skipped {error.cause}. {error.remedy}")
+                continue
+            if isinstance(run, kind):
+                yield run
+
+    def mark_cited(self, run_id: str) -> None:
+        """Freeze a run. Call it under `lock`."""
+        (self.folder("cited") / run_id).touch()
+
+    def is_cited(self, run_id: str) -> bool:
+        return self._file("cited", run_id) is not None
+
+    def _file(self, folder: str, run_id: str, suffix: str = "") -> Path | None:
+        if not RUN_ID.fullmatch(run_id):
+            return None
+        paths = (root / folder / f"{run_id}{suffix}" for root in self._roots)
+        return next((path for path in paths if path.is_file()), None)

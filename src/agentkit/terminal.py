@@ -1,0 +1,27 @@
+"""Plain lines for a terminal or an agent's shell. Text from outside never controls either."""
+
+import re
+import sys
+
+_ESCAPE_SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
+_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Drop escape sequences, and show other control codes and lone surrogates as U+FFFD."""
+    return _UNPRINTABLE.sub("\ufffd", _ESCAPE_SEQUENCE.sub("", text.replace("\r\n", "\n")))
+
+
+def say(text: str = "") -> None:
+    """Print part of a command's result."""
+    print(printable(text), flush=True)
+
+
+def warn(text: str) -> None:
+    """Print to stderr, which keeps stdout free for JSON and for MCP."""
+    print(printable(text), file=sys.stderr, flush=True)
+
+
+def counted(number: int, noun: str, plural: str | None = None) -> str:
+    """`1 call`, `2 calls`."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
