@@ -1,0 +1,19 @@
+- id: agentkit-gate
+  name: agentkit gate
+  description: Run the whole-library gate on exactly the tree that will be committed.
+  entry: agentkit hook commit
+  language: python
+  # Without this, a commit that only deletes files skips the gate.
+  always_run: true
+  pass_filenames: false
+  require_serial: true
+  verbose: true
+  stages: [pre-commit, pre-merge-commit]
+- id: agentkit-report-check
+  name: agentkit report check
+  description: Check the field reports in a commit against the runs that they cite.
+  entry: agentkit report check
+  language: python
+  files: (^|/)(field-)?reports/\d{4}-\d\d-\d\d-[^/]+\.md$
+  require_serial: true
+  stages: [pre-commit]

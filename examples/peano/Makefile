@@ -1,0 +1,4 @@
+.PHONY: check
+
+check:
+	agda src/Everything.agda

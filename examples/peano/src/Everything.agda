@@ -1,0 +1,7 @@
+{-# OPTIONS --safe #-}
+
+module Everything where
+
+import Peano.Addition
+import Peano.Equality
+import Peano.Order

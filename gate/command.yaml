@@ -1,0 +1,2 @@
+# A command of unknown kind. Only its exit code is understood, and only reports are inert.
+name: command

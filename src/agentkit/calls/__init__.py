@@ -1,0 +1,1 @@
+"""MCP calls: recording them, importing them from logs, and saying how each ended."""

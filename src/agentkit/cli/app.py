@@ -1,0 +1,59 @@
+"""The typer application. Each module in `commands` has an `app`, which is added here."""
+
+import importlib
+import pkgutil
+from collections.abc import Sequence
+from typing import Annotated
+
+import typer
+
+from agentkit import __version__
+from agentkit.cli import commands
+from agentkit.errors import AgentkitError
+from agentkit.terminal import say
+
+COMMANDS = tuple(module.name for module in pkgutil.iter_modules(commands.__path__))
+
+
+def build_app(names: Sequence[str] = COMMANDS) -> typer.Typer:
+    app = typer.Typer(
+        name="agentkit",
+        help="Gates, field reports and an evidence site for coding agents in proof libraries.",
+        epilog="Example: agentkit init --yes && agentkit gate",
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_options)
+    for name in names:
+        app.add_typer(importlib.import_module(f"{commands.__name__}.{name}").app)
+    return app
+
+
+def run_app(arguments: Sequence[str]) -> int:
+    # Only the named command is imported, with the libraries that it needs.
+    app = build_app(arguments[:1] if arguments and arguments[0] in COMMANDS else COMMANDS)
+    try:
+        code = app(list(arguments or ["--help"]), prog_name="agentkit", standalone_mode=False)
+    except typer.Abort as abort:
+        raise KeyboardInterrupt from abort
+    except typer.TyperException as error:
+        context = getattr(error, "ctx", None)
+        command = context.command_path if context else "agentkit"
+        raise AgentkitError(error.format_message(), f"See `{command} --help`.") from error
+    return code if isinstance(code, int) else 0
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        say(f"agentkit {__version__}")
+        raise typer.Exit
+
+
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    pass

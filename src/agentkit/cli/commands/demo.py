@@ -1,0 +1,18 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from agentkit.demo.walkthrough import run_demo
+
+app = typer.Typer()
+
+
+@app.command(epilog="Example: agentkit demo /tmp/agentkit-demo")
+def demo(
+    folder: Annotated[
+        Path | None, typer.Argument(metavar="[DIR]", help="A new or empty folder to work in.")
+    ] = None,
+) -> None:
+    """Run the whole loop on a copy of the bundled example library, with a scripted client."""
+    run_demo(folder)

@@ -1,0 +1,19 @@
+import os
+import sys
+
+import typer
+
+from agentkit.calls.relay import RECORDED_VARIABLE, record
+
+app = typer.Typer()
+
+
+@app.command(epilog="Example: claude mcp add agda -- agentkit serve")
+def serve() -> None:
+    """Run the built-in Agda MCP server on stdio, and log its calls."""
+    if not os.environ.pop(RECORDED_VARIABLE, None):
+        # -P keeps a project's own Python files from shadowing ours.
+        raise typer.Exit(record([sys.executable, "-P", "-m", "agentkit", "serve"], "agda"))
+    from agentkit.server import app as server
+
+    server.serve()

@@ -1,0 +1,85 @@
+"""The entry point, and the one boundary at which failures become messages and exit codes."""
+
+import os
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+from agentkit.errors import AgentkitError
+from agentkit.terminal import warn
+
+BAD_INPUT, BUG, INTERRUPTED, BROKEN_PIPE = 2, 3, 130, 141
+# A gate's 2 and 3 belong to its command, so agentkit's own failures there take this code.
+GATE_COULD_NOT_RUN = 125
+
+
+def main() -> NoReturn:
+    sys.exit(run(sys.argv[1:]))
+
+
+def run(arguments: Sequence[str]) -> int:
+    keeps_gate_codes = arguments[:1] == ["gate"] or arguments[:2] == ["runs", "wait"]
+    bad_input = GATE_COULD_NOT_RUN if keeps_gate_codes else BAD_INPUT
+    _write_utf8()
+    try:
+        return _dispatch(arguments)
+    except AgentkitError as error:
+        return _fail(arguments, error.cause, error.remedy, bad_input)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+    except BrokenPipeError:
+        # Python flushes stdout again as it exits, and would complain of the same pipe.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return BROKEN_PIPE
+    except OSError as error:
+        cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+        remedy = "Check the path, its permissions and the free disk space, then try again."
+        return _fail(arguments, cause, remedy, bad_input)
+    except Exception as error:
+        if os.environ.get("AGENTKIT_DEBUG"):
+            raise
+        cause = f"a bug in agentkit: {type(error).__name__}: {error}"
+        remedy = "Please report it, with the traceback that AGENTKIT_DEBUG=1 prints."
+        return _fail(arguments, cause, remedy, GATE_COULD_NOT_RUN if keeps_gate_codes else BUG)
+
+
+def _dispatch(arguments: Sequence[str]) -> int:
+    # Hooks and the recorder start often. Importing typer would take most of their time.
+    match arguments:
+        case ["hook", *rest]:
+            from agentkit.cli.hook import run_hook
+
+            return run_hook(rest)
+        case ["record", "--", *server] if server:
+            return _record(server, "agda")
+        case ["record", "--name", name, "--", *server] if server:
+            return _record(server, name)
+    from agentkit.cli.app import run_app
+
+    return run_app(arguments)
+
+
+def _record(server: list[str], name: str) -> int:
+    from agentkit.calls.relay import record
+
+    return record(server, name)
+
+
+def _write_utf8() -> None:
+    """Agda's messages are Unicode whatever the locale says."""
+    for stream in (sys.stdout, sys.stderr):
+        if reconfigure := getattr(stream, "reconfigure", None):
+            reconfigure(encoding="utf-8", errors="replace")
+
+
+def _fail(arguments: Sequence[str], cause: str, remedy: str, code: int) -> int:
+    own_arguments = arguments[: arguments.index("--")] if "--" in arguments else arguments
+    try:
+        warn(f"agentkit: {cause}\n  {remedy}")
+        if "--json" in own_arguments:
+            import json
+
+            print(json.dumps({"error": {"cause": cause, "remedy": remedy}}), flush=True)
+    except OSError:
+        pass  # Nobody is reading. The exit code still tells.
+    return code

@@ -1,0 +1,1 @@
+"""`agentkit demo`: the whole loop, driven through the real command line."""

@@ -1,0 +1,1 @@
+"""What git and the agent clients call. These start often, so they import little."""

@@ -1,0 +1,1 @@
+"""Installing into a client repository: plan every write, then apply them."""

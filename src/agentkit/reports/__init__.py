@@ -1,0 +1,1 @@
+"""Field reports and decision records: scaffolding them, reading them and checking them."""

@@ -1,0 +1,1 @@
+"""The built-in Agda MCP server."""

@@ -1,0 +1,1 @@
+"""The evidence site: pages, links and publishing."""
