@@ -1,0 +1,6 @@
+site_name: agentkit
+strict: true
+use_directory_urls: false
+theme:
+  name: material
+  font: false

@@ -1,0 +1,77 @@
+import os
+import shutil
+import sysconfig
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from tests.support.programs import ROOT, require, require_agda_2_8
+from tests.support.repository import Repository
+
+# Seeded and quick by default. `--hypothesis-profile fuzz` explores for longer.
+_COMMON = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
+settings.register_profile("quick", max_examples=60, derandomize=True, **_COMMON)
+settings.register_profile("fuzz", max_examples=3000, derandomize=False, **_COMMON)
+settings.load_profile("quick")
+
+_OUTSIDE_VARIABLES = (
+    "AGDA",
+    "AGENTKIT_",
+    "ANTHROPIC_",
+    "CLAUDE",
+    "CODEX_",
+    "GEMINI_",
+    "GIT_",
+    "GITHUB_",
+    "MAKE",
+    "MFLAGS",
+    "NARYA_",
+    "OPENCODE_",
+    "PRE_COMMIT",
+    "PYTHONDONTWRITEBYTECODE",
+    "XDG_",
+)
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path_factory, monkeypatch):
+    """Every test has an empty HOME, and none of the caller's agent, git or make variables."""
+    for name in list(os.environ):
+        if name.startswith(_OUTSIDE_VARIABLES):
+            monkeypatch.delenv(name)
+    folder = tmp_path_factory.mktemp("home")
+    (folder / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.invalid\n")
+    monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    monkeypatch.setenv("LC_ALL", "C.UTF-8")
+    monkeypatch.setenv("PATH", sysconfig.get_path("scripts"), prepend=os.pathsep)
+    return folder
+
+
+@pytest.fixture
+def repo(tmp_path):
+    """A repository with one empty commit."""
+    return Repository.create(tmp_path / "repo")
+
+
+@pytest.fixture
+def library(tmp_path):
+    """The example library, committed, with a working `agda` on PATH."""
+    require("agda")
+    root = tmp_path / "peano"
+    shutil.copytree(ROOT / "examples/peano", root, ignore=shutil.ignore_patterns("_build"))
+    return Repository.create(root)
+
+
+@pytest.fixture
+def agda_2_8(home, monkeypatch):
+    """Agda 2.8.0 and its standard library, first on PATH."""
+    monkeypatch.setenv("PATH", str(require_agda_2_8().parent), prepend=os.pathsep)
+
+
+@pytest.fixture(params=["system-agda", "agda-2.8"])
+def each_agda(request):
+    """Runs the test on the machine's own Agda, and again on 2.8.0."""
+    if request.param == "agda-2.8":
+        request.getfixturevalue("agda_2_8")
+    require("agda")

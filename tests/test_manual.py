@@ -1,0 +1,40 @@
+"""The manual's `console` blocks really run: each page in order, in the example library."""
+
+import re
+import shlex
+
+import pytest
+from markdown_it import MarkdownIt
+
+from tests.support.programs import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+
+
+def fences(page, language):
+    tokens = MarkdownIt().parse(page.read_text(encoding="utf-8"))
+    return [token.content for token in tokens if token.type == "fence" and token.info == language]
+
+
+def steps(page):
+    """Each `$ ` command with the exit code shown for it, as `[exit N]`, or else 0."""
+    for fence in fences(page, "console"):
+        for step in re.split(r"(?m)^\$ ", fence)[1:]:
+            command = re.match(r"(?:.*\\\n)*.*", step)[0]
+            shown = re.search(r"(?m)^\[exit (\d+)\]$", step)
+            yield command, int(shown[1]) if shown else 0
+
+
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if any(steps(page))], ids=lambda page: page.stem
+)
+def test_console_blocks_run_and_exit_as_shown(page, library):
+    # One shell for the page, so that `cd` and variables carry over as they do for a reader.
+    script = "\n".join(
+        f"{command}\n"
+        f"status=$?; [ $status = {code} ] || "
+        f'{{ echo "exit $status, not {code}:" {shlex.quote(command)}; exit 1; }}'
+        for command, code in steps(page)
+    )
+    result = library.run("sh", "-c", script, env={"AGENTKIT_SCRIPTED": "1"})
+    assert result.returncode == 0, result.output
