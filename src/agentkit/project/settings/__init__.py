@@ -8,6 +8,7 @@ from msgspec import Meta, Struct, field
 from agentkit.project.settings.adrs import AdrSettings
 from agentkit.project.settings.agents import AgentSettings
 from agentkit.project.settings.gate import GateSettings
+from agentkit.project.settings.hooks import HookSettings
 from agentkit.project.settings.reports import ReportSettings
 from agentkit.project.settings.server import ServerSettings
 from agentkit.project.settings.site import SiteSettings
@@ -22,6 +23,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     reports: ReportSettings = field(default_factory=ReportSettings)
     adrs: AdrSettings = field(default_factory=AdrSettings)
     agents: AgentSettings = field(default_factory=AgentSettings)
+    hooks: HookSettings = field(default_factory=HookSettings)
     server: ServerSettings = field(default_factory=ServerSettings)
     site: SiteSettings = field(default_factory=SiteSettings)
     templates: str | None = None

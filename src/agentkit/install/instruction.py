@@ -1,0 +1,45 @@
+"""The standing instruction: what every agent session in the project reads first."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from agentkit.gate.detection import GateSetup
+from agentkit.install.skills.catalogue import Skill
+from agentkit.project.project import Project
+from agentkit.rendering import render
+
+
+def render_instruction(
+    project: Project,
+    setup: GateSetup,
+    skills: Sequence[Skill],
+    server: str | None,
+    overrides: Sequence[Path] = (),
+) -> str:
+    """The text inside the installer's block. `server` is the MCP server's registered name.
+
+    It may enter a tracked file, so it names no path of this machine.
+    """
+    command, *_ = [*setup.commands.values(), None]
+    return render(
+        "instruction.md.j2",
+        overrides,
+        checker=setup.profile.checker,
+        command=_code_span(command) if command else None,
+        other_gates=list(setup.commands)[1:],
+        reports=_reports_in_tree(project),
+        server=server,
+        skills=skills,
+    )
+
+
+def _reports_in_tree(project: Project) -> str | None:
+    if not project.reports_folder.is_relative_to(project.root):
+        return None
+    return project.reports_folder.relative_to(project.root).as_posix()
+
+
+def _code_span(command: str) -> str | None:
+    """A command that one code span cannot hold is left out: the gate prints it anyway."""
+    command = command.strip()
+    return None if "`" in command or "\n" in command else f"`{command}`"

@@ -1,0 +1,1 @@
+"""Agent Skills: finding them, linting them and starting new ones."""

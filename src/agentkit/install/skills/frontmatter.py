@@ -1,0 +1,102 @@
+"""The YAML that opens a `SKILL.md`, with the line of each field."""
+
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+import yaml
+
+from agentkit.errors import FileError
+
+MAX_FRONTMATTER_CHARACTERS = 32 * 1024
+MAX_FRONTMATTER_DEPTH = 8
+
+_FENCE = re.compile(r"(?m)^---[ \t]*$")
+_FIRST_LINE = 1
+
+
+@dataclass(frozen=True)
+class Field:
+    line: int
+    value: str | dict[str, str] | None
+    """None for any other shape, such as a list: the specification has no use for one."""
+
+
+@dataclass(frozen=True)
+class Frontmatter:
+    fields: dict[str, Field]
+    body: str
+    """The Markdown, with blank lines in place of the frontmatter, which keeps its numbering."""
+
+    def text(self, key: str) -> str:
+        field = self.fields.get(key)
+        return field.value.strip() if field and isinstance(field.value, str) else ""
+
+    @property
+    def metadata(self) -> dict[str, str]:
+        field = self.fields.get("metadata")
+        return field.value if field and isinstance(field.value, dict) else {}
+
+
+def parse_frontmatter(path: Path, text: str) -> Frontmatter:
+    opening = _FENCE.match(text)
+    closing = opening and _FENCE.search(text, opening.end())
+    if not opening or not closing:
+        raise FileError(
+            path,
+            _FIRST_LINE,
+            "the frontmatter is never closed" if opening else "there is no frontmatter",
+            "Start the file with `name:` and `description:` between two lines of `---`.",
+        )
+    # From the end of the first line, so that YAML's line numbers are the file's.
+    node = _compose(path, text[opening.end() : closing.start()])
+    if not isinstance(node, yaml.MappingNode):
+        problem = "the frontmatter has no `key: value` lines"
+        raise FileError(path, _FIRST_LINE, problem, "Give it a `name:` and a `description:`.")
+    fields: dict[str, Field] = {}
+    for key, value in node.value:
+        line = key.start_mark.line + 1
+        if not isinstance(key, yaml.ScalarNode):
+            raise FileError(path, line, "a key must be plain text", "Write `key: value`.")
+        if key.value in fields:
+            raise FileError(path, line, f"`{key.value}` is set twice", "Keep one of the two.")
+        fields[key.value] = Field(line, _value(value))
+    return Frontmatter(fields, "\n" * text.count("\n", 0, closing.end()) + text[closing.end() :])
+
+
+def _compose(path: Path, source: str) -> yaml.Node | None:
+    shorten = "Move the detail into the body."
+    if len(source) > MAX_FRONTMATTER_CHARACTERS:
+        problem = f"the frontmatter is over the limit of {MAX_FRONTMATTER_CHARACTERS:,} characters"
+        raise FileError(path, _FIRST_LINE, problem, shorten)
+    try:
+        depth = 0
+        for event in yaml.parse(source, yaml.SafeLoader):
+            depth += isinstance(event, yaml.CollectionStartEvent)
+            depth -= isinstance(event, yaml.CollectionEndEvent)
+            if depth > MAX_FRONTMATTER_DEPTH:
+                problem = f"the frontmatter is nested deeper than {MAX_FRONTMATTER_DEPTH} levels"
+                raise FileError(path, _FIRST_LINE, problem, shorten)
+        node: yaml.Node | None = yaml.compose(source, yaml.SafeLoader)
+    except yaml.MarkedYAMLError as error:
+        raise FileError(
+            path,
+            error.problem_mark.line + 1 if error.problem_mark else _FIRST_LINE,
+            f"not valid YAML: {error.problem}",
+            "Put quotes around a value that holds `: ` or starts with a symbol, and indent with "
+            "spaces.",
+        ) from error
+    except yaml.reader.ReaderError as error:
+        line = source.count("\n", 0, error.position) + 1
+        raise FileError(path, line, "holds a control character", "Remove it.") from error
+    return node
+
+
+def _value(node: yaml.Node) -> str | dict[str, str] | None:
+    if isinstance(node, yaml.ScalarNode):
+        return str(node.value)
+    if isinstance(node, yaml.MappingNode) and all(
+        isinstance(part, yaml.ScalarNode) for entry in node.value for part in entry
+    ):
+        return {key.value: value.value for key, value in node.value}
+    return None
