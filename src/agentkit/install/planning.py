@@ -27,7 +27,7 @@ def plan_install(project: Project) -> list[Write]:
     root = project.root
     gate = resolve_gate(project)
     instruction = render("instruction.md.j2", project.template_overrides, gate=gate)
-    clients = project.settings.agents.clients
+    clients = project.settings.agents.clients or ("claude", "codex")
     writes = []
     if "claude" in clients:
         writes += [_with_block(root / "CLAUDE.md", instruction), _claude_server(root / ".mcp.json")]
