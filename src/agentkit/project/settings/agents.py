@@ -13,7 +13,5 @@ class AgentSettings(Struct, frozen=True, kw_only=True):
     """The command of an MCP server to register in place of the built-in one."""
     commit_hook: HookKind | None = None
     """How commits are gated. When unset, `pre-commit` where the project uses it, else `git`."""
-    hooks: bool = True
-    """Tell an agent the gate's state as it starts, and remind it of gate and report as it stops."""
     skip_skills: tuple[str, ...] = ()
     """The names of skills that `init` leaves out."""
