@@ -109,7 +109,7 @@ def read_adr(repository: str, path: Path, digits: str) -> Adr:
         path=path,
         number=int(digits),
         label=f"ADR-{digits}",
-        title=_TITLE_NUMBER.sub("", title) or title,
+        title=_TITLE_NUMBER.sub("", title) or title or path.stem,
         status=word[0].capitalize() if word else None,
         date=dated[0] if dated else None,
         supersedes=_related(relations, "supersedes"),
@@ -119,7 +119,7 @@ def read_adr(repository: str, path: Path, digits: str) -> Adr:
 
 
 def _split_front_matter(text: str) -> tuple[str, str]:
-    match = re.match(r"(?s)---\n(.*?)\n---\n", text)
+    match = re.match(r"(?s)--- *\n(.*?)\n--- *\n", text)
     if not match:
         return "", text
     return match[1], "\n" * match[0].count("\n") + text[match.end() :]
