@@ -3,6 +3,7 @@
 import importlib
 import pkgutil
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import Annotated
 
 import typer
@@ -10,6 +11,8 @@ import typer
 from agentkit import __version__
 from agentkit.cli import commands
 from agentkit.errors import AgentkitError
+from agentkit.project.checkout import find_checkout
+from agentkit.runs.store import Store
 from agentkit.terminal import say
 
 COMMANDS = tuple(module.name for module in pkgutil.iter_modules(commands.__path__))
@@ -33,6 +36,7 @@ def build_app(names: Sequence[str] = COMMANDS) -> typer.Typer:
 def run_app(arguments: Sequence[str]) -> int:
     # Only the named command is imported, with the libraries that it needs.
     app = build_app(arguments[:1] if arguments and arguments[0] in COMMANDS else COMMANDS)
+    _adopt_stray_runs()
     try:
         code = app(list(arguments or ["--help"]), prog_name="agentkit", standalone_mode=False)
     except typer.Abort as abort:
@@ -42,6 +46,12 @@ def run_app(arguments: Sequence[str]) -> int:
         command = context.command_path if context else "agentkit"
         raise AgentkitError(error.format_message(), f"See `{command} --help`.") from error
     return code if isinstance(code, int) else 0
+
+
+def _adopt_stray_runs() -> None:
+    """Any command that can rescues the runs that a sandboxed one left in a worktree."""
+    with suppress(AgentkitError, OSError):  # The command itself says so, if it needs the store.
+        Store(find_checkout()).adopt_strays()
 
 
 def _print_version(wanted: bool) -> None:

@@ -8,6 +8,10 @@ from agentkit.project.git import GitError, ask_git, git
 
 SETTINGS_FILE = "agentkit.yaml"
 
+_HOSTED_URL = re.compile(
+    r"(?:(?!file:)[a-z+]+://[^/]+/|[^/]+:(?!/))(?:.*/)?([\w.-]+/[\w.-]+?)(?:\.git)?/?"
+)
+
 
 class Checkout(NamedTuple):
     root: Path
@@ -39,9 +43,8 @@ class Checkout(NamedTuple):
     def name(self) -> str:
         """`owner/name` where the origin is hosted; otherwise the main worktree's folder name."""
         origin = ask_git(self.root, "config", "remote.origin.url") or ""
-        hosted = re.match(r"(?!file:)[a-z+]+://|[^/]+:(?!//)", origin)
-        if hosted and (tail := re.search(r"[:/]([\w.-]+/[\w.-]+?)(?:\.git)?/?$", origin)):
-            return tail[1]
+        if hosted := _HOSTED_URL.fullmatch(origin):
+            return hosted[1]
         return self.worktrees()[0].name
 
 

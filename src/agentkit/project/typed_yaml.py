@@ -113,7 +113,7 @@ def _read_struct(path: Path, node: yaml.MappingNode, shape: msgspec.inspect.Stru
     values = {}
     for key, value in _entries(path, node):
         if key.value not in fields:
-            raise _unknown_setting(path, key, list(fields))
+            raise _unknown_setting(path, key, shape)
         if not _is_null(value):
             raw = _read(path, value, fields[key.value].type)
             _convert(path, key, raw, declared[key.value], f"`{key.value}`: ")
@@ -132,9 +132,19 @@ def _entries(path: Path, node: yaml.MappingNode) -> list[tuple[yaml.Node, yaml.N
     return list(node.value)
 
 
-def _unknown_setting(path: Path, key: yaml.Node, known: list[str]) -> FileError:
-    nearest = difflib.get_close_matches(key.value.lower(), known, n=1)
-    remedy = f"Did you mean `{nearest[0]}`?" if nearest else f"Known here: {', '.join(known)}."
+def _unknown_setting(path: Path, key: yaml.Node, shape: msgspec.inspect.StructType) -> FileError:
+    known = [field.encode_name for field in shape.fields]
+    # A setting written outside its section is as common as one misspelt.
+    spellings = {
+        inner.encode_name: f"{field.encode_name}.{inner.encode_name}"
+        for field in shape.fields
+        if isinstance(field.type, msgspec.inspect.StructType)
+        for inner in field.type.fields
+    } | {name: name for name in known}
+    if nearest := difflib.get_close_matches(key.value.lower(), spellings, n=1):
+        remedy = f"Did you mean `{spellings[nearest[0]]}`?"
+    else:
+        remedy = f"Known here: {', '.join(known)}."
     return FileError(path, _line(key), f"unknown setting `{key.value}`", remedy)
 
 

@@ -10,9 +10,10 @@ from typing import TypeVar
 from agentkit.errors import AgentkitError, FileError
 from agentkit.files import locked, write_atomically
 from agentkit.project.checkout import Checkout
+from agentkit.runs.adoption import move_store
 from agentkit.runs.encoding import Run, encode_run, read_run
 from agentkit.runs.identity import GENERATED_RUN_ID, RUN_ID
-from agentkit.runs.location import existing_stores, writable_store
+from agentkit.runs.location import common_store, existing_stores, writable_store
 from agentkit.runs.record import Record
 from agentkit.terminal import warn
 
@@ -46,6 +47,19 @@ class Store:
     def lock(self) -> AbstractContextManager[None]:
         """Held while a run of calls is extended, or frozen by a citation. Not re-entrant."""
         return locked(self.root / "lock")
+
+    def adopt_strays(self) -> None:
+        """Move what sandboxed commands left in worktrees to the common store, if it is writable.
+
+        Removing a worktree would delete those files. Do not call it under `lock`.
+        """
+        common = common_store(self.checkout)
+        strays = [root for root in self._roots if root != common]
+        if not strays or not common or self.root != common:
+            return
+        with self.lock():
+            for stray in strays:
+                move_store(stray, common)
 
     def save(self, run: Run) -> None:
         if not RUN_ID.fullmatch(run.id):
@@ -98,4 +112,10 @@ class Store:
         if not RUN_ID.fullmatch(run_id):
             return None
         paths = (root / folder / f"{run_id}{suffix}" for root in self._roots)
-        return next((path for path in paths if path.is_file()), None)
+        found = [path for path in paths if path.is_file()]
+        # A sandboxed command that extends a run can only write its copy beside the old one.
+        return max(found, key=_modified) if len(found) > 1 else next(iter(found), None)
+
+
+def _modified(path: Path) -> int:
+    return path.stat().st_mtime_ns
