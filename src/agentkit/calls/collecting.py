@@ -24,6 +24,11 @@ def collect_recorded(store: Store) -> None:
                 _merge(store, structs.replace(seen, project=store.checkout.name()))
 
 
+def collect_session(store: Store, session: str | None) -> None:
+    """Bring one session's runs up to date."""
+    collect_recorded(store)
+
+
 def _merge(store: Store, seen: CallsRun) -> None:
     frozen: set[str] = set()
     growing = None
