@@ -1,6 +1,14 @@
+from typing import Literal
+
 from msgspec import Struct
 
 
 class ReportSettings(Struct, frozen=True, kw_only=True):
     folder: str = "reports"
     """Where field reports go. It may be in another repository."""
+    visibility: Literal["public", "private"] = "public"
+    """With `private`, scaffolds and cited runs hold no repository, branch, file or module name,
+    and `report check` refuses a report that names the repository."""
+    include_content: bool = False
+    """Whether cited runs keep the arguments and results of calls, and the checker's messages,
+    which quote your sources. It has no effect when `visibility` is `private`."""
