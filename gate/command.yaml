@@ -1,2 +1,6 @@
-# A command of unknown kind. Only its exit code is understood, and only reports are inert.
+# A command of unknown kind. Only its exit code and make's messages are understood, and only
+# reports are inert.
+version: 1
 name: command
+outputs: ["*.log"]
+locks: [flake.lock]

@@ -7,6 +7,8 @@ from msgspec import Struct, structs
 
 Severity = Literal["error", "warning"]
 
+MAX_MESSAGE_LINES = 200
+
 
 class Diagnostic(Struct, frozen=True, kw_only=True):
     """Lines and columns count from 1. A checker may give no location, and no code."""

@@ -2,11 +2,26 @@
 
 import re
 import shlex
+import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
+from agentkit.checkers import CHECKERS
+from agentkit.errors import FileError
 from agentkit.project.profiles import Profile, detect_profile, load_profile
 from agentkit.project.project import Project
+
+NIX_LAUNCHER = "nix develop --command"
+
+_MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
+_RULE = re.compile(rb"^([^\s:=#][^:=#\n]*):(?!:?=)", re.MULTILINE)
+# Each ends at the word after which the command begins.
+_LAUNCHER = re.compile(
+    r"\s*((?:nix (?:develop|shell)(?: [^\s;&|]+)*? (?:--command|-c)"
+    r"|(?:opam exec|guix shell|devenv shell|mise exec)(?: [^\s;&|]+)*? --"
+    r"|direnv exec [^\s;&|]+))\s+(\S.*)",
+    re.DOTALL,
+)
 
 
 @dataclass(frozen=True)
@@ -17,24 +32,53 @@ class GateSetup:
     """By gate name, the acceptance command first. Empty when none was found."""
 
 
+def gate_profile(project: Project) -> Profile:
+    name = project.settings.gate.profile
+    profile = load_profile(name, project.home) if name else detect_profile(project.root)
+    if profile.checker is not None and profile.checker not in CHECKERS:
+        raise FileError(
+            name or profile.name,
+            None,
+            f"there is no checker named `{profile.checker}`",
+            f"Set `checker` to one of {', '.join(CHECKERS)}, or leave it out.",
+        )
+    return profile
+
+
 def gate_setup(project: Project) -> GateSetup:
     """The settings, with what they leave open filled in from the profile and the files."""
     settings = project.settings.gate
-    if settings.profile:
-        profile = load_profile(settings.profile, project.home)
-    else:
-        profile = detect_profile(project.root)
+    profile = gate_profile(project)
     if settings.commands:
         return GateSetup(profile, settings.launcher, settings.commands)
-    commands = profile.commands or _find_commands(project.root)
-    return GateSetup(profile, settings.launcher or profile.launcher, commands)
+    launcher = settings.launcher or _find_launcher(project.root, profile)
+    return GateSetup(profile, launcher, profile.commands or _find_commands(project.root, profile))
 
 
-def _find_commands(root: Path) -> dict[str, str]:
-    makefile = root / "Makefile"
-    if makefile.is_file() and re.search(rb"(?m)^check(?: [^:=\n]*)?:(?!=)", makefile.read_bytes()):
+def split_launcher(command: str) -> tuple[str | None, str]:
+    """`nix develop --command make check` as its launcher and its command."""
+    found = _LAUNCHER.fullmatch(command)
+    return (found[1], found[2].strip()) if found else (None, command.strip())
+
+
+def _find_launcher(root: Path, profile: Profile) -> str | None:
+    """A launcher is for reaching the checker: one that cannot work here gives way to PATH."""
+    programs = CHECKERS[profile.checker].PROGRAMS if profile.checker else ()
+    has_checker = any(map(shutil.which, programs))
+    if words := (profile.launcher or "").split():
+        return None if has_checker and not shutil.which(words[0]) else profile.launcher
+    needs_flake = programs and not has_checker and not profile.commands
+    if needs_flake and (root / "flake.nix").is_file() and shutil.which("nix"):
+        return NIX_LAUNCHER
+    return None
+
+
+def _find_commands(root: Path, profile: Profile) -> dict[str, str]:
+    makefile = next((path for name in _MAKEFILES if (path := root / name).is_file()), None)
+    if makefile and any(b"check" in rule.split() for rule in _RULE.findall(makefile.read_bytes())):
         return {"check": "make check"}
-    for module in (*root.glob("Everything.*agda*"), *root.glob("src/Everything.*agda*")):
-        if module.suffix != ".agdai":
-            return {"check": shlex.join(["agda", str(module.relative_to(root))])}
+    for glob, command in profile.fallbacks.items():
+        for path in sorted(root.glob(glob)):
+            if path.is_file() and not path.name.endswith("~"):
+                return {"check": command.replace("{}", shlex.quote(str(path.relative_to(root))))}
     return {}

@@ -1,48 +1,94 @@
 """Profiles: what agentkit knows about a checker or a client project, kept as data in `gate/`."""
 
+from functools import cache
 from pathlib import Path
+from typing import Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct, structs
 
 from agentkit.errors import AgentkitError
+from agentkit.project.settings.gate import Command
 from agentkit.project.typed_yaml import load_typed
 from agentkit.resources import shipped
 
+PROFILE_VERSION = 1
 FALLBACK_PROFILE = "command"
+
+# `Path.glob` refuses an absolute pattern.
+RelativeGlob = Annotated[str, Meta(pattern=r"^[^/]")]
+
+_INHERITED_LISTS = ("inert", "outputs", "caches", "locks", "exclude", "expected_failures")
 
 
 class Profile(Struct, frozen=True, kw_only=True):
+    version: Literal[1] = 1
     name: str
+    extends: str | None = None
+    """A shipped profile. Its checker is the default, and its lists of paths are added to."""
     checker: str | None = None
     """A key of `checkers.CHECKERS`; None for a command of unknown kind."""
-    markers: tuple[str, ...] = ()
+    markers: tuple[RelativeGlob, ...] = ()
     """Globs, of which one must match in the root for the profile to be detected."""
     priority: int = 0
     """Among detected profiles, the highest wins."""
     launcher: str | None = None
-    commands: dict[str, str] = {}
+    commands: dict[str, Command] = {}
+    """By gate name, the acceptance command first."""
+    fallbacks: dict[RelativeGlob, Command] = {}
+    """Without `commands` or a `check` target: the command of the first glob that matches.
+
+    `{}` in the command stands for the matching file.
+    """
     inert: tuple[str, ...] = ()
     """Globs of paths that cannot change a verdict."""
+    outputs: tuple[str, ...] = ()
+    """Globs of untracked or ignored files that the gate itself writes."""
+    caches: tuple[str, ...] = ()
+    """Globs of what a checkout may copy from a sibling, since the checker validates it."""
+    locks: tuple[str, ...] = ()
+    """Files that pin the toolchain."""
+    exclude: tuple[str, ...] = ()
+    expected_failures: tuple[str, ...] = ()
 
 
 def load_profile(name: str, home: Path) -> Profile:
     """A shipped profile by name, or the YAML file at `name`, relative to `home`."""
     if name.endswith((".yaml", ".yml")):
-        return load_typed(home / name, Profile)
-    known = {path.stem: path for path in sorted(shipped("gate").glob("*.yaml"))}
-    if name not in known:
-        raise AgentkitError(
-            f"there is no profile named `{name}`",
-            f"Set `gate.profile` to one of {', '.join(known)}, or to the path of a .yaml file.",
-        )
-    return load_typed(known[name], Profile)
+        return _read(home / Path(name).expanduser())
+    return _shipped_profile(name)
 
 
 def detect_profile(root: Path) -> Profile:
-    profiles = (load_typed(path, Profile) for path in sorted(shipped("gate").glob("*.yaml")))
+    profiles = map(_shipped_profile, _shipped_names())
     found = [each for each in profiles if any(any(root.glob(glob)) for glob in each.markers)]
-    return (
-        max(found, key=lambda each: each.priority)
-        if found
-        else load_profile(FALLBACK_PROFILE, root)
+    return max(found, key=lambda each: each.priority, default=_shipped_profile(FALLBACK_PROFILE))
+
+
+def _shipped_names() -> list[str]:
+    return sorted(path.stem for path in shipped("gate").glob("*.yaml"))
+
+
+@cache
+def _shipped_profile(name: str) -> Profile:
+    if name not in (known := _shipped_names()):
+        raise AgentkitError(
+            f"there is no profile named `{name}`",
+            f"The shipped ones are {', '.join(known)}. `gate.profile` may also be the path of "
+            "a .yaml file.",
+        )
+    return _read(shipped("gate") / f"{name}.yaml")
+
+
+def _read(path: Path) -> Profile:
+    profile = load_typed(path, Profile, newest_version=PROFILE_VERSION)
+    if profile.extends is None:
+        return profile
+    base = _shipped_profile(profile.extends)
+    return structs.replace(
+        profile,
+        checker=profile.checker or base.checker,
+        launcher=profile.launcher or base.launcher,
+        commands=profile.commands or base.commands,
+        fallbacks=profile.fallbacks or base.fallbacks,
+        **{name: getattr(base, name) + getattr(profile, name) for name in _INHERITED_LISTS},
     )

@@ -1,72 +1,199 @@
 """A receipt: one run of a gate, bound to the tree that it judged."""
 
+import fcntl
+import os
+import stat
 from typing import Any, Literal, Self
 
 from msgspec import Struct, structs
 
 from agentkit.checkers.diagnostics import Diagnostic
-from agentkit.runs.record import Record
+from agentkit.runs.record import Finding, Record
 from agentkit.runs.redaction import Disclosure, scrub
 
 Verdict = Literal["green", "red", "contradicted", "timeout", "running", "interrupted"]
+Cause = Literal[
+    "proof",
+    "heap",
+    "killed",
+    "missing-library",
+    "missing-program",
+    "usage",
+    "encoding",
+    "checker-bug",
+    "other",
+]
+
+CAUSES: dict[Cause, str] = {
+    "proof": "the checker rejected the sources",
+    "heap": "the checker ran out of memory, so the proofs were not judged",
+    "killed": "a signal ended it, so the proofs were not judged",
+    "missing-library": "a library or an imported module was not found",
+    "missing-program": "a program was not found, or could not start",
+    "usage": "the checker was called with a wrong option or file",
+    "encoding": "the checker could not print Unicode in its locale",
+    "checker-bug": "the checker reported an internal error",
+    "other": "the command failed, and its log has the reason",
+}
+
+# The words of a command that name nothing of the project's own.
+_COMMON_WORDS = frozenset(
+    {"agda", "coqc", "dune", "lake", "lean", "make", "nix", "rocq"}
+    | {"all", "build", "check", "develop", "test", "--command", "&&"}
+)
 
 
 class Coverage(Struct, frozen=True, kw_only=True):
     checked: int
     total: int
     missing: tuple[str, ...] = ()
+    """The unchecked files. `total - checked` is their number, even where this list is cut."""
+
+
+class CheckerRun(Struct, frozen=True, kw_only=True):
+    """One start of the checker, beneath the command."""
+
+    command: str
+    exit_code: int | None
+    """None if it had not finished when the command ended."""
+    expected_failure: bool = False
 
 
 class Receipt(Record, frozen=True, kw_only=True, tag="gate"):
     verdict: Verdict
     exit_code: int | None = None
     """The command's own, whatever the verdict; None until it is known."""
+    cause: Cause | None = None
+    """Why the command or the checker failed. `CAUSES` has each in words."""
     acceptance: bool = False
-    """Whether this was an audited run of the project's own gate. Nothing else counts."""
+    """Whether this was an audited run of one of the project's own gates."""
     gate: str | None = None
     """The gate's name; None for a command given after `--`."""
+    primary: bool = True
+    """False for the project's further gates, which do not stand in for its first."""
+    staged: bool = False
+    """Whether it judged the index, not the working tree."""
+    strict: bool = False
     command: str
     launcher: str | None = None
+    profile: str | None = None
     checker: str | None = None
     checker_version: str | None = None
+    checker_runs: tuple[CheckerRun, ...] = ()
+    """The checker's own exits. Of very many, the failed ones are kept first."""
+    make_error: int | None = None
+    """The innermost exit code that make printed. It is read from text, unlike the others."""
     tree: str | None = None
     """The git tree that was judged; None outside a repository."""
     sources: str | None = None
     """A digest of that tree less its inert paths."""
+    configuration: str | None = None
+    """A digest of the command, the launcher and the audit's settings."""
+    toolchain: str | None = None
+    """A digest of the lock files, and of the programs' and libraries' file metadata."""
     head: str | None = None
     branch: str | None = None
     worktree: str | None = None
     seconds: float | None = None
     cpu_seconds: float | None = None
     peak_memory_bytes: int | None = None
+    """Of the largest single process."""
+    interrupted_by: int | None = None
+    """The number of the signal that stopped agentkit."""
     diagnostics: tuple[Diagnostic, ...] = ()
+    """The first errors, then the first warnings of each kind."""
+    errors: int = 0
+    """How many distinct errors the checker printed."""
+    warnings: dict[str, int] = {}
+    """Distinct warnings by kind, the commonest first."""
+    finding_counts: dict[str, int] = {}
+    """By rule. `findings` holds only the first of each."""
+    contradicted_by: tuple[str, ...] = ()
+    """The rules of the findings that make this no pass."""
     coverage: Coverage | None = None
     log: str | None = None
 
     @property
     def passed(self) -> bool:
         """Whether this receipt can stand for "the gate passed", on its `sources`."""
-        return self.acceptance and self.verdict == "green"
+        return self.acceptance and self.primary and self.verdict == "green"
+
+    def as_it_stands(self) -> Self:
+        if self.verdict == "running" and _is_abandoned(self.log):
+            return structs.replace(self, verdict="interrupted")
+        return self
 
     def describe(self) -> dict[str, Any]:
         return {**super().describe(), "reused": False}
 
     def redacted(self, disclosure: Disclosure) -> Self:
         """The copy that may leave this machine."""
+        redact = _Redactor(disclosure, self.worktree)
         return structs.replace(
             self,
-            project=self.project if disclosure.names else None,
-            branch=self.branch if disclosure.names else None,
-            command=scrub(self.command),
-            launcher=self.launcher and scrub(self.launcher),
+            project=redact.name(self.project),
+            branch=redact.name(self.branch),
+            profile=redact.name(self.profile),
+            gate=self.gate and redact.command(self.gate),
+            command=redact.command(self.command),
+            launcher=self.launcher and redact.command(self.launcher),
+            checker_version=self.checker_version and redact.text(self.checker_version),
+            checker_runs=tuple(
+                structs.replace(run, command=redact.command(run.command))
+                for run in self.checker_runs
+            ),
             worktree=None,
             log=None,
-            diagnostics=tuple(
-                structs.replace(
-                    each,
-                    file=scrub(each.file) if each.file and disclosure.names else None,
-                    message=scrub(each.message) if disclosure.content else "",
-                )
-                for each in self.diagnostics
-            ),
+            diagnostics=tuple(map(redact.diagnostic, self.diagnostics)),
+            findings=tuple(map(redact.finding, self.findings)),
+            coverage=self.coverage and redact.coverage(self.coverage),
         )
+
+
+def _is_abandoned(log: str | None) -> bool:
+    """A gate locks its log while it runs, and makes it read-only once its verdict is stored.
+
+    The lock dies with its holder, and unlike a process ID it can be seen from another sandbox.
+    A read-only log means that the gate ended just after the running receipt was read.
+    """
+    try:
+        descriptor = os.open(log or "", os.O_RDONLY | os.O_NONBLOCK)
+    except OSError:
+        return True
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        return bool(os.fstat(descriptor).st_mode & stat.S_IWUSR)
+    except OSError:
+        return False
+    finally:
+        os.close(descriptor)
+
+
+class _Redactor:
+    def __init__(self, disclosure: Disclosure, worktree: str | None) -> None:
+        self._disclosure = disclosure
+        self._worktree = worktree
+
+    def text(self, text: str) -> str:
+        return scrub(text.replace(f"{self._worktree}/", "") if self._worktree else text)
+
+    def name(self, name: str | None) -> str | None:
+        return self.text(name) if name and self._disclosure.names else None
+
+    def command(self, command: str) -> str:
+        if self._disclosure.names:
+            return self.text(command)
+        return " ".join(word if word in _COMMON_WORDS else "…" for word in command.split())
+
+    def diagnostic(self, diagnostic: Diagnostic) -> Diagnostic:
+        # A checker's message quotes the source, and names files and modules as well.
+        message = self.name(diagnostic.message) if self._disclosure.content else None
+        return structs.replace(diagnostic, file=self.name(diagnostic.file), message=message or "")
+
+    def finding(self, finding: Finding) -> Finding:
+        message = self.name(finding.message) or ""
+        return structs.replace(finding, file=self.name(finding.file), message=message)
+
+    def coverage(self, coverage: Coverage) -> Coverage:
+        missing = tuple(filter(None, map(self.name, coverage.missing)))
+        return structs.replace(coverage, missing=missing)

@@ -2,4 +2,6 @@
 
 from agentkit.checkers.agda.diagnostics import parse_diagnostics
 
+PROGRAMS: tuple[str, ...] = ("agda",)
+
 __all__ = ["parse_diagnostics"]

@@ -1,0 +1,15 @@
+# A Lean 4 package. The command is the Makefile's `check` target, or else Lake's default build.
+version: 1
+name: lean
+checker: lean
+markers: [lakefile.toml, lakefile.lean, lean-toolchain]
+priority: 12
+fallbacks:
+  lakefile.*: lake build
+# Prose and agent configuration. A file that a checker reads is never inert, whatever matches it.
+inert: ["*.md", LICENSE*, .github, .pre-commit-config.yaml, .mcp.json, opencode.json*,
+        .agents, .claude, .codex, .gemini, .opencode]
+outputs: [.lake, lake-manifest.json, "*.log"]
+caches: [.lake/packages/*, .lake/build]
+locks: [lean-toolchain, flake.lock]
+exclude: [lakefile.lean]
