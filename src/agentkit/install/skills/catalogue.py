@@ -14,7 +14,7 @@ from agentkit.terminal import warn
 
 SKILL_FILE = "SKILL.md"
 MAX_SKILL_FILES = 1000
-_LITTER = frozenset({".git", ".DS_Store", "__pycache__", "node_modules"})
+LITTER = frozenset({".git", ".DS_Store", ".venv", "__pycache__", "_build", "node_modules"})
 
 
 @dataclass(frozen=True)
@@ -38,14 +38,7 @@ class Skill:
         return not self.checkers or checker in self.checkers
 
     def files(self) -> dict[str, Path]:
-        """Every file, by its `/`-separated path in the folder. Links are followed."""
-        found: dict[str, Path] = {}
-        for path in _walk(self.folder, ()):
-            found[path.relative_to(self.folder).as_posix()] = path
-            if len(found) > MAX_SKILL_FILES:
-                problem = f"a skill may hold at most {MAX_SKILL_FILES:,} files"
-                raise FileError(self.folder, None, problem, "Keep data outside the skill's folder.")
-        return found
+        return skill_files(self.folder)
 
 
 def skills_for(checker: str | None, extra: Sequence[Path] = ()) -> list[Skill]:
@@ -92,12 +85,23 @@ def read_skill(folder: Path) -> Skill:
     return Skill(folder.name, description, folder, tuple(checkers))
 
 
+def skill_files(folder: Path) -> dict[str, Path]:
+    """Every file, by its `/`-separated path in the folder. Links are followed."""
+    found: dict[str, Path] = {}
+    for path in _walk(folder, ()):
+        found[path.relative_to(folder).as_posix()] = path
+        if len(found) > MAX_SKILL_FILES:
+            problem = f"a skill may hold at most {MAX_SKILL_FILES:,} files"
+            raise FileError(folder, None, problem, "Keep data outside the skill's folder.")
+    return found
+
+
 def _walk(folder: Path, ancestors: tuple[Path, ...]) -> Iterator[Path]:
     real = folder.resolve()
     if real in ancestors:
         return
     for path in sorted(folder.iterdir()):
-        if path.name in _LITTER:
+        if path.name in LITTER:
             continue
         if path.is_dir():
             yield from _walk(path, (*ancestors, real))

@@ -1,0 +1,93 @@
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from agentkit.cli.output import PROBLEMS_FOUND, JsonFlag, say_json, short_path
+from agentkit.errors import AgentkitError
+from agentkit.gate.detection import gate_setup
+from agentkit.install.skills.checking import CheckedSkill, check_skills
+from agentkit.install.skills.finding import project_skill_folders, skill_folders_at
+from agentkit.install.skills.listing import ListedSkill, list_skills
+from agentkit.install.skills.scaffold import new_skill
+from agentkit.project.checkout import find_checkout
+from agentkit.project.project import open_project
+from agentkit.terminal import counted, say
+
+app = typer.Typer(
+    name="skills", help="Skills, shipped and your own.", epilog="Example: agentkit skills list"
+)
+
+
+@app.command("list", epilog="Example: agentkit skills list --json")
+def list_(as_json: JsonFlag = False) -> None:
+    """List the shipped skills and the project's own, and where each is installed."""
+    project = open_project()
+    skills = list_skills(project.root, gate_setup(project).profile.checker)
+    if as_json:
+        say_json({"skills": skills})
+        return
+    width = max(len(skill.name) for skill in skills)
+    for skill in skills:
+        say(f"{skill.name:{width}}  {skill.origin:7}  {_standing(skill, project.root)}")
+
+
+@app.command(epilog="Example: agentkit skills new bumping-the-standard-library")
+def new(
+    name: Annotated[str, typer.Argument(help="Lowercase words, joined by hyphens.")],
+    to: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="The folder to hold it; else where all clients look."),
+    ] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Scaffold a skill."""
+    skill = new_skill(open_project(), name, _absolute(to) if to else None)
+    if as_json:
+        say_json(skill)
+    else:
+        say(short_path(skill.path))
+        say("Replace each FILL, then run `agentkit skills check`.")
+
+
+@app.command(epilog="Example: agentkit skills check .claude/skills")
+def check(
+    paths: Annotated[
+        list[Path] | None, typer.Argument(help="Skills, or folders above them; else the project's.")
+    ] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Lint skills: the specification, names, links, leaks and stale references."""
+    if paths:
+        folders = [folder for path in paths for folder in skill_folders_at(_absolute(path))]
+    elif not (folders := project_skill_folders(find_checkout().root)):
+        raise AgentkitError("this project has no skills", "Name a path, or run `agentkit init`.")
+    skills = check_skills(folders)
+    failed = sum(skill.failed for skill in skills)
+    if as_json:
+        say_json({"skills": [_describe(skill) for skill in skills]})
+    else:
+        for problem in (problem for skill in skills for problem in skill.problems):
+            place = short_path(problem.file) + (f":{problem.line}" if problem.line else "")
+            say(f"{place}: {problem.severity} [{problem.rule}] {problem.message}")
+        say(f"{counted(len(skills), 'skill')} checked, {failed} refused")
+    raise typer.Exit(PROBLEMS_FOUND if failed else 0)
+
+
+def _absolute(path: Path) -> Path:
+    # Not `resolve`: a skill is named by the link to it, not by the link's target.
+    return Path(os.path.normpath(path.absolute()))
+
+
+def _standing(skill: ListedSkill, root: Path) -> str:
+    if skill.fault:
+        return f"cannot be read: {skill.fault}"
+    if skill.folders:
+        return ", ".join(str(folder.parent.relative_to(root)) for folder in skill.folders)
+    return "not installed" if skill.fits else "not for this project's checker"
+
+
+def _describe(skill: CheckedSkill) -> dict[str, object]:
+    findings = [{**vars(problem), "severity": problem.severity} for problem in skill.problems]
+    return {"name": skill.folder.name, "path": skill.folder, "findings": findings}
