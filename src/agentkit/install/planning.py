@@ -1,72 +1,155 @@
-"""What `init` would write."""
+"""What `init` would change."""
 
-import json
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import NamedTuple
 
-import tomlkit
-
-from agentkit.gate.definition import resolve_gate
-from agentkit.gate.detection import gate_setup
-from agentkit.project.git import git
+from agentkit.errors import AgentkitError
+from agentkit.install import private
+from agentkit.install.choices import (
+    Choices,
+    Values,
+    detected_values,
+    flag_values,
+    settings_wants,
+    with_clients,
+    with_values,
+)
+from agentkit.install.contents import Contents
+from agentkit.install.draft import Draft, real_path
+from agentkit.install.leaks import check_shared
+from agentkit.install.notes import Note
+from agentkit.install.ownership import (
+    LOCK_FILE,
+    Ownership,
+    load_ownership,
+    save_ownership,
+    worktree_key,
+)
+from agentkit.install.pieces import AnyPiece, IgnoreBlock
+from agentkit.install.plan import Plan, finish, forget_tracked, in_scope, settle, settle_folders
+from agentkit.install.reconciling import Want
+from agentkit.install.visibility import TrackedFiles, ignored
+from agentkit.install.worktree import Worktree
+from agentkit.project.checkout import Checkout
 from agentkit.project.project import Project
-from agentkit.rendering import render
-from agentkit.resources import shipped
-
-BEGIN, END = "<!-- agentkit:begin -->", "<!-- agentkit:end -->"
-SERVER = {"command": "agentkit", "args": ["serve"]}
 
 
-class Write(NamedTuple):
-    path: Path
-    content: str
-    mode: int | None = None
+def plan_install(project: Project, choices: Choices) -> Plan:
+    checkout, draft = project.checkout, Draft()
+    is_private = choices.private or private.is_private(checkout)
+    if is_private and not private.is_private(checkout):
+        project = private.moved_to_private_home(project)
+    ownership = load_ownership(checkout, draft, is_private)
+    notes: list[Note] = []
+    source = _source(choices, ownership, notes)
+    project, flags = _settle_settings(project, choices, ownership, is_private, source)
+
+    roots = checkout.worktrees() if is_private else [checkout.root]
+    tracked = TrackedFiles(roots if checkout.common_dir else [])
+    here = Worktree(checkout.root, is_private, draft, ownership, notes, tracked, source)
+    contents = Contents(project, choices.ci, here)
+    wants: list[tuple[str | None, Want]] = []
+    if is_private:
+        wants += _private_wants(contents, [replace(here, root=root) for root in roots])
+    else:
+        wants += _attributed(checkout, here, [*contents.for_agents(here), *contents.for_git(here)])
+    own_key = None if is_private else worktree_key(checkout, checkout.root)
+    wants += [(own_key, want) for want in settings_wants(here, project, flags)]
+    if choices.new_worktree:
+        wants = [(key, want) for key, want in wants if _needs_no_consent(checkout, want)]
+
+    settings_files = {real_path(project.settings_path, follow) for follow in (True, False)}
+
+    def frozen(path: Path, piece: AnyPiece) -> bool:
+        return path in settings_files or (piece.personal and source is None)
+
+    if is_private:
+        forget_tracked(ownership, tracked)
+    scope = [] if choices.new_worktree else in_scope(checkout, ownership, is_private)
+    settle(draft, ownership, wants, scope, frozen, notes)
+    old_folders = settle_folders(checkout, draft, ownership)
+    shared = set() if is_private else _shared_files(checkout, ownership, notes)
+    check_shared([want for _, want in wants if want.path in shared], flags, notes)
+    save_ownership(checkout, draft, ownership, shared, is_private)
+    return finish(checkout, draft, old_folders, notes, project.home if is_private else None)
 
 
-def plan_install(project: Project) -> list[Write]:
-    root = project.root
-    gate = resolve_gate(project)
-    instruction = render("instruction.md.j2", project.template_overrides, gate=gate)
-    clients = project.settings.agents.clients or ("claude", "codex")
-    writes = []
-    if "claude" in clients:
-        writes += [_with_block(root / "CLAUDE.md", instruction), _claude_server(root / ".mcp.json")]
-    if "codex" in clients:
-        writes.append(_with_block(root / "AGENTS.md", instruction))
-        writes.append(_codex_server(root / ".codex/config.toml"))
-    new_files = [
-        Write(project.settings_path, render("agentkit.yaml.j2", setup=gate_setup(project)))
-    ]
-    for skill in sorted(shipped("skills").glob("*/SKILL.md")):
-        for folder in (".claude/skills", ".agents/skills"):
-            new_files.append(Write(root / folder / skill.parent.name / skill.name, _read(skill)))
-    hooks = Path(git(root, "rev-parse", "--path-format=absolute", "--git-path", "hooks"))
-    new_files.append(Write(hooks / "pre-commit", "#!/bin/sh\nexec agentkit hook commit\n", 0o755))
-    writes += [write for write in new_files if not write.path.exists()]
-    return [write for write in writes if write.content != _read(write.path)]
+def _source(choices: Choices, ownership: Ownership, notes: list[Note]) -> Path | None:
+    """The `--from` folder: this run's, or else the last one, if it is still there."""
+    if choices.source:
+        folder = choices.source.expanduser().resolve()
+        if not any((folder / name).is_dir() for name in ("skills", "templates")):
+            raise AgentkitError(
+                f"{folder} has neither a `skills` nor a `templates` folder",
+                "Give --from the folder that holds them.",
+            )
+        ownership.source = folder
+    if ownership.source and not ownership.source.is_dir():
+        message = "is gone, so what came from it stays as it is"
+        notes.append(Note("advice", ownership.source, message, "Name its new place with --from."))
+        return None
+    return ownership.source
 
 
-def _read(path: Path) -> str:
-    return path.read_bytes().decode() if path.exists() else ""
+def _settle_settings(
+    project: Project, choices: Choices, ownership: Ownership, is_private: bool, source: Path | None
+) -> tuple[Project, Values]:
+    flags = flag_values(project, choices, ownership.clients)
+    project = with_clients(with_values(project, flags), ownership.clients)
+    if not project.settings_path.exists():
+        project = with_values(project, detected_values(project, is_private, source))
+    ownership.clients = project.settings.agents.clients
+    return project, flags
 
 
-def _with_block(path: Path, text: str) -> Write:
-    old = _read(path)
-    if BEGIN in old:
-        return Write(path, old)
-    gap = "\n" if old else ""
-    return Write(path, f"{old}{gap}{BEGIN}\n{text}{END}\n")
+def _private_wants(
+    contents: Contents, worktrees: Sequence[Worktree]
+) -> Iterator[tuple[str | None, Want]]:
+    linked = [worktree for worktree in worktrees if private.shares_configuration(worktree)]
+    everything: list[Want] = []
+    for worktree in worktrees:
+        wants = list(contents.for_git(worktree, follow_worktrees=not linked))
+        if not linked or any(worktree is each for each in linked):
+            wants += contents.for_agents(worktree)
+        else:
+            message = "does not link to the shared configuration, so nothing is installed in it"
+            remedy = "Link it as you did the other worktrees."
+            worktree.notes.append(Note("advice", worktree.root, message, remedy))
+        wants = private.hidden_wants(worktree, wants)
+        everything += wants
+        yield from _attributed(contents.project.checkout, worktree, wants)
+    yield None, private.pointer_want(contents.project)
+    for want in private.exclusion_want(worktrees, everything):
+        yield None, want
 
 
-def _claude_server(path: Path) -> Write:
-    document = json.loads(_read(path) or "{}")
-    document.setdefault("mcpServers", {}).setdefault("agda", SERVER)
-    return Write(path, json.dumps(document, indent=2) + "\n")
+def _attributed(
+    checkout: Checkout, worktree: Worktree, wants: Sequence[Want]
+) -> Iterator[tuple[str | None, Want]]:
+    """Each want with its worktree; None for one in git's folder, which they all share."""
+    key, common_dir = worktree_key(checkout, worktree.root), checkout.common_dir
+    for want in wants:
+        yield None if common_dir and want.path.is_relative_to(common_dir) else key, want
 
 
-def _codex_server(path: Path) -> Write:
-    document = tomlkit.parse(_read(path))
-    document.setdefault("mcp_servers", tomlkit.table(is_super_table=True)).setdefault(
-        "agda", SERVER
-    )
-    return Write(path, tomlkit.dumps(document))
+def _needs_no_consent(checkout: Checkout, want: Want) -> bool:
+    """Nobody is asked about a new worktree, so only it and the ignore rules may change."""
+    return want.path.is_relative_to(checkout.root) or isinstance(want.piece, IgnoreBlock)
+
+
+def _shared_files(checkout: Checkout, ownership: Ownership, notes: list[Note]) -> set[Path]:
+    root = checkout.root
+    here = (None, worktree_key(checkout, root))
+    inside = {
+        path
+        for path, owned in ownership.files.items()
+        if path.is_relative_to(root)
+        and owned.worktree in here
+        and not {".git"} & {*path.relative_to(root).parts}
+    }
+    hidden = ignored(root, [*inside, root / LOCK_FILE]) if checkout.common_dir else set()
+    if root / LOCK_FILE in hidden:
+        message = "is ignored by git, but other clones need it to upgrade or uninstall"
+        notes.append(Note("advice", root / LOCK_FILE, message, f"Run `git add -f {LOCK_FILE}`."))
+    return inside - hidden

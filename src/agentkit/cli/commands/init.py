@@ -1,27 +1,86 @@
-import sys
-from typing import Annotated
+from pathlib import Path
+from typing import Annotated, cast
 
 import typer
 
-from agentkit.cli.output import short_path
+from agentkit.cli.output import JsonFlag
+from agentkit.cli.plans import DryRunFlag, YesFlag, carry_out
 from agentkit.errors import AgentkitError
-from agentkit.files import write_atomically
+from agentkit.install.choices import Choices
+from agentkit.install.clients import CLIENTS
+from agentkit.install.plan import Plan
 from agentkit.install.planning import plan_install
+from agentkit.install.private import is_private
+from agentkit.project.checkout import find_checkout
 from agentkit.project.project import open_project
+from agentkit.project.settings.agents import ClientName, HookKind
 from agentkit.terminal import say
 
 app = typer.Typer()
 
 
-@app.command(epilog="Example: agentkit init --yes")
-def init(yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False) -> None:
-    """Install the instruction, the skills, the MCP server and the commit hook."""
-    writes = plan_install(open_project())
-    for write in writes:
-        say(f"write {short_path(write.path)}")
-    if writes and not yes:
-        if not sys.stdin.isatty():
-            raise AgentkitError("there is no terminal on which to ask", "Add --yes.")
-        typer.confirm("Apply?", abort=True)
-    for write in writes:
-        write_atomically(write.path, write.content.encode(), write.mode)
+def _command(help: str) -> typer.models.OptionInfo:
+    return cast(typer.models.OptionInfo, typer.Option(metavar="CMD", help=help))
+
+
+@app.command(epilog="Example: agentkit init --agent claude --gate 'make check' --dry-run")
+def init(
+    yes: YesFlag = False,
+    dry_run: DryRunFlag = False,
+    agent: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help=f"Add a client: {', '.join(CLIENTS)}. Repeatable."),
+    ] = None,
+    gate: Annotated[str | None, _command("The acceptance command. Detected if unset.")] = None,
+    launcher: Annotated[str | None, _command("Such as 'nix develop --command'.")] = None,
+    server: Annotated[str | None, _command("An MCP server in place of the built-in one.")] = None,
+    hook: Annotated[HookKind | None, typer.Option(help="How commits are gated.")] = None,
+    private: Annotated[
+        bool, typer.Option("--private", help="For you alone: git sees nothing, in any worktree.")
+    ] = False,
+    source: Annotated[
+        Path | None,
+        typer.Option("--from", metavar="DIR", help="Also take DIR/skills and DIR/templates."),
+    ] = None,
+    ci: Annotated[bool, typer.Option("--ci", help="Write a GitHub Actions workflow.")] = False,
+    new_worktree: Annotated[bool, typer.Option("--new-worktree", hidden=True)] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Install the instruction, skills, MCP server and hooks, or bring them up to date."""
+    checkout = find_checkout()
+    if new_worktree and not is_private(checkout):
+        return
+    clients = tuple(map(_client, agent or ()))
+    choices = Choices(clients, gate, launcher, server, hook, private, source, ci, new_worktree)
+    plan = carry_out(
+        checkout,
+        lambda: plan_install(open_project(), choices),
+        yes=yes or new_worktree,
+        dry_run=dry_run,
+        as_json=as_json,
+        quiet=new_worktree,
+    )
+    if not (as_json or new_worktree):
+        say(_closing(plan, dry_run))
+
+
+def _client(name: str) -> ClientName:
+    for known in CLIENTS:
+        if known == name.lower():
+            return known
+    raise AgentkitError(
+        f"there is no agent client named `{name}`",
+        f"Use one of: {', '.join(CLIENTS)}. `other` gets AGENTS.md and a printed MCP entry.",
+    )
+
+
+def _closing(plan: Plan, dry_run: bool) -> str:
+    if not plan.changes:
+        return "Nothing to change."
+    if dry_run:
+        return "Nothing was written."
+    skipped = any(note.kind == "skipped" for note in plan.notes)
+    done = "Installed, except for what is skipped above." if skipped else "Installed."
+    if plan.private_home:
+        done += f" Settings and reports live in {plan.private_home}."
+    return f"{done} Try it with `agentkit doctor`."

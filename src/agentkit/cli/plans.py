@@ -1,0 +1,97 @@
+"""What `init` and `uninstall` share: show the plan, ask, apply it."""
+
+import sys
+from collections.abc import Callable
+from typing import Annotated
+
+import typer
+
+from agentkit.cli.output import say_json
+from agentkit.errors import AgentkitError
+from agentkit.install import preview
+from agentkit.install.ownership import state_folder
+from agentkit.install.plan import Plan
+from agentkit.install.transaction import commit, exclusively, interrupted, recover
+from agentkit.project.checkout import Checkout
+from agentkit.terminal import counted, say, warn
+
+YesFlag = Annotated[
+    bool, typer.Option("--yes", "-y", help="Apply the plan without asking, also through links.")
+]
+DryRunFlag = Annotated[
+    bool, typer.Option("--dry-run", help="Show the plan as a diff, and change nothing.")
+]
+
+
+def carry_out(
+    checkout: Checkout,
+    make_plan: Callable[[], Plan],
+    *,
+    yes: bool,
+    dry_run: bool,
+    as_json: bool,
+    quiet: bool = False,
+) -> Plan:
+    state = state_folder(checkout)
+    with exclusively(checkout.common_dir or checkout.root):
+        if dry_run and interrupted(state):
+            raise AgentkitError(
+                "an earlier run was interrupted", "Run the command without --dry-run to finish it."
+            )
+        if not dry_run and recover(state):
+            warn("agentkit: finished the run that was interrupted")
+        plan = make_plan()
+        if not (as_json or quiet):
+            _show(plan, every_diff=dry_run, diff_edits=not yes)
+        if plan.transaction.changes and not dry_run:
+            if plan.changes and not yes:
+                _ask(plan, as_json)
+            commit(plan.transaction, state)
+    if as_json:
+        say_json(_as_json(plan, dry_run))
+    return plan
+
+
+def _show(plan: Plan, every_diff: bool, diff_edits: bool) -> None:
+    for change in plan.changes:
+        if every_diff or (diff_edits and preview.action(change) == "edit"):
+            say(preview.diff(plan, change))
+    for line in (*preview.summary(plan), *(preview.describe(plan, note) for note in plan.notes)):
+        say(line)
+
+
+def _ask(plan: Plan, as_json: bool) -> None:
+    if as_json or not sys.stdin.isatty():
+        raise AgentkitError(
+            "nothing was written, since there is no terminal on which to ask",
+            "Add --yes to apply the plan, or --dry-run to see it whole.",
+        )
+    questions = [f"Change {counted(len(plan.changes), 'file')}?"]
+    if plan.outside:
+        questions.insert(
+            0, f"Write to {counted(len(plan.outside), 'file')} outside the repository?"
+        )
+    if not all(map(typer.confirm, questions)):
+        raise AgentkitError("nothing was written", "Run the command again to change your mind.")
+
+
+def _as_json(plan: Plan, dry_run: bool) -> dict[str, object]:
+    changes = [
+        {
+            "path": preview.shown(plan, change.path),
+            "action": preview.action(change),
+            "outside": change.path in plan.outside,
+            **({"diff": preview.diff(plan, change)} if dry_run else {}),
+        }
+        for change in plan.changes
+    ]
+    notes = [
+        {**note._asdict(), "path": note.path and preview.shown(plan, note.path)}
+        for note in plan.notes
+    ]
+    return {
+        "applied": not dry_run,
+        "changes": changes,
+        "notes": notes,
+        "private_home": plan.private_home,
+    }

@@ -1,0 +1,113 @@
+"""Claude Code."""
+
+import json
+import os
+import re
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from agentkit.install.clients.base import (
+    CALL_SECONDS,
+    Approval,
+    Client,
+    Registration,
+    stdio_servers,
+)
+from agentkit.install.draft import Blob, Symlink, real_path
+from agentkit.install.pieces import JsonItem, Link, MarkdownBlock
+from agentkit.install.pieces.base import Document, lookup
+from agentkit.install.reconciling import Want
+from agentkit.install.worktree import Worktree
+
+_LOCAL_SETTINGS = ".claude/settings.local.json"
+
+
+class Claude(Client):
+    title = "Claude Code"
+    signs = ("CLAUDE.md", "CLAUDE.local.md", ".claude", ".mcp.json")
+    skills_folder = ".claude/skills"
+
+    def instruction(self, worktree: Worktree, text: str) -> Iterator[Want]:
+        own = next(
+            (name for name in ("CLAUDE.md", ".claude/CLAUDE.md") if worktree.exists(name)), None
+        )
+        # Claude reads AGENTS.md only until a CLAUDE.md or a CLAUDE.local.md appears.
+        would_hide = own is None and worktree.is_users("AGENTS.md")
+        if worktree.private and worktree.links_out(".claude"):
+            yield worktree.want(".claude/rules/agentkit.md", MarkdownBlock(), text)
+        elif worktree.private:
+            imported = "@AGENTS.md\n\n" if would_hide else ""
+            yield worktree.want("CLAUDE.local.md", MarkdownBlock(), imported + text)
+        elif would_hide or _has_our_link(worktree):
+            # A link, since an import is skipped when a headless session starts in a subfolder.
+            yield worktree.want("CLAUDE.md", Link(), Symlink("AGENTS.md"))
+            yield worktree.want("AGENTS.md", MarkdownBlock(), text)
+        elif own == "CLAUDE.md" and re.fullmatch(r"\s*@AGENTS\.md\s*", worktree.document(own).text):
+            yield worktree.want("AGENTS.md", MarkdownBlock(), text)
+        else:
+            yield worktree.want(own or "CLAUDE.md", MarkdownBlock(), text)
+
+    def hooks_file(self, worktree: Worktree) -> str:
+        return _LOCAL_SETTINGS if worktree.private else ".claude/settings.json"
+
+    def servers_file(self, worktree: Worktree) -> str:
+        return ".mcp.json"
+
+    def server_entry(self, command: Sequence[str]) -> dict[str, Any]:
+        return {**super().server_entry(command), "timeout": CALL_SECONDS * 1000}
+
+    def enable_server(self, worktree: Worktree, name: str) -> Iterator[Want]:
+        # In a shared file this would approve the server for teammates, who decide for themselves.
+        if worktree.private:
+            piece = JsonItem(keys=("enabledMcpjsonServers",), mark=name)
+            yield worktree.want(_LOCAL_SETTINGS, piece, name)
+
+    def register_by_hand(self, name: str, entry: Mapping[str, Any]) -> str:
+        words = ["claude", "mcp", "add-json", "--scope", "local", name, json.dumps(entry)]
+        return f"Register it for yourself alone: {shlex.join(words)}"
+
+    def own_registrations(self, root: Path) -> list[Registration]:
+        return stdio_servers(lookup(_projects(), (str(root), "mcpServers")))
+
+    def approvals(self, roots: Sequence[Path], servers: Sequence[str]) -> Iterator[Approval]:
+        projects = _projects()
+        folders = [folder for root in roots for folder in (root, *root.parents)]
+        if not any(lookup(projects, (str(each), "hasTrustDialogAccepted")) for each in folders):
+            yield Approval("this folder is not trusted yet", "Start `claude` here, and accept.")
+        files = [roots[0] / _LOCAL_SETTINGS, roots[0] / ".claude/settings.json"]
+        files.append(
+            Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude", "settings.json")
+        )
+        sources = [self.read(Document(real_path(path)), ()) for path in files]
+        sources += [lookup(projects, (str(root),)) for root in roots]
+        for name in servers:
+            if _lists(sources, "disabledMcpjsonServers", name):
+                yield Approval(f"`{name}` was declined", "Run `claude mcp reset-project-choices`.")
+            elif not _lists(sources, "enabledMcpjsonServers", name) and not any(
+                lookup(source, ("enableAllProjectMcpServers",)) for source in sources
+            ):
+                yield Approval(
+                    f"`{name}` is not approved yet", "Start `claude` here, and approve it."
+                )
+
+
+def _has_our_link(worktree: Worktree) -> bool:
+    node = worktree.draft[worktree.root / "CLAUDE.md"]
+    replaced = isinstance(node, Blob) and node.data != b"AGENTS.md"
+    return worktree.owns("CLAUDE.md", Link()) and not replaced
+
+
+def _projects() -> Any:
+    """What Claude remembers for each folder. The file is its own, and can be large."""
+    path = Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home(), ".claude.json")
+    try:
+        return lookup(json.loads(path.read_bytes()), ("projects",))
+    except (OSError, ValueError):
+        return None
+
+
+def _lists(sources: Sequence[Any], key: str, name: str) -> bool:
+    lists = (lookup(source, (key,)) for source in sources)
+    return any(isinstance(names, list) and name in names for names in lists)

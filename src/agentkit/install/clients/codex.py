@@ -1,0 +1,109 @@
+"""Codex."""
+
+import os
+import re
+import shlex
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from agentkit.install.clients.base import (
+    CALL_SECONDS,
+    START_SECONDS,
+    Approval,
+    Client,
+    Registration,
+)
+from agentkit.install.draft import real_path
+from agentkit.install.pieces import MarkdownBlock, TomlTable, TomlWrap
+from agentkit.install.pieces.base import Document, Keys, lookup
+from agentkit.install.pieces.toml import parse_toml
+from agentkit.install.reconciling import Want
+from agentkit.install.worktree import Worktree
+
+_OVERRIDE = "AGENTS.override.md"
+_ALLOWLIST = ("HOME", "LANG", "LC_ALL", "LOGNAME", "PATH", "SHELL", "TERM", "TMPDIR", "TZ", "USER")
+# What a toolchain needs beyond the few variables that Codex hands to a server.
+_FORWARDED = (
+    "AGDA_DIR",
+    "Agda_datadir",
+    "ELAN_HOME",
+    "GHCRTS",
+    "LOCALE_ARCHIVE",
+    "NIX_PATH",
+    "NIX_REMOTE",
+    "NIX_SSL_CERT_FILE",
+    "XDG_CACHE_HOME",
+    "XDG_CONFIG_HOME",
+    "XDG_DATA_HOME",
+)
+
+
+class Codex(Client):
+    title = "Codex"
+    signs = (".codex", _OVERRIDE)
+    servers_key = "mcp_servers"
+    variable = re.compile("(?!)")
+
+    def instruction(self, worktree: Worktree, text: str) -> Iterator[Want]:
+        if worktree.is_users(_OVERRIDE):
+            yield worktree.want(_OVERRIDE, MarkdownBlock(), text)
+        elif worktree.may_edit("AGENTS.md"):
+            yield worktree.want("AGENTS.md", MarkdownBlock(), text)
+        else:
+            # The override hides AGENTS.md, and Codex has no imports, so it carries a copy.
+            shared = re.sub(
+                "(?m)^([ \t]*<!--) agentkit:", r"\1 ", worktree.document("AGENTS.md").text
+            )
+            lead = "The rest is a copy of `AGENTS.md`. Read that file too: it may be newer."
+            yield worktree.want(_OVERRIDE, MarkdownBlock(), f"{text}\n{lead}\n\n{shared}")
+
+    def hooks_file(self, worktree: Worktree) -> str:
+        return ".codex/hooks.json"
+
+    def servers_file(self, worktree: Worktree) -> str:
+        return ".codex/config.toml"
+
+    def server_entry(self, command: Sequence[str]) -> dict[str, Any]:
+        return {
+            **super().server_entry(command),
+            "env_vars": list(_FORWARDED),
+            "startup_timeout_sec": START_SECONDS,
+            "tool_timeout_sec": CALL_SECONDS,
+        }
+
+    def server_piece(self, name: str) -> TomlTable:
+        return TomlTable(keys=(self.servers_key, name))
+
+    def wrap_piece(self, name: str) -> TomlWrap:
+        return TomlWrap(keys=(self.servers_key, name))
+
+    def register_by_hand(self, name: str, entry: Mapping[str, Any]) -> str:
+        words = ["codex", "mcp", "add", name, "--", entry["command"], *entry["args"]]
+        return f"Register it for yourself alone: {shlex.join(words)}"
+
+    def read(self, document: Document, keys: Keys) -> Any:
+        return lookup(parse_toml(document), keys)
+
+    def server_environment(self, registration: Registration) -> dict[str, str]:
+        named = registration.entry.get("env_vars")
+        passed = (*_ALLOWLIST, *(named if isinstance(named, list) else ()))
+        return {
+            name: value for name, value in os.environ.items() if name in passed
+        } | registration.env
+
+    def approvals(self, roots: Sequence[Path], servers: Sequence[str]) -> Iterator[Approval]:
+        path = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex", "config.toml")
+        config = parse_toml(Document(real_path(path)))
+        levels = (lookup(config, ("projects", str(root), "trust_level")) for root in roots)
+        if "trusted" not in levels:
+            yield Approval(
+                "this folder is not trusted yet, so its server and hooks are ignored",
+                "Start `codex` here, and trust it.",
+            )
+        reviewed = lookup(config, ("hooks", "state")) or ()
+        if not any(f"{root}/.codex/hooks.json" in key for root in roots for key in reviewed):
+            yield Approval(
+                "no review of the hooks is on record, and `codex exec` skips unreviewed ones",
+                "Start `codex` here, and review them with /hooks.",
+            )

@@ -1,0 +1,184 @@
+"""The record of what an install owns. Whatever is not in it is the user's.
+
+Pieces that git will carry to other clones are listed in `agentkit.lock`, which goes with them.
+The rest, such as hooks, ignored files and all of a private install, are listed in git's folder.
+"""
+
+import json
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+from msgspec.structs import replace
+
+from agentkit.errors import FileError
+from agentkit.install.draft import Blob, Draft, real_path
+from agentkit.install.pieces import AnyContainer, AnyPiece, HookBlock
+from agentkit.install.pieces.base import Document
+from agentkit.project.checkout import Checkout
+from agentkit.project.settings.agents import ClientName
+from agentkit.runs.location import FALLBACK_FOLDER, common_store
+
+LOCK_FILE = "agentkit.lock"
+RECORD_VERSION = 1
+_RESTORE = "Restore it from git, or delete it: what it lists then counts as yours."
+
+
+class OwnedFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    created: bool = False
+    pieces: tuple[AnyPiece, ...]
+    containers: tuple[AnyContainer, ...] = ()
+    worktree: str | None = None
+    """The worktree through which it was installed; None for what all of them share."""
+
+
+class _Record(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    version: int
+    clients: tuple[ClientName, ...] = ()
+    source: str | None = None
+    folders: tuple[str, ...] = ()
+    files: dict[str, OwnedFile] = {}
+
+
+@dataclass
+class Ownership:
+    files: dict[Path, OwnedFile] = field(default_factory=dict)
+    folders: set[Path] = field(default_factory=set)
+    """Those that agentkit made."""
+    clients: tuple[ClientName, ...] = ()
+    source: Path | None = None
+    """The last `--from` folder."""
+
+    def pieces(self, path: Path) -> tuple[AnyPiece, ...]:
+        return self.files[path].pieces if path in self.files else ()
+
+
+def state_folder(checkout: Checkout) -> Path:
+    return (common_store(checkout) or checkout.root / FALLBACK_FOLDER) / "install"
+
+
+def load_ownership(checkout: Checkout, draft: Draft, private: bool) -> Ownership:
+    ownership = Ownership()
+    local = _read(Document(_local_record(checkout), draft))
+    _merge(ownership, local, _base(checkout), draft)
+    ownership.source = Path(local.source) if local.source else None
+    if not private:
+        lock = Document(checkout.root / LOCK_FILE, draft)
+        shared = _read(lock)
+        for name in (*shared.files, *shared.folders):
+            # The lock may come from anyone who can commit.
+            if name.startswith("/") or "\0" in name or {"..", ".git"} & {*name.lower().split("/")}:
+                raise lock.fault(lock.text.find(name), f"`{name}` leaves the worktree", _RESTORE)
+        _merge(ownership, shared, checkout.root, draft)
+    return ownership
+
+
+def save_ownership(
+    checkout: Checkout, draft: Draft, ownership: Ownership, shared: set[Path], private: bool
+) -> None:
+    """`shared` are the files that git will carry to other clones."""
+    root, base = checkout.root, _base(checkout)
+    shared_folders = ownership.folders & {parent for path in shared for parent in path.parents}
+    local = _Record(
+        version=RECORD_VERSION,
+        clients=ownership.clients if private else (),
+        source=str(ownership.source) if ownership.source else None,
+        folders=_names(ownership.folders - shared_folders, base),
+        files={
+            _name(path, base): owned
+            for path, owned in sorted(ownership.files.items())
+            if path not in shared
+        },
+    )
+    _write(Document(_local_record(checkout), draft), local)
+    if not private:
+        lock = _Record(
+            version=RECORD_VERSION,
+            clients=ownership.clients,
+            folders=_names(shared_folders, root),
+            files={
+                _name(path, root): replace(ownership.files[path], worktree=None)
+                for path in sorted(shared)
+            },
+        )
+        _write(Document(root / LOCK_FILE, draft), lock)
+
+
+def worktree_key(checkout: Checkout, root: Path) -> str:
+    return _name(root, _base(checkout))
+
+
+def worktree_at(checkout: Checkout, key: str) -> Path:
+    return _base(checkout) / key
+
+
+def _local_record(checkout: Checkout) -> Path:
+    return state_folder(checkout) / "owned"
+
+
+def _base(checkout: Checkout) -> Path:
+    """Local paths are relative to this where they can be, so the repository may move."""
+    return checkout.common_dir.parent if checkout.common_dir else checkout.root
+
+
+def _name(path: Path, base: Path) -> str:
+    return str(path.relative_to(base) if path.is_relative_to(base) else path)
+
+
+def _names(paths: Iterable[Path], base: Path) -> tuple[str, ...]:
+    return tuple(_name(path, base) for path in sorted(paths))
+
+
+def _merge(ownership: Ownership, record: _Record, base: Path, draft: Draft) -> None:
+    ownership.clients = record.clients or ownership.clients
+    ownership.folders |= {real_path(base / name, follow=False) for name in record.folders}
+    for name, owned in record.files.items():
+        path = real_path(base / name, all(piece.follows_links for piece in owned.pieces))
+        if any(isinstance(piece, HookBlock) for piece in owned.pieces):
+            path = _moved_by_pre_commit(path, draft)
+        if path == base / name:
+            ownership.files[path] = owned
+        else:
+            ownership.files.setdefault(path, owned)
+
+
+def _moved_by_pre_commit(hook: Path, draft: Draft) -> Path:
+    """`pre-commit install` renames the hook that it finds."""
+    legacy = hook.with_name(hook.name + ".legacy")
+    node = draft[legacy]
+    return legacy if isinstance(node, Blob) and b"# agentkit:begin" in node.data else hook
+
+
+def _read(document: Document) -> _Record:
+    if document.node is None:
+        return _Record(version=RECORD_VERSION)
+    try:
+        data = json.loads(document.text)
+        version = data.get("version") if isinstance(data, dict) else None
+        if isinstance(version, int) and version > RECORD_VERSION:
+            problem = f"format version {version} is newer than this agentkit reads"
+            raise FileError(document.path, None, problem, "Upgrade agentkit.")
+        return msgspec.convert(data, _Record)
+    except (ValueError, RecursionError, msgspec.ValidationError) as error:
+        conflict = re.search("(?m)^<{7} ", document.text)
+        problem = "holds a merge conflict" if conflict else f"not an install record ({error})"
+        remedy = "Keep either side, then run `agentkit init`." if conflict else _RESTORE
+        raise FileError(document.path, getattr(error, "lineno", None), problem, remedy) from error
+
+
+def _write(document: Document, record: _Record) -> None:
+    if not record.files and not record.source:
+        document.node = None
+    elif _read(document) != record:
+        # One line for each file, so that diffs and merges are about files.
+        fields = msgspec.to_builtins(record)
+        files = ",\n".join(f"    {line}" for line in _members(fields.pop("files", {})))
+        lines = [*_members(fields), f'"files": {{\n{files}\n  }}']
+        document.text = document.lines("{\n  " + ",\n  ".join(lines) + "\n}\n")
+
+
+def _members(fields: dict[str, object]) -> list[str]:
+    return [f"{json.dumps(name)}: {json.dumps(value)}" for name, value in fields.items()]

@@ -1,0 +1,65 @@
+"""A plan in words, and as a diff."""
+
+import difflib
+from collections.abc import Iterator
+from itertools import groupby
+from pathlib import Path
+
+from agentkit.install.draft import Change, Node, Symlink
+from agentkit.install.notes import Note
+from agentkit.install.plan import Plan
+
+_HEADINGS = {"edited": "kept", "yours": "kept", "skipped": "skipped", "advice": "note"}
+
+
+def action(change: Change) -> str:
+    return "create" if change.before is None else "remove" if change.after is None else "edit"
+
+
+def shown(plan: Plan, path: Path) -> str:
+    root = plan.checkout.root
+    return str(path.relative_to(root) if path.is_relative_to(root) and path != root else path)
+
+
+def summary(plan: Plan) -> Iterator[str]:
+    """One line for each file, but one for all the skills in a folder."""
+    changes = sorted(plan.changes, key=lambda change: (change.path, action(change)))
+    for (verb, place), group in groupby(changes, lambda each: (action(each), _place(each.path))):
+        paths = [change.path for change in group]
+        outside = " (outside the repository)" if paths[0] in plan.outside else ""
+        if place == paths[0]:
+            yield f"{verb:7} {shown(plan, place)}{outside}"
+        else:
+            names = dict.fromkeys(path.relative_to(place).parts[0] for path in paths)
+            yield f"{verb:7} {shown(plan, place)}/{outside}: {', '.join(names)}"
+
+
+def describe(plan: Plan, note: Note) -> str:
+    place = f"{shown(plan, note.path)}: " if note.path else ""
+    return f"{_HEADINGS[note.kind]:7} {place}{note.message}" + (
+        f"\n        {note.remedy}" if note.remedy else ""
+    )
+
+
+def diff(plan: Plan, change: Change) -> str:
+    name = shown(plan, change.path).lstrip("/")
+    old, new = (
+        f"{side}/{name}" if node else "/dev/null"
+        for side, node in (("a", change.before), ("b", change.after))
+    )
+    lines = difflib.unified_diff(_lines(change.before), _lines(change.after), old, new)
+    return "".join(
+        line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines
+    )
+
+
+def _place(path: Path) -> Path:
+    return next((folder for folder in path.parents[1:] if folder.name == "skills"), path)
+
+
+def _lines(node: Node) -> list[str]:
+    if isinstance(node, Symlink):
+        return [f"(a link to {node.target})\n"]
+    if node and b"\0" in node.data:
+        return [f"({len(node.data):,} bytes, not text)\n"]
+    return [line.decode(errors="replace") for line in node.data.splitlines(True)] if node else []

@@ -1,0 +1,103 @@
+"""A private install: its home outside the repository, and keeping its files out of git's sight."""
+
+import hashlib
+import os
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from agentkit.errors import AgentkitError
+from agentkit.install.draft import Blob, real_path
+from agentkit.install.notes import Note
+from agentkit.install.ownership import LOCK_FILE
+from agentkit.install.pieces import HookWrapper, IgnoreBlock, WholeFile
+from agentkit.install.pieces.whole import set_aside
+from agentkit.install.reconciling import Want
+from agentkit.install.visibility import exclude_file, exclude_pattern, innermost, unhideable
+from agentkit.install.worktree import Worktree
+from agentkit.project.checkout import SETTINGS_FILE, Checkout
+from agentkit.project.project import Project, private_home_pointer
+from agentkit.project.settings import load_settings
+
+_CLIENT_FOLDERS = (".claude", ".codex", ".gemini", ".opencode", ".agents")
+
+
+def is_private(checkout: Checkout) -> bool:
+    pointer = private_home_pointer(checkout)
+    return pointer is not None and pointer.is_file()
+
+
+def moved_to_private_home(project: Project) -> Project:
+    """The project as a first `init --private` sees it. It starts from any shared settings."""
+    checkout = project.checkout
+    if checkout.common_dir is None:
+        raise AgentkitError("--private needs a git repository", "Leave it out, or run `git init`.")
+    if (checkout.root / LOCK_FILE).exists():
+        raise AgentkitError(
+            f"this project has a shared install, as {LOCK_FILE} shows",
+            "Use it with `agentkit init`, or run `agentkit uninstall` first.",
+        )
+    roots = checkout.worktrees()
+    data = os.environ.get("XDG_DATA_HOME", "")
+    base = Path(data) if data.startswith("/") else Path.home() / ".local/share"
+    unique = hashlib.sha256(os.fsencode(checkout.common_dir)).hexdigest()[:8]
+    home = real_path(base / "agentkit" / f"{roots[0].name}-{unique}")
+    if innermost([*roots, checkout.common_dir], home):
+        raise AgentkitError(
+            f"the private home {home} would lie inside the repository",
+            "Set XDG_DATA_HOME to a folder outside it.",
+        )
+    if (home / SETTINGS_FILE).exists():
+        return Project(checkout, home, load_settings(home / SETTINGS_FILE))
+    return replace(project, home=home)
+
+
+def pointer_want(project: Project) -> Want:
+    pointer = private_home_pointer(project.checkout)
+    assert pointer, "a private install has a repository"
+    return Want(pointer, WholeFile(), Blob(os.fsencode(project.home) + b"\n", 0o600))
+
+
+def shares_configuration(worktree: Worktree) -> bool:
+    """Whether it links to a configuration folder that the user keeps for all worktrees."""
+    return any(map(worktree.links_out, _CLIENT_FOLDERS))
+
+
+def hidden_wants(worktree: Worktree, wants: Sequence[Want]) -> list[Want]:
+    """The wants less those that `git status` would show, which are named as skipped."""
+    new = [want.path for want in wants if _is_new_in(worktree, want)]
+    shown = unhideable(worktree.root, new)
+    reasons = {
+        want.skill or want.path: "is tracked"
+        if worktree.is_tracked(want.path)
+        else "cannot be hidden from git, because of a `!` rule in .gitignore"
+        for want in wants
+        if want.path in shown or worktree.is_tracked(want.path)
+    }
+    for path, reason in reasons.items():
+        message = f"{reason}, so a private install leaves it alone"
+        remedy = "Do without this part, or install for everyone: without --private."
+        worktree.notes.append(Note("skipped", path, message, remedy))
+    return [want for want in wants if (want.skill or want.path) not in reasons]
+
+
+def exclusion_want(worktrees: Sequence[Worktree], wants: Sequence[Want]) -> list[Want]:
+    """Rules in `info/exclude`, which all worktrees share, for the files that the install makes."""
+    roots = {worktree.root: worktree for worktree in worktrees}
+    patterns = set()
+    for want in wants:
+        root = innermost(roots, want.path)
+        if root and _is_new_in(roots[root], want):
+            pattern = exclude_pattern((want.skill or want.path).relative_to(root))
+            patterns.add(pattern + "/**" if want.skill else pattern)
+        if root and isinstance(want.piece, HookWrapper) and ".git" not in want.path.parts:
+            patterns.add(exclude_pattern(set_aside(want.path).relative_to(root)))
+    path = real_path(exclude_file(worktrees[0].root))
+    return [Want(path, IgnoreBlock(), "\n".join(sorted(patterns)))] if patterns else []
+
+
+def _is_new_in(worktree: Worktree, want: Want) -> bool:
+    """A file in the worktree that agentkit makes, or made."""
+    owned = worktree.ownership.files.get(want.path)
+    inside = want.path.is_relative_to(worktree.root) and ".git" not in want.path.parts
+    return inside and (not os.path.lexists(want.path) or bool(owned and owned.created))

@@ -1,0 +1,146 @@
+"""Which MCP server each client gets: its own, wrapped in the recorder, or one that init adds."""
+
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from agentkit.install.clients.base import Client, Registration
+from agentkit.install.notes import Note
+from agentkit.install.pieces.base import recorder_words
+from agentkit.install.reconciling import Want
+from agentkit.install.worktree import Worktree
+from agentkit.runs.redaction import find_leaks
+
+BUILT_IN = ("agentkit", "serve")
+
+_CHECKER = "(agda|lean|narya)4?"
+_NAME = re.compile(rf"(?:mcp[-_])?{_CHECKER}(?:[-_](?:lsp|mcp|server))*", re.IGNORECASE)
+_PROGRAM = re.compile(
+    rf"(?<![a-z])(?:{_CHECKER}(?:[-_]lsp)?[-_]mcp|mcp[-_](?:server[-_])?{_CHECKER}(?![a-z]))",
+    re.IGNORECASE,
+)
+
+
+class Server(NamedTuple):
+    name: str
+    command: tuple[str, ...]
+
+
+class ServerPlan(NamedTuple):
+    wants: list[Want]
+    name: str | None
+    """For the instruction to mention."""
+
+
+def checker_of(registration: Registration) -> str | None:
+    """`agda`, `lean` or `narya`, by the server's name or program. None for any other server."""
+    programs = (_PROGRAM.search(word) for word in registration.command)
+    match = _NAME.fullmatch(registration.name) or next(filter(None, programs), None)
+    if match:
+        return next(filter(None, match.groups())).lower()
+    return "agda" if registration.command[:2] == BUILT_IN else None
+
+
+def plan_servers(
+    worktree: Worktree, clients: Sequence[Client], checker: str | None, chosen: str | None
+) -> ServerPlan:
+    """`chosen` is the command from `--server`."""
+    existing = {client: _users_servers(worktree, client) for client in clients}
+    fitting = {
+        client: [each for each in found if checker != "agda" or checker_of(each) == "agda"]
+        for client, found in existing.items()
+    }
+    known = [each for found in fitting.values() for each in found]
+    default = _default_server(checker, chosen, known)
+    wants: list[Want] = []
+    for client in clients:
+        taken = [each.name for each in fitting[client]]
+        needed = (
+            default if not taken or (chosen and default and default.name not in taken) else None
+        )
+        if chosen and taken and not needed:
+            message = f"{client.title} keeps its own `{taken[0]}` server, in place of `{chosen}`"
+            worktree.notes.append(Note("yours", None, message, "Remove that entry to switch."))
+        wants += _register(worktree, client, existing[client], needed)
+    first = known[0] if known and not chosen else default
+    return ServerPlan(wants, first.name if first else None)
+
+
+def _users_servers(worktree: Worktree, client: Client) -> list[Registration]:
+    if not (file := client.servers_file(worktree)):
+        return []
+    return [
+        each
+        for each in client.registrations(worktree.document(file))
+        if checker_of(each)
+        and not (
+            each.command[0] == "agentkit" and worktree.owns(file, client.server_piece(each.name))
+        )
+    ]
+
+
+def _default_server(
+    checker: str | None, chosen: str | None, known: Sequence[Registration]
+) -> Server | None:
+    if chosen:
+        return _recorded(checker or "agda", shlex.split(chosen))
+    for registration in filter(_is_portable, known):
+        return _recorded(registration.name, registration.command)
+    return Server("agda", BUILT_IN) if checker == "agda" else None
+
+
+def _recorded(name: str, command: Sequence[str]) -> Server:
+    prefix = () if command[0] == "agentkit" else recorder_words(name)
+    return Server(name, (*prefix, *command))
+
+
+def _is_portable(registration: Registration) -> bool:
+    """Whether its command means the same to another client, and may enter a tracked file."""
+    local = any(re.search(r"(?:^|[=:])[/~]|\$|\{env:", word) for word in registration.command)
+    extras = registration.env or registration.entry.get("cwd")
+    return not (local or extras or find_leaks(" ".join(registration.command)))
+
+
+def _register(
+    worktree: Worktree, client: Client, existing: Sequence[Registration], new: Server | None
+) -> Iterator[Want]:
+    file = client.servers_file(worktree)
+    if file is None or not worktree.may_edit(file):
+        worktree.notes.extend(_by_hand(worktree, client, file, existing, new))
+        return
+    for registration in existing:
+        piece = client.wrap_piece(registration.name)
+        if registration.command[0] != "agentkit" or worktree.owns(file, piece):
+            yield worktree.want(file, piece)
+    if new:
+        yield worktree.want(file, client.server_piece(new.name), client.server_entry(new.command))
+        yield from client.enable_server(worktree, new.name)
+
+
+def _by_hand(
+    worktree: Worktree,
+    client: Client,
+    file: str | None,
+    existing: Sequence[Registration],
+    new: Server | None,
+) -> Iterator[Note]:
+    entries = {new.name: client.server_entry(new.command)} if new else {}
+    for each in existing:
+        if each.command[0] != "agentkit":
+            wrapped = _recorded(each.name, each.command).command
+            entries[each.name] = {**each.entry, **client.server_entry(wrapped)}
+    for name in entries.keys() & {each.name for each in client.own_registrations(worktree.root)}:
+        del entries[name]
+    for name, entry in entries.items():
+        remedy = client.register_by_hand(name, entry)
+        if file is None:
+            yield Note(
+                "advice",
+                None,
+                f"the `{name}` server is yours to register in {client.title}",
+                remedy,
+            )
+        else:
+            message = f"is tracked, so {client.title}'s calls to `{name}` are not logged"
+            yield Note("skipped", worktree.root / file, message, remedy)
