@@ -67,8 +67,11 @@ def write_atomically(path: Path, data: bytes, mode: int | None = None) -> None:
 
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
-    """Hold an exclusive lock. The kernel releases it when its holder dies, so none goes stale."""
-    descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o600)
+    """Hold an exclusive lock on a file, or on a folder, which needs no right to write.
+
+    The kernel releases it when its holder dies, so none goes stale.
+    """
+    descriptor = os.open(path, os.O_RDONLY if path.is_dir() else os.O_RDWR | os.O_CREAT, 0o600)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX)
         yield

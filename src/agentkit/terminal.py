@@ -1,7 +1,9 @@
 """Plain lines for a terminal or an agent's shell. Text from outside never controls either."""
 
+import os
 import re
 import sys
+from typing import TextIO
 
 _ESCAPE_SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -14,12 +16,23 @@ def printable(text: str) -> str:
 
 def say(text: str = "") -> None:
     """Print part of a command's result."""
-    print(printable(text), flush=True)
+    write(sys.stdout, printable(text) + "\n")
 
 
 def warn(text: str) -> None:
     """Print to stderr, which keeps stdout free for JSON and for MCP."""
-    print(printable(text), file=sys.stderr, flush=True)
+    write(sys.stderr, printable(text) + "\n")
+
+
+def write(stream: TextIO | None, text: str) -> None:
+    """A reader that has gone, as after `| head`, changes neither the work nor its exit code."""
+    if stream is None:
+        return
+    try:
+        stream.write(text)
+        stream.flush()
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
 
 
 def counted(number: int, noun: str, plural: str | None = None) -> str:

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from typing import NoReturn
 
 from agentkit.errors import AgentkitError
-from agentkit.terminal import warn
+from agentkit.terminal import say, warn
 
-BAD_INPUT, BUG, INTERRUPTED, BROKEN_PIPE = 2, 3, 130, 141
+BAD_INPUT, BUG, INTERRUPTED = 2, 3, 130
 # A gate's 2 and 3 belong to its command, so agentkit's own failures there take this code.
 GATE_COULD_NOT_RUN = 125
 
@@ -27,10 +27,6 @@ def run(arguments: Sequence[str]) -> int:
         return _fail(arguments, error.cause, error.remedy, bad_input)
     except KeyboardInterrupt:
         return INTERRUPTED
-    except BrokenPipeError:
-        # Python flushes stdout again as it exits, and would complain of the same pipe.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        return BROKEN_PIPE
     except OSError as error:
         cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
         remedy = "Check the path, its permissions and the free disk space, then try again."
@@ -79,7 +75,7 @@ def _fail(arguments: Sequence[str], cause: str, remedy: str, code: int) -> int:
         if "--json" in own_arguments:
             import json
 
-            print(json.dumps({"error": {"cause": cause, "remedy": remedy}}), flush=True)
+            say(json.dumps({"error": {"cause": cause, "remedy": remedy}}))
     except OSError:
-        pass  # Nobody is reading. The exit code still tells.
+        pass  # The output itself is broken. The exit code still tells.
     return code

@@ -2,11 +2,14 @@
 
 import json
 import os
+import sys
 from pathlib import Path
 from typing import Annotated
 
 import msgspec
 import typer
+
+from agentkit.terminal import write
 
 PROBLEMS_FOUND = 1
 
@@ -14,7 +17,8 @@ JsonFlag = Annotated[bool, typer.Option("--json", help="Print one JSON value, an
 
 
 def say_json(value: object) -> None:
-    print(json.dumps(msgspec.to_builtins(value, enc_hook=os.fspath), indent=2), flush=True)
+    text = json.dumps(msgspec.to_builtins(value, enc_hook=os.fspath), indent=2)
+    write(sys.stdout, text + "\n")
 
 
 def short_path(path: Path) -> str:

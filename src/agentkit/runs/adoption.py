@@ -7,31 +7,44 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from agentkit.files import locked
+from msgspec import structs
 
-# The evidence. Whatever else a store holds is a cache, and belongs where it was made.
+from agentkit.errors import FileError
+from agentkit.files import write_atomically
+from agentkit.runs.encoding import encode_run, read_run
+from agentkit.runs.receipt import Receipt
+
+# The evidence. Whatever else a store holds can be made again, and belongs where it was made.
 # Citations go first, so that a run is never in the common store without its mark.
-EVIDENCE_FOLDERS = ("cited", "journals", "logs", "runs", "sessions")
+EVIDENCE_FOLDERS = ("cited", "changes", "journals", "logs", "runs", "sessions")
 
 
 def move_store(stray: Path, common: Path) -> None:
     """Move every file that no process holds locked. What cannot be moved stays readable."""
-    with suppress(OSError), locked(stray / "lock"):
-        for name in EVIDENCE_FOLDERS:
-            for path in (stray / name).glob("[!.]*"):
+    for name in EVIDENCE_FOLDERS:
+        for path in (stray / name).glob("[!.]*"):
+            with suppress(OSError, FileError):
                 (common / name).mkdir(mode=0o700, exist_ok=True)
-                with suppress(OSError):
-                    _move_unless_held(path, common / name / path.name)
+                move = _move_run if name == "runs" else _move_unless_held
+                move(path, common / name / path.name)
+    shutil.rmtree(stray / "cache", ignore_errors=True)
+
+
+def _move_run(source: Path, target: Path) -> None:
+    log = Path("logs", f"{source.stem}.log")
+    if (source.parents[1] / log).exists():
+        return  # Its log could not be moved, so its gate is still running.
+    if isinstance(run := read_run(source), Receipt) and run.log:
+        moved = structs.replace(run, log=str(target.parents[1] / log))
+        write_atomically(target, encode_run(moved), mode=0o600)
+        source.unlink()
+    else:
+        _move_unless_held(source, target)
 
 
 def _move_unless_held(source: Path, target: Path) -> None:
     with source.open("rb") as file:
         fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        if (
-            source.parent.name == "runs"
-            and (source.parents[1] / f"logs/{source.stem}.log").exists()
-        ):
-            return  # Its log could not be moved, so its gate is still running.
         if target.exists() and target.stat().st_mtime_ns > source.stat().st_mtime_ns:
             source.unlink()
         else:

@@ -7,10 +7,11 @@ from typing import Any, NamedTuple
 
 import msgspec
 
-from agentkit.errors import FileError
+from agentkit.errors import AgentkitError, FileError
 from agentkit.files import write_atomically
 from agentkit.runs.encoding import Run, read_fields, run_from_fields
 from agentkit.runs.identity import RUN_ID
+from agentkit.runs.receipt import Receipt
 from agentkit.runs.redaction import Disclosure
 from agentkit.runs.store import Store
 
@@ -51,6 +52,11 @@ class CitedRuns:
             return cited
         with store.lock():
             run = store.load(run_id)
+            if isinstance(run, Receipt) and run.verdict == "running":
+                raise AgentkitError(
+                    f"the gate `{run_id}` is still running, and a cited run cannot change",
+                    f"Wait for it first: agentkit runs wait {run_id}",
+                )
             store.mark_cited(run_id)
         return self.add(run.redacted(disclosure))
 

@@ -2,7 +2,7 @@
 
 import difflib
 from collections.abc import Iterator
-from contextlib import AbstractContextManager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
@@ -44,9 +44,17 @@ class Store:
         """That folder in every store that has it, for reading."""
         return [folder for root in self._roots if (folder := root / name).is_dir()]
 
-    def lock(self) -> AbstractContextManager[None]:
+    @contextmanager
+    def lock(self) -> Iterator[None]:
         """Held while a run of calls is extended, or frozen by a citation. Not re-entrant."""
-        return locked(self.root / "lock")
+        with ExitStack() as held:
+            try:
+                # A sandboxed process can lock git's folder too, though it cannot write there.
+                held.enter_context(locked(self.checkout.common_dir or self.checkout.root))
+            except OSError:
+                # NFS locks only what is open for writing.
+                held.enter_context(locked(self.root / "lock"))
+            yield
 
     def adopt_strays(self) -> None:
         """Move what sandboxed commands left in worktrees to the common store, if it is writable.
@@ -70,8 +78,12 @@ class Store:
         write_atomically(self.folder("runs") / f"{run.id}.json", encode_run(run), mode=0o600)
 
     def find(self, run_id: str) -> Run | None:
-        path = self._file("runs", run_id, ".json")
-        return read_run(path).as_it_stands() if path else None
+        # Another process may move or remove the file between finding and reading it.
+        for _ in range(2):
+            with suppress(FileNotFoundError):
+                path = self._file("runs", run_id, ".json")
+                return read_run(path).as_it_stands() if path else None
+        return None
 
     def load(self, run_id: str) -> Run:
         if run := self.find(run_id):
@@ -111,7 +123,8 @@ class Store:
     def _file(self, folder: str, run_id: str, suffix: str = "") -> Path | None:
         if not RUN_ID.fullmatch(run_id):
             return None
-        paths = (root / folder / f"{run_id}{suffix}" for root in self._roots)
+        # The common store last: that is the way in which adoption moves a file.
+        paths = (root / folder / f"{run_id}{suffix}" for root in reversed(self._roots))
         found = [path for path in paths if path.is_file()]
         # A sandboxed command that extends a run can only write its copy beside the old one.
         return max(found, key=_modified) if len(found) > 1 else next(iter(found), None)
