@@ -1,82 +1,114 @@
-"""Building the evidence site from reports, cited runs and ADRs."""
+"""Building the evidence site: read the record, make the pages, check them, and only then write."""
 
-import html
-import json
-import os
-import re
-import shutil
-import subprocess
-import sys
 import tempfile
+from dataclasses import dataclass
+from itertools import count
 from pathlib import Path
 
-import yaml
-from markdown_it.token import Token
-
-from agentkit.errors import AgentkitError
 from agentkit.project.project import Project
-from agentkit.reports.adrs import ADR_CITATION, adr_folders, read_adrs
-from agentkit.reports.checking import check_reports
-from agentkit.reports.document import report_paths
-from agentkit.reports.markdown import parser
-from agentkit.runs.cited import CitedRuns
-from agentkit.runs.identity import GENERATED_RUN_ID
+from agentkit.resources import shipped
 from agentkit.runs.store import Store
+from agentkit.site import engine
+from agentkit.site.links import Links
+from agentkit.site.output import files_under, fill_folder, owned_files
+from agentkit.site.page import Layout, Page, as_markdown
+from agentkit.site.pages.decisions import add_decisions
+from agentkit.site.pages.kit import Kit
+from agentkit.site.pages.overview import add_overview
+from agentkit.site.pages.reports import add_reports
+from agentkit.site.pages.runs import add_runs
+from agentkit.site.pages.texts import add_texts
+from agentkit.site.privacy import named_repository
+from agentkit.site.problems import Problem, refuse_errors
+from agentkit.site.record import read_record
+from agentkit.site.scanning import Scanner
 
-SITE_MARKER = ".agentkit-site"
+_PAGE_ASSETS = ("agentkit.css", "replay.js")
+_THEME_ASSETS = ("theme.css", "iframe-worker.js", "mark.svg")
 
 
-def build_site(project: Project, out: Path | None = None) -> Path:
-    """Build the site and return its folder, by default one in the local store."""
-    out = out or Store(project.checkout).root / "site"
-    if out.exists() and any(out.iterdir()) and not (out / SITE_MARKER).exists():
-        raise AgentkitError(f"{out} holds files that agentkit did not make", "Name a new folder.")
-    with tempfile.TemporaryDirectory(prefix="agentkit-") as scratch:
-        for name, text in _pages(project).items():
-            page = Path(scratch, "docs", name)
-            page.parent.mkdir(parents=True, exist_ok=True)
-            page.write_text(text, encoding="utf-8")
-        config = {
-            "site_name": html.escape(project.settings.site.title or project.checkout.name()),
-            "theme": {"name": "material", "font": False},
-            "use_directory_urls": False,
+class Watcher:
+    """Hears how a build goes. This one does nothing about it."""
+
+    def stage(self, name: str, done: int = 0, total: int | None = None) -> None:
+        pass
+
+    def warning(self, problem: Problem) -> None:
+        pass
+
+
+@dataclass(frozen=True)
+class Draft:
+    """Pages that passed every check, and have been written nowhere yet."""
+
+    project: Project
+    title: str
+    pages: dict[str, Page]
+    scanner: Scanner
+
+    def markdown(self) -> dict[str, bytes]:
+        """The files for a folder within another site."""
+        return self._files(Layout(guest=True), _PAGE_ASSETS)
+
+    def mkdocs_project(self) -> dict[str, bytes]:
+        files = self._files(Layout(guest=False), _PAGE_ASSETS + _THEME_ASSETS)
+        configuration = engine.configuration(self.title, self.pages)
+        return {"mkdocs.yml": configuration} | {f"docs/{name}": files[name] for name in files}
+
+    def _files(self, layout: Layout, assets: tuple[str, ...]) -> dict[str, bytes]:
+        files = {
+            f"{layout.stem(name)}.md": as_markdown(page, layout, self.pages).encode()
+            for name, page in self.pages.items()
         }
-        Path(scratch, "mkdocs.yml").write_text(yaml.safe_dump(config), encoding="utf-8")
-        command = [sys.executable, "-m", "mkdocs", "build", "--strict", "--quiet"]
-        environment = {**os.environ, "NO_MKDOCS_2_WARNING": "1"}
-        subprocess.run(command, cwd=scratch, env=environment, check=True)
-        Path(scratch, "site", SITE_MARKER).touch()
-        shutil.rmtree(out, ignore_errors=True)
-        shutil.move(Path(scratch, "site"), out)
+        folders = (*self.project.template_overrides, shipped("templates"))
+        for name in assets:
+            paths = (folder / "site/assets" / name for folder in folders)
+            files[f"assets/{name}"] = next(filter(Path.is_file, paths)).read_bytes()
+        return files
+
+
+def build_site(project: Project, out: Path | None = None, watcher: Watcher | None = None) -> Path:
+    """Build the site and return its folder, by default one in the local store."""
+    out = out or default_folder(project)
+    owned_files(out)
+    write_site(draft_site(project, watcher), out, watcher)
     return out
 
 
-def _pages(project: Project) -> dict[str, str]:
-    checked = check_reports(project, report_paths(project.reports_folder))
-    for result in checked:
-        for error in result.errors:
-            place = f"{result.report.path}:{error.line}"
-            raise AgentkitError(f"{place}: {error.message}", "Correct the report.")
-    adrs = read_adrs(adr_folders(project)[0])
-    cited = CitedRuns(project.reports_folder)
-    targets: dict[str | int, str] = {adr.number: f"../adrs/{adr.path.stem}.html" for adr in adrs}
-    targets.update({run_id: f"../runs/{run_id}.html" for run_id in cited.ids()})
-    pages = {f"adrs/{adr.path.name}": _embed(adr.tokens, targets) for adr in adrs}
-    for result in checked:
-        pages[f"reports/{result.report.path.name}"] = _embed(result.report.tokens, targets)
-    for copy in filter(None, map(cited.find, cited.ids())):
-        fields = json.dumps(copy.run.describe(), indent=2)
-        pages[f"runs/{copy.run.id}.md"] = f"# {copy.run.id}\n\n<pre>{html.escape(fields)}</pre>\n"
-    pages["index.md"] = "# Evidence\n\n" + "".join(f"- [{name}]({name})\n" for name in pages)
-    return pages
+def default_folder(project: Project) -> Path:
+    """Where `git status` never sees it, and no site of the project's own can be."""
+    return Store(project.checkout).root / "site"
 
 
-def _embed(tokens: list[Token], targets: dict[str | int, str]) -> str:
-    def link(match: re.Match[str]) -> str:
-        target = targets.get(int(match[1]) if match[1] else match[0])
-        return f'<a href="{html.escape(target)}">{match[0]}</a>' if target else match[0]
+def draft_site(project: Project, watcher: Watcher | None = None) -> Draft:
+    """Raises `SiteRefusedError`, with every error that the record has."""
+    watcher = watcher or Watcher()
+    watcher.stage("Checking the reports and runs")
+    record = read_record(project)
+    links = Links(record)
+    problems = [*record.problems, *links.problems, *named_repository(project, record)]
+    refuse_errors(problems)
+    watcher.stage("Writing the pages")
+    kit = Kit(record, links, project.template_overrides)
+    for add in (add_reports, add_runs, add_decisions, add_texts, add_overview):
+        add(kit)
+    scanner = Scanner()
+    leaks = scanner.scan_pages(kit.pages.values(), project.settings_path)
+    for warning in refuse_errors([*problems, *leaks]):
+        watcher.warning(warning)
+    return Draft(project, record.title, kit.pages, scanner)
 
-    citation = rf"(?s)<pre>.*?</pre>|<a .*?</a>|{ADR_CITATION.pattern}|{GENERATED_RUN_ID.pattern}"
-    body = re.sub(citation, link, parser().renderer.render(tokens, parser().options, {}))
-    # On one line, so that MkDocs takes the whole of it as finished HTML.
-    return "<div>" + body.replace("\n", "&#10;") + "</div>\n"
+
+def write_site(draft: Draft, out: Path, watcher: Watcher | None = None) -> None:
+    stage = (watcher or Watcher()).stage
+    done = count(1)
+    with tempfile.TemporaryDirectory(prefix="agentkit-") as scratch:
+        fill_folder(Path(scratch), draft.mkdocs_project())
+        site = engine.run_mkdocs(
+            Path(scratch), lambda: stage("Running MkDocs", next(done), 2 * len(draft.pages))
+        )
+        stage("Scanning the site")
+        (site / ".nojekyll").touch()
+        files = {name: site / name for name in files_under(site)}
+        refuse_errors(draft.scanner.scan_built(files))
+        fill_folder(out, files)

@@ -1,24 +1,114 @@
+import signal
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from agentkit.cli.output import JsonFlag, say_json
+from agentkit.cli.output import PROBLEMS_FOUND, JsonFlag, say_json, short_path
+from agentkit.errors import AgentkitError
 from agentkit.project.project import open_project
-from agentkit.site.building import build_site
-from agentkit.terminal import say
+from agentkit.site.building import Watcher, default_folder, draft_site, write_site
+from agentkit.site.output import fill_folder, owned_files
+from agentkit.site.problems import Problem, SiteRefusedError
+from agentkit.terminal import counted, say, warn
 
 app = typer.Typer(name="site", help="The evidence site.", epilog="Example: agentkit site build")
+
+_PROGRESS_SECONDS = 3
+
+
+class _Progress(Watcher):
+    """Prints warnings, and a line now and then once a build has lasted a while."""
+
+    def __init__(self) -> None:
+        self.warnings: list[Problem] = []
+        self._last = time.monotonic()
+
+    def stage(self, name: str, done: int = 0, total: int | None = None) -> None:
+        if time.monotonic() - self._last >= _PROGRESS_SECONDS:
+            self._last = time.monotonic()
+            warn(f"{name}: {done / total:.0%}" if total else f"{name}…")
+
+    def warning(self, problem: Problem) -> None:
+        self.warnings.append(problem)
+        warn(str(problem))
+
+
+@contextmanager
+def _reporting(as_json: bool) -> Iterator[_Progress]:
+    try:
+        yield _Progress()
+    except SiteRefusedError as refusal:
+        warn(f"{refusal.cause}\n{refusal.remedy}")
+        if as_json:
+            say_json({"path": None, "problems": refusal.problems})
+        raise typer.Exit(PROBLEMS_FOUND) from refusal
+
+
+def _folder(help: str) -> typer.models.OptionInfo:
+    option: typer.models.OptionInfo = typer.Option(metavar="DIR", resolve_path=True, help=help)
+    return option
 
 
 @app.command(epilog="Example: agentkit site build --out public")
 def build(
-    out: Annotated[Path | None, typer.Option(metavar="DIR", help="Where the site goes.")] = None,
+    out: Annotated[Path | None, _folder("Where the site goes; else inside git's folder.")] = None,
+    markdown: Annotated[Path | None, _folder("Write pages to include in your own site.")] = None,
+    mkdocs: Annotated[Path | None, _folder("Write a project for MkDocs or Zensical.")] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Build the site from reports, cited runs and ADRs."""
-    folder = build_site(open_project(), out and out.resolve())
+    project = open_project()
+    folders = [folder for folder in (out, markdown, mkdocs) if folder]
+    if len(folders) > 1:
+        raise AgentkitError("--out, --markdown and --mkdocs exclude each other", "Give one.")
+    folder = folders[0] if folders else default_folder(project)
+    owned_files(folder)
+    with _reporting(as_json) as progress:
+        draft = draft_site(project, progress)
+        if markdown or mkdocs:
+            fill_folder(folder, draft.markdown() if markdown else draft.mkdocs_project())
+        else:
+            write_site(draft, folder, progress)
     if as_json:
-        say_json({"path": folder})
+        say_json({"path": folder, "pages": len(draft.pages), "problems": progress.warnings})
+    elif markdown or mkdocs:
+        say(f"Wrote {counted(len(draft.pages), 'page')} to {short_path(folder)}")
     else:
-        say(str(folder / "index.html"))
+        say(f"Built {counted(len(draft.pages), 'page')}. Open:\n{folder / 'index.html'}")
+
+
+@app.command(epilog="Example: agentkit site serve --port 8080")
+def serve(
+    port: Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")] = 8000,
+) -> None:
+    """Preview the site on loopback, and build it again on each change."""
+    from agentkit.site.serving import serve_site
+
+    # As an exception, so that the preview's folder is removed.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    with _reporting(as_json=False) as progress:
+        serve_site(open_project(), port, lambda url: say(f"Serving at {url}"), progress)
+
+
+@app.command(epilog="Example: agentkit site publish --branch evidence")
+def publish(
+    remote: Annotated[str | None, typer.Option(metavar="NAME", help="Else origin.")] = None,
+    branch: Annotated[str, typer.Option(metavar="NAME", help="The Pages branch.")] = "gh-pages",
+    as_json: JsonFlag = False,
+) -> None:
+    """Build the site and push it to a Pages branch. It never forces."""
+    from agentkit.site.publishing import publish_site
+
+    with _reporting(as_json) as progress:
+        done = publish_site(open_project(), remote, branch, progress)
+    if as_json:
+        say_json(done)
+    elif done.pushed:
+        say(f"Published {done.commit[:12]} to {done.remote}/{done.branch}")
+    else:
+        say(f"{done.remote}/{done.branch} holds this site already")

@@ -1,0 +1,95 @@
+"""A Markdown text that gets a page: a report, an ADR, an instruction, a skill or a user's page."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from markdown_it.token import Token
+
+from agentkit.reports.markdown import Block, blank_leading_comments, blocks, parser
+
+Kind = Literal["report", "adr", "instruction", "skill", "page"]
+
+# A heading's own words never make the whole of an element's ID, or one could pose as the theme's.
+_ANCHOR_PREFIX = "s-"
+
+
+class Heading(NamedTuple):
+    level: int
+    text: str
+    fragment: str
+    """As GitHub makes it, since that is what authors write in their links."""
+
+    @property
+    def anchor(self) -> str:
+        return _ANCHOR_PREFIX + self.fragment
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Document:
+    kind: Kind
+    source: Path
+    page: str
+    title: str
+    tokens: list[Token]
+    repository: str | None = None
+    """The one whose ADRs it means by a bare number; None for the project's own."""
+    summary: str = ""
+
+    @property
+    def is_guidance(self) -> bool:
+        """Written for agents, and full of examples, so its links and IDs need lead nowhere."""
+        return self.kind in ("instruction", "skill")
+
+    @cached_property
+    def blocks(self) -> list[Block]:
+        return list(blocks(self.tokens))
+
+    @cached_property
+    def headings(self) -> dict[int, Heading]:
+        """By the position of their opening tokens."""
+        found = {}
+        seen: Counter[str] = Counter()
+        for block in self.blocks:
+            if (opening := self.tokens[block.index - 1]).type == "heading_open":
+                text = block.text.replace("`", "")
+                words = re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-")
+                fragment = f"{words}-{seen[words]}" if seen[words] else words
+                seen[words] += 1
+                found[block.index - 1] = Heading(int(opening.tag[1]), text, fragment)
+        return found
+
+    def heading_at(self, fragment: str) -> Heading | None:
+        """MkDocs joins a run of hyphens where GitHub does not, so both spellings are found."""
+        exact = [each for each in self.headings.values() if each.fragment == fragment.lower()]
+        loose = (
+            each for each in self.headings.values() if _loose(each.fragment) == _loose(fragment)
+        )
+        return exact[0] if exact else next(loose, None)
+
+    def section(self, name: str) -> Heading | None:
+        """The one heading that `§ 7` or `§ Consequences` can mean."""
+        opening = re.compile(rf"(?i)(?:§ ?)?{re.escape(name)}(?!\w|\.\d)")
+        found = [
+            each for each in self.headings.values() if each.level > 1 and opening.match(each.text)
+        ]
+        return found[0] if len(found) == 1 else None
+
+
+def parse_page(text: str) -> tuple[str, list[Token]]:
+    """The front matter, which never reaches MkDocs, and the rest."""
+    match = re.match(r"(?s)---[ \t]*\n(.*?)\n---[ \t]*(?:\n|$)", text)
+    body = "\n" * match[0].count("\n") + text[match.end() :] if match else text
+    return match[1] if match else "", parser().parse(blank_leading_comments(body))
+
+
+def first_heading(tokens: list[Token]) -> str | None:
+    titles = (block.text for block in blocks(tokens) if tokens[block.index - 1].tag == "h1")
+    return next(titles, None)
+
+
+def _loose(fragment: str) -> str:
+    return re.sub("-+", "-", fragment.lower()).strip("-")

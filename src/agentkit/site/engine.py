@@ -1,0 +1,75 @@
+"""The MkDocs project around the pages, and running MkDocs on it."""
+
+import html
+import os
+from collections.abc import Callable, Container
+from pathlib import Path
+
+import yaml
+
+# Every page embeds the navigation, so it lists the indexes only, and its size stays fixed.
+_SECTIONS = {
+    "index": "Overview",
+    "reports/index": "Reports",
+    "runs/index": "Runs",
+    "adrs/index": "Decisions",
+    "agents/index": "Instructions",
+    "pages/index": "Pages",
+}
+
+
+def configuration(title: str, names: Container[str]) -> bytes:
+    """`mkdocs.yml`. It has no hook and no outside plugin, so that Zensical reads it too."""
+    settings = {
+        "site_name": html.escape(title),
+        "use_directory_urls": False,
+        "nav": [{label: f"{name}.md"} for name, label in _SECTIONS.items() if name in names],
+        "not_in_nav": "*\n",
+        "markdown_extensions": [],
+        "plugins": ["search", "offline"],
+        "extra": {"generator": False, "polyfills": ["assets/iframe-worker.js"]},
+        "extra_css": ["assets/theme.css"],
+        "theme": {
+            "name": "material",
+            "font": False,
+            "favicon": "assets/mark.svg",
+            "logo": "assets/mark.svg",
+            "features": ["navigation.tabs"],
+            "palette": [
+                _palette("light", "default", "material/weather-night", "dark"),
+                _palette("dark", "slate", "material/weather-sunny", "light"),
+            ],
+        },
+    }
+    return yaml.safe_dump(settings, sort_keys=False).encode()
+
+
+def run_mkdocs(folder: Path, page_done: Callable[[], None]) -> Path:
+    """Build the project in `folder`, and return the site. `page_done` is called twice a page."""
+    os.environ.setdefault("NO_MKDOCS_2_WARNING", "1")
+    from mkdocs.commands.build import build
+    from mkdocs.config import load_config
+    from mkdocs.plugins import BasePlugin
+
+    class Counter(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
+        def on_page_content(self, *_: object, **__: object) -> None:
+            page_done()
+
+        on_post_page = on_page_content
+
+    config = load_config(str(folder / "mkdocs.yml"), strict=True)
+    config.plugins["agentkit-progress"] = Counter()
+    # The sitemap holds today's date, and the 404 page needs to know the site's address.
+    config.theme.static_templates.clear()
+    build(config)
+    return Path(config.site_dir)
+
+
+def _palette(preference: str, scheme: str, icon: str, other: str) -> dict[str, object]:
+    return {
+        "media": f"(prefers-color-scheme: {preference})",
+        "scheme": scheme,
+        "primary": "custom",
+        "accent": "custom",
+        "toggle": {"icon": icon, "name": f"Switch to {other} mode"},
+    }

@@ -1,0 +1,136 @@
+"""A page for each run, and their indexes."""
+
+from collections import Counter, defaultdict
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+from markupsafe import Markup
+
+from agentkit.runs.benchmark import BenchmarkRun
+from agentkit.runs.calls import OUTCOMES, Call, CallsRun
+from agentkit.runs.encoding import Run
+from agentkit.runs.receipt import CAUSES, Receipt
+from agentkit.runs.statistics import in_total
+from agentkit.site.links import family_page
+from agentkit.site.page import address, run_page
+from agentkit.site.pages import charts
+from agentkit.site.pages.kit import Kit, Row
+from agentkit.site.pages.widgets import call_links, link, run_link, tone
+
+_INDEXES = {
+    "runs/index": ("All runs", None),
+    "lists/kinds/gate": ("Gate runs", "gate"),
+    "lists/kinds/calls": ("Runs of calls", "calls"),
+    "lists/kinds/benchmark": ("Benchmarks", "benchmark"),
+}
+
+
+class Step(NamedTuple):
+    number: int
+    call: Call
+    offset: float | None
+    """Seconds after the run's first call."""
+    gate: Markup | None
+    notes: list[tuple[Markup, Markup]]
+    """Each with the report that it comes from."""
+
+
+def add_runs(kit: Kit) -> None:
+    runs = [copy.run for copy in kit.record.runs.values()]
+    nearby = _nearby(runs)
+    for run in runs:
+        path = kit.record.run_path(run.id)
+        kit.add(
+            run.kind,
+            run_page(run.id),
+            run.id,
+            path,
+            # A search for an ID finds the reports that cite it, and the index stays small.
+            searchable=isinstance(run, BenchmarkRun),
+            run=run,
+            digest=kit.record.runs[run.id].digest,
+            file=kit.file_link(path),
+            nearby=nearby.get(run.id, ()),
+            **_values(kit, run),
+        )
+    _add_indexes(kit, runs)
+
+
+def _add_indexes(kit: Kit, runs: list[Run]) -> None:
+    kinds = {None, *(run.kind for run in runs)}
+    indexes = {name: index for name, index in _INDEXES.items() if index[1] in kinds}
+    all_rows = [Row(run, _cited_by(kit, run)) for run in runs]
+    for name, (title, kind) in indexes.items():
+        rows = [row for row in all_rows if kind in (None, row.run.kind)]
+        tabs = [(label, address(each), each == name) for each, (label, _) in indexes.items()]
+        kit.add_list(name, title, rows, "Cited by", tabs=tabs)
+    for pattern, members in kit.links.families.items():
+        rows = [Row(kit.record.runs[run_id].run) for run_id in members]
+        kit.add_list(family_page(pattern), f"Runs named {pattern}", rows)
+
+
+def _cited_by(kit: Kit, run: Run) -> Markup:
+    if not (citing := kit.links.cited_by.get(run_page(run.id))):
+        return Markup()
+    first, *others = citing
+    more = f" and {len(others)} more" if others else ""
+    return link(first.title, address(first.page)) + more
+
+
+def _nearby(runs: list[Run]) -> dict[str, list[tuple[str, Markup]]]:
+    """Each run's neighbours in its session, and the call that started it."""
+    nearby = defaultdict(list)
+    sessions = defaultdict(list)
+    for run in runs:
+        sessions[run.session or run.id].append(run)
+        for number, call in enumerate(run.log, 1) if isinstance(run, CallsRun) else ():
+            if call.receipt:
+                maker = run_link(run) + " " + call_links(run, [number])
+                nearby[call.receipt].append(("Made by", maker))
+    for session in sessions.values():
+        for earlier, later in pairwise(session):
+            nearby[later.id].append(("Previous", run_link(earlier)))
+            nearby[earlier.id].append(("Next", run_link(later)))
+    return nearby
+
+
+def _values(kit: Kit, run: Run) -> dict[str, Any]:
+    if isinstance(run, Receipt):
+        return {"cause": CAUSES[run.cause] if run.cause else None}
+    if isinstance(run, CallsRun):
+        return _totals(run) | {"steps": _steps(kit, run)}
+    longest = max((tier.total for tier in run.tiers.values()), default=0)
+    tiers = []
+    for name, tier in run.tiers.items():
+        solved = charts.Part("solved", tier.solved, "good")
+        unsolved = charts.Part("not solved", tier.total - tier.solved, "rest")
+        tiers.append((name, tier, charts.bar([solved, unsolved], longest)))
+    return {
+        "tiers": tiers,
+        "statuses": Counter(attempt.status for attempt in run.attempts).most_common(),
+        "ledger": [attempt for attempt in run.attempts if attempt.retrieval],
+    }
+
+
+def _totals(run: CallsRun) -> dict[str, Any]:
+    totals = in_total([run])
+    longest = max(totals.calls.values(), default=0)
+    bars = {
+        name: charts.bar([charts.Part(x, tool.outcomes[x], tone(x)) for x in OUTCOMES], longest)
+        for name, tool in totals.tools.items()
+    }
+    return {"totals": totals, "bars": bars, "outcomes": OUTCOMES}
+
+
+def _steps(kit: Kit, run: CallsRun) -> list[Step]:
+    first = min((call.started for call in run.log if call.started), default=None)
+    steps = []
+    for number, call in enumerate(run.log, 1):
+        offset = (call.started - first).total_seconds() if call.started and first else None
+        gate = kit.record.runs.get(call.receipt or "")
+        notes = [
+            (kit.links.prose[report].excerpt(start, end), kit.document_link(report))
+            for report, start, end in kit.links.notes.get((run.id, number), ())
+        ]
+        steps.append(Step(number, call, offset, run_link(gate.run) if gate else None, notes))
+    return steps

@@ -1,0 +1,96 @@
+"""The small pieces that pages share. Templates know this module as `ui`."""
+
+from collections.abc import Sequence
+from datetime import UTC, datetime
+
+from markupsafe import Markup
+
+from agentkit.runs.calls import CallsRun
+from agentkit.runs.encoding import Run
+from agentkit.runs.receipt import Receipt
+from agentkit.site.page import address, run_page
+from agentkit.terminal import counted
+
+UNKNOWN = "not recorded"
+MAX_CALL_LINKS = 12
+
+_TONES = {
+    "good": ("green", "ok", "supported", "accepted", "solved"),
+    "caution": ("rejected", "unverified", "proposed", "draft", "warning", "timeout", "control"),
+    "bad": ("red", "contradicted", "failed", "error"),
+    "other": ("refused", "scripted"),
+}
+_TONE_OF = {word: tone for tone, words in _TONES.items() for word in words}
+
+
+def tone(word: str) -> str:
+    return _TONE_OF.get(word.lower(), "plain")
+
+
+def badge(word: str, shade: str | None = None) -> Markup:
+    return Markup('<span class="ak-badge ak-{}">{}</span>').format(shade or tone(word), word)
+
+
+def link(text: object, href: str) -> Markup:
+    return Markup('<a href="{}">{}</a>').format(href, text)
+
+
+def run_link(run: Run) -> Markup:
+    style = "ak-run ak-by-script" if run.scripted else "ak-run"
+    html = Markup('<a class="{}" href="{}"><code>{}</code></a>')
+    return html.format(style, address(run_page(run.id)), run.id)
+
+
+def call_links(run: Run, numbers: Sequence[int]) -> Markup:
+    page = run_page(run.id)
+    links = [link(f"#{n}", address(page, f"call-{n}")) for n in numbers[:MAX_CALL_LINKS]]
+    if more := len(numbers) - len(links):
+        links.append(link(f"and {more:,} more", address(page, "replay")))
+    return Markup(" ").join(links)
+
+
+def result(run: Run) -> Markup:
+    """How a run went, in a few words."""
+    if isinstance(run, Receipt):
+        if is_the_gate(run):
+            return badge(run.verdict)
+        return badge(run.verdict, "plain") + " not the acceptance gate"
+    if isinstance(run, CallsRun):
+        calls = Markup.escape(counted(len(run.log), "call"))
+        return "at least " + calls if run.incomplete else calls
+    solved = sum(attempt.solved for attempt in run.attempts)
+    text = Markup.escape(f"{solved:,} of {len(run.attempts):,} solved")
+    return text + " " + badge("control") if run.control else text
+
+
+def is_the_gate(receipt: Receipt) -> bool:
+    return receipt.acceptance and receipt.primary
+
+
+def moment(when: datetime) -> str:
+    return f"{when.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
+
+
+def day(when: datetime) -> str:
+    return f"{when.astimezone(UTC):%Y-%m-%d}"
+
+
+def duration(seconds: float | None) -> str:
+    if seconds is None:
+        return UNKNOWN
+    if seconds < 0.9995:
+        return f"{seconds * 1000:.0f} ms" if seconds >= 0.0095 else f"{seconds * 1000:.2g} ms"
+    if seconds < 59.95:
+        return f"{seconds:.1f} s"
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes} min {rest} s" if minutes < 60 else f"{minutes // 60} h {minutes % 60} min"
+
+
+def size(count: int | None) -> str:
+    if count is None:
+        return UNKNOWN
+    return f"{count / 2**30:.2f} GiB" if count >= 2**30 else f"{count / 2**20:.1f} MiB"
+
+
+def number(count: int | None) -> str:
+    return "–" if count is None else f"{count:,}"
