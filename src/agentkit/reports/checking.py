@@ -1,75 +1,143 @@
 """Checking reports against the runs that they cite."""
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 
-from agentkit.errors import FileError
 from agentkit.project.project import Project
+from agentkit.reports.citations import LocalRuns, cited_runs, untracked_findings
+from agentkit.reports.claims.facts import Facts
+from agentkit.reports.claims.reading import read_claims
 from agentkit.reports.document import Report, read_report
-from agentkit.reports.markdown import Place
-from agentkit.reports.results import CheckedReport, Claim, ReportFinding, Status
-from agentkit.runs.calls import CallsRun
+from agentkit.reports.form import form_findings
+from agentkit.reports.identity import identity_findings
+from agentkit.reports.privacy import privacy_findings, private_name_pattern
+from agentkit.reports.results import CheckedReport, Claim, ReportFinding, against_the_log, finding
 from agentkit.runs.cited import CitedRuns
 from agentkit.runs.encoding import Run
 from agentkit.terminal import counted
 
+_BREAKAGE = re.compile(
+    r"(?i)\b(?:time[ds]?[\s-]*outs?|timing\s+out|crash|kill|die[ds]\b|hung|hang|broke|unanswered"
+    r"|no\s+(?:answer|response|reply)|internal\s+error|out\s+of\s+memory|disconnect|stall)"
+)
 
-def check_reports(project: Project, paths: Sequence[Path]) -> list[CheckedReport]:
-    return [_check(read_report(path), CitedRuns(path.parent)) for path in paths]
+
+def check_reports(
+    project: Project,
+    paths: Sequence[Path],
+    run_ids: Sequence[str] = (),
+    *,
+    local: bool = True,
+    tracked: bool = False,
+) -> list[CheckedReport]:
+    """Check each report against the runs that it cites, or else against `run_ids`.
+
+    Without `local` the local store is not read, so the result is that of a fresh clone.
+    With `tracked`, a cited run that git does not track is an error.
+    """
+    checker = _Checker(project, run_ids, local, tracked)
+    return [checker.check(read_report(path)) for path in paths]
 
 
-def _check(report: Report, cited: CitedRuns) -> CheckedReport:
-    runs: list[Run] = []
-    findings = [
-        ReportFinding(rule="fill-left", line=block.line, message="FILL is left for you to write")
-        for block in report.blocks
-        if re.search(r"(?<![\w`])FILL\b", block.text)
+class _Checker:
+    """Holds what is read once for all the reports."""
+
+    def __init__(
+        self, project: Project, run_ids: Sequence[str], local: bool, tracked: bool
+    ) -> None:
+        self.project = project
+        self.run_ids = tuple(dict.fromkeys(run_ids))
+        self.local = local
+        self.tracked = tracked
+        self.private_name = private_name_pattern(project)
+        self._copies: dict[Path, CitedRuns] = {}
+
+    @cached_property
+    def local_runs(self) -> LocalRuns:
+        return LocalRuns(self.project.checkout)
+
+    @cached_property
+    def working_sources(self) -> str | None:
+        # Imported late, as only a report with no stamp needs it.
+        from agentkit.gate.sources import working_snapshot
+
+        snapshot = working_snapshot(self.project)
+        return snapshot.sources if snapshot else None
+
+    def check(self, report: Report) -> CheckedReport:
+        copies = self._copies.setdefault(report.path.parent, CitedRuns(report.path.parent))
+        cited, findings = cited_runs(report, copies)
+        runs = [self._given_run(run_id, copies) for run_id in self.run_ids] or cited
+        facts = Facts(runs, lambda: self._final_sources(report))
+        # Counts from the runs that are left would accuse the author of what the damage did.
+        facts.incomplete |= not self.run_ids and len(cited) < len(report.cited)
+        in_header, in_prose = read_claims(report, facts)
+        if runs:
+            findings += _claim_findings(in_header, in_prose)
+            findings += identity_findings(report, facts.runs)
+            findings += _unmentioned_failures(report, in_prose, facts)
+        elif not report.cited:
+            claims = counted(len(in_header) + len(in_prose), "claim")
+            message = (
+                f"the report cites no runs, which leaves {claims} unverified; name them with --run"
+            )
+            findings.append(finding("no-runs", 1, message))
+        if self.local and not self.run_ids:
+            findings += self.local_runs.left_out(report, cited)
+        if self.tracked:
+            findings += untracked_findings(report, copies)
+        findings += form_findings(report)
+        findings += privacy_findings(report, cited, self.private_name)
+        findings = sorted(dict.fromkeys(findings), key=lambda each: each.line)
+        return CheckedReport(report, tuple(runs), (*in_header, *in_prose), tuple(findings))
+
+    def _given_run(self, run_id: str, copies: CitedRuns) -> Run:
+        copy = copies.find(run_id)
+        return copy.run if copy else self.local_runs.store.load(run_id)
+
+    def _final_sources(self, report: Report) -> str | None:
+        if report.evidence and report.evidence.stamp:
+            return report.evidence.stamp.sources
+        return self.working_sources if self.local else None
+
+
+def _claim_findings(
+    in_header: Sequence[Claim], in_prose: Sequence[Claim]
+) -> Iterator[ReportFinding]:
+    for claims, rule in ((in_header, "header-count"), (in_prose, None)):
+        for claim in claims:
+            if claim.status != "supported":
+                wrong = rule or f"claim-{claim.kind}"
+                yield against_the_log(
+                    wrong if claim.status == "contradicted" else "claim-unverified",
+                    claim.line,
+                    claim.text,
+                    claim.logged,
+                    claim.runs,
+                )
+
+
+def _unmentioned_failures(
+    report: Report, claims: Sequence[Claim], facts: Facts
+) -> Iterator[ReportFinding]:
+    """Calls in which the tool itself broke, which is what its makers most need to hear of."""
+    broken = [
+        (run.id, number, call)
+        for run in facts.runs
+        for number, call in enumerate(run.log, 1)
+        if call.outcome == "failed"
     ]
-    for run_id in report.cited:
-        try:
-            copy = cited.find(run_id)
-        except FileError as error:
-            findings.append(ReportFinding(rule="run-altered", line=1, message=error.cause))
-            continue
-        if copy:
-            runs.append(copy.run)
-        else:
-            findings.append(ReportFinding(rule="run-missing", line=1, message=f"no run {run_id}"))
-    claims = tuple(_header_claims(report, [run for run in runs if isinstance(run, CallsRun)]))
-    findings += [
-        ReportFinding(
-            rule="header-count",
-            line=claim.line,
-            message=f"the header says `{claim.text}`; the log shows {claim.logged}",
-        )
-        for claim in claims
-        if claim.status == "contradicted"
-    ]
-    return CheckedReport(report, tuple(runs), claims, tuple(findings))
-
-
-def _header_claims(report: Report, runs: list[CallsRun]) -> Iterator[Claim]:
-    if "Tools called" not in report.header:
+    if not broken or any(_BREAKAGE.search(block.text) for block in report.blocks):
         return
-    block = report.header["Tools called"].block
-    logged = Counter(call.tool for run in runs for call in run.log)
-    stated = {match[1]: match for match in re.finditer(r"(\w+)\s+(\d+)", block.text)}
-    for tool in {**stated, **logged}:
-        match = stated.get(tool)
-        count = int(match[2]) if match else 0
-        start, end = match.span() if match else (0, len(block.text))
-        status: Status = "supported" if count == logged[tool] else "contradicted"
-        yield Claim(
-            line=block.line_at(start),
-            text=block.text[start:end],
-            place=Place(block.index, start, end),
-            tool=tool,
-            kind="calls",
-            low=count,
-            high=count,
-            status=status if runs else "unverified",
-            logged=counted(logged[tool], f"{tool} call"),
-            runs=tuple(run.id for run in runs),
-        )
+    owned = {claim.tool for claim in claims if claim.kind == "failures" and claim.low > 0}
+    awkward = (each for each in report.sections if each.label == "What was awkward or missing")
+    line = next((section.blocks[0].line for section in awkward), 1)
+    for run_id, number, call in broken:
+        has_rejections = any(each.outcome == "rejected" for each in facts.calls(call.tool))
+        is_mentioned = call.tool in owned and not has_rejections
+        if not is_mentioned and f"`{run_id}#{number}`" not in report.text:
+            logged = f"{call.tool} failed" + (f" ({call.reason})" if call.reason else "")
+            message = f"in call {run_id}#{number}, {logged}, and the report does not say so"
+            yield finding("failure-unmentioned", line, message, logged=logged, runs=(run_id,))

@@ -1,14 +1,21 @@
-"""A field report, read into its title, its header and its cited runs."""
+"""A field report, read into its title, its header, its sections and its evidence."""
 
 import re
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from markdown_it.token import Token
 
+from agentkit.errors import FileError
 from agentkit.files import read_text
+from agentkit.reports.evidence import Evidence, read_evidence
 from agentkit.reports.markdown import Block, blank_leading_comments, blocks, parser
-from agentkit.runs.identity import GENERATED_RUN_ID
+from agentkit.runs.cited import CitedRuns
+
+MAX_REPORT_BYTES = 256 * 1024
+# markdown-it silently drops whatever lies deeper, and a list takes two levels.
+MAX_NESTING = 18
 
 HEADER_LABELS = (
     "Date",
@@ -19,13 +26,46 @@ HEADER_LABELS = (
     "Issue or pull request",
     "Tools called",
 )
+SECTION_LABELS = (
+    "Tools used",
+    "What worked",
+    "What was awkward or missing",
+    "Command line comparison",
+)
+EVIDENCE_LABEL = "Evidence"
+
 _REPORT_NAME = re.compile(r"\d{4}-\d\d-\d\d-.+\.md")
+_HEADER_FIELD = re.compile(
+    "(?:" + "|".join(f"({label})".replace(" ", r"\s+") for label in HEADER_LABELS) + r")\s*:\s*",
+    re.IGNORECASE,
+)
+# In the order of the labels, with the shorter forms that reports use.
+_SECTION = re.compile(
+    r"""(?: ((?:tools\s+)?used) | (what\s+worked(?:\s+well)?)
+          | (what\s+was\s+(?:awkward|missing)(?:\s+(?:or|and)\s+(?:awkward|missing))?)
+          | ((?:command[\s-]+line|cli)\s+comparison) | (evidence)
+        ) \s*(?:[.:?]|$)\s*""",
+    re.IGNORECASE | re.VERBOSE,
+)
 
 
 @dataclass(frozen=True)
 class HeaderField:
     value: str
     block: Block
+    start: int = 0
+    """Where the value begins in the block's text."""
+
+
+@dataclass(frozen=True)
+class Section:
+    """A bullet or a heading of the body, with all that lies under it."""
+
+    label: str | None
+    """One of `SECTION_LABELS`, or `EVIDENCE_LABEL`; None for any other text."""
+    blocks: list[Block]
+    start: int = 0
+    """Where the text after the label begins, in the first block."""
 
 
 @dataclass(frozen=True)
@@ -38,20 +78,116 @@ class Report:
     """By label, spelt as in `HEADER_LABELS`."""
     cited: tuple[str, ...]
     """The run IDs in the Evidence bullet."""
+    text: str = ""
+    """The whole file, comments and code blocks included."""
+    sections: tuple[Section, ...] = ()
+    """All the author's own prose: everything but the title, the header and quotations."""
+    evidence: Evidence | None = None
+    repeated: tuple[tuple[str, HeaderField], ...] = ()
+    """Header fields that were given before."""
 
 
 def report_paths(folder: Path) -> list[Path]:
     return sorted(path for path in folder.glob("*.md") if _REPORT_NAME.fullmatch(path.name))
 
 
+def reports_among(paths: Sequence[Path]) -> list[Path]:
+    """Each file once. A folder stands for its reports, and a cited run for those that cite it."""
+    found: list[Path] = []
+    for path in paths:
+        if path.is_dir():
+            found += report_paths(path)
+        elif path.suffix == ".json" and path.parent.name == "runs":
+            beside = report_paths(path.parent.parent)
+            found += [each for each in beside if path.stem in read_text(each, MAX_REPORT_BYTES)]
+        else:
+            found.append(path)
+    return list(dict.fromkeys(found))
+
+
 def read_report(path: Path) -> Report:
-    tokens = parser().parse(blank_leading_comments(read_text(path)))
+    text = read_text(path, MAX_REPORT_BYTES)
+    tokens = parser().parse(blank_leading_comments(text))
+    if deep := next((token for token in tokens if token.level > MAX_NESTING and token.map), None):
+        problem = f"lists or quotations are nested more than {MAX_NESTING // 2} deep"
+        raise FileError(path, (deep.map or [0])[0] + 1, problem, "Flatten them.")
     prose = tuple(blocks(tokens))
+    title = next((block for block in prose if tokens[block.index - 1].tag == "h1"), None)
     header: dict[str, HeaderField] = {}
-    for block in prose:
-        label, _, value = block.text.partition(":")
-        if label in HEADER_LABELS:
-            header.setdefault(label, HeaderField(" ".join(value.split()).removesuffix("."), block))
-    evidence = " ".join(block.text for block in prose if block.text.startswith("Evidence."))
-    title = next((block.text for block in prose if tokens[block.index - 1].tag == "h1"), path.stem)
-    return Report(path, tokens, prose, title, header, tuple(GENERATED_RUN_ID.findall(evidence)))
+    repeated: list[tuple[str, HeaderField]] = []
+    sections: list[Section] = []
+    for block in _unquoted(tokens, prose):
+        in_header = not any(section.label for section in sections[-1:]) and block is not title
+        if in_header and (named := _header_field(block)):
+            if header.setdefault(*named) is not named[1]:
+                repeated.append(named)
+        elif block is not title:
+            _place_in_section(tokens, block, sections)
+    evidence = _evidence(path, sections)
+    return Report(
+        path,
+        tokens,
+        prose,
+        title.text if title else path.stem,
+        header,
+        tuple(citation.run_id for citation in evidence.citations) if evidence else (),
+        text,
+        tuple(sections),
+        evidence,
+        tuple(repeated),
+    )
+
+
+def _unquoted(tokens: list[Token], prose: Sequence[Block]) -> Iterator[Block]:
+    by_index = {block.index: block for block in prose}
+    depth = 0
+    for index, token in enumerate(tokens):
+        if token.tag == "blockquote":
+            depth += token.nesting
+        elif depth == 0 and index in by_index:
+            yield by_index[index]
+
+
+def _header_field(block: Block) -> tuple[str, HeaderField] | None:
+    match = _HEADER_FIELD.match(block.text)
+    if not match or not match.lastindex:
+        return None
+    value = " ".join(block.text[match.end() :].split()).removesuffix(".")
+    return HEADER_LABELS[match.lastindex - 1], HeaderField(value, block, match.end())
+
+
+def _place_in_section(tokens: list[Token], block: Block, sections: list[Section]) -> None:
+    def is_heading(block: Block) -> bool:
+        return tokens[block.index - 1].type == "heading_open"
+
+    def level(block: Block) -> int:
+        return -1 if is_heading(block) else tokens[block.index].level
+
+    match = _SECTION.match(block.text)
+    if match and match.lastindex and not _is_cell(tokens, block):
+        label = (*SECTION_LABELS, EVIDENCE_LABEL)[match.lastindex - 1]
+        sections.append(Section(label, [block], match.end()))
+        return
+    is_sibling = bool(sections) and (
+        is_heading(block)
+        or (
+            tokens[block.index - 2].type == "list_item_open"
+            and level(block) <= level(sections[-1].blocks[0])
+        )
+    )
+    if is_sibling or not sections:
+        sections.append(Section(None, [block]))
+    else:
+        sections[-1].blocks.append(block)
+
+
+def _is_cell(tokens: list[Token], block: Block) -> bool:
+    return tokens[block.index - 1].tag in ("td", "th")
+
+
+def _evidence(path: Path, sections: Sequence[Section]) -> Evidence | None:
+    candidates = [section for section in sections if section.label == EVIDENCE_LABEL]
+    copies = CitedRuns(path.parent)
+    read = [read_evidence(section.blocks, copies) for section in candidates]
+    # A report may have a bullet of that name which is the author's own, and cites nothing.
+    return next((each for each in reversed(read) if each.stamp or each.citations), None)

@@ -1,11 +1,15 @@
 """The one Markdown parser. The check and the site share it, so they read a text alike."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
+
+_LEADING_COMMENTS = re.compile(r"(?s)(?:\s*+<!--.*?-->)++")
+_CODE_SPAN = re.compile(r"(?s)(?<![`\\])(`++)(.{1,2000}?)(?<!`)\1(?!`)")
 
 
 @dataclass(frozen=True)
@@ -17,9 +21,12 @@ class Block:
     line: int
     text: str
     """The `piece` of each of that token's children, joined."""
+    folds: tuple[int, ...] = ()
+    """Where a line ends inside a code span, which shows as a space in `text`."""
 
     def line_at(self, offset: int) -> int:
-        return self.line + self.text.count("\n", 0, offset)
+        folded = sum(fold < offset for fold in self.folds)
+        return self.line + self.text.count("\n", 0, offset) + folded
 
 
 @dataclass(frozen=True)
@@ -52,12 +59,21 @@ def blocks(tokens: list[Token]) -> Iterator[Block]:
     for index, token in enumerate(tokens):
         line = token.map[0] + 1 if token.map else line
         if token.type == "inline":
-            yield Block(index, line, "".join(map(piece, token.children or ())))
+            text = "".join(map(piece, token.children or ()))
+            is_folded = text.count("\n") < token.content.count("\n")
+            yield Block(index, line, text, tuple(_folds(token)) if is_folded else ())
+
+
+def _folds(inline: Token) -> Iterator[int]:
+    spans = _CODE_SPAN.finditer(inline.content)
+    offset = 0
+    for child in inline.children or ():
+        if child.type == "code_inline" and (span := next(spans, None)):
+            yield from [offset + 1] * span[0].count("\n")
+        offset += len(piece(child))
 
 
 def blank_leading_comments(text: str) -> str:
     """The text with the HTML comments that open it turned to blank lines, which keeps numbering."""
-    start = 0
-    while text[start:].lstrip().startswith("<!--") and (end := text.find("-->", start)) >= 0:
-        start = end + len("-->")
+    start = comments.end() if (comments := _LEADING_COMMENTS.match(text)) else 0
     return "\n" * text.count("\n", 0, start) + text[start:]

@@ -3,12 +3,41 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from agentkit.reports.claims.statement import ClaimKind
 from agentkit.reports.document import Report
 from agentkit.reports.markdown import Place
 from agentkit.runs.encoding import Run
 
-ClaimKind = Literal["calls", "failures", "seconds", "gate"]
 Status = Literal["supported", "contradicted", "unverified"]
+Severity = Literal["error", "warning"]
+
+# The IDs are stable: programs and people's notes refer to them.
+RULES: dict[str, Severity] = {
+    "header-count": "error",
+    "header-client": "error",
+    "header-model": "error",
+    "header-effort": "error",
+    "header-unverified": "warning",
+    "claim-calls": "error",
+    "claim-failures": "error",
+    "claim-seconds": "error",
+    "claim-gate": "error",
+    "claim-unverified": "warning",
+    "no-runs": "warning",
+    "run-missing": "error",
+    "run-altered": "error",
+    "run-left-out": "error",
+    "run-untracked": "error",
+    "fill-left": "error",
+    "field-missing": "error",
+    "field-repeated": "error",
+    "section-missing": "error",
+    "home-path": "error",
+    "credential": "error",
+    "private-name": "error",
+    "promotional": "warning",
+    "failure-unmentioned": "warning",
+}
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -27,6 +56,7 @@ class Claim:
     """What the runs show, as a phrase: `3 calls`."""
     runs: tuple[str, ...] = ()
     """The runs that decide it."""
+    approximate: bool = False
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -34,7 +64,41 @@ class ReportFinding:
     rule: str
     line: int
     message: str
-    severity: Literal["error", "warning"] = "error"
+    severity: Severity = "error"
+    claim: str | None = None
+    """The report's words, where the finding sets them against a log."""
+    logged: str | None = None
+    runs: tuple[str, ...] = ()
+
+
+def finding(
+    rule: str,
+    line: int,
+    message: str,
+    claim: str | None = None,
+    logged: str | None = None,
+    runs: tuple[str, ...] = (),
+) -> ReportFinding:
+    """A finding of the rule's own severity."""
+    return ReportFinding(
+        rule=rule,
+        line=line,
+        message=message,
+        severity=RULES[rule],
+        claim=claim,
+        logged=logged,
+        runs=runs,
+    )
+
+
+def against_the_log(
+    rule: str, line: int, claim: str, logged: str, runs: tuple[str, ...]
+) -> ReportFinding:
+    claim = " ".join(claim.split())
+    message = f'the report says "{claim}"; the runs show {logged}'
+    return finding(
+        rule, line, f"{message} ({', '.join(runs)})" if runs else message, claim, logged, runs
+    )
 
 
 @dataclass(frozen=True)
@@ -49,3 +113,6 @@ class CheckedReport:
     @property
     def errors(self) -> list[ReportFinding]:
         return [finding for finding in self.findings if finding.severity == "error"]
+
+    def passes(self, strict: bool = False) -> bool:
+        return not (self.findings if strict else self.errors)

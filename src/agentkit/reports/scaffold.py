@@ -1,50 +1,92 @@
 """A new field report, with all that the logs know already filled in."""
 
 import re
-from collections import Counter
+from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 
-from agentkit.calls.collecting import collect_recorded
 from agentkit.errors import AgentkitError
 from agentkit.files import write_atomically
+from agentkit.gate.sources import working_snapshot
+from agentkit.project.checkout import find_checkout
 from agentkit.project.project import Project
 from agentkit.rendering import render
-from agentkit.runs.calls import CallsRun
+from agentkit.reports.evidence import Stamp, write_evidence
+from agentkit.reports.gathering import are_benchmarks, select_named, select_present
+from agentkit.reports.generated import Written, as_text, bullet, calls_among, header_values
+from agentkit.reports.notes import ReportNote, write_note
+from agentkit.reports.privacy import disclosure_of, private_name_pattern
 from agentkit.runs.cited import CitedRuns
-from agentkit.runs.identity import current_session
-from agentkit.runs.receipt import Receipt
-from agentkit.runs.redaction import Disclosure
+from agentkit.runs.identity import now
 from agentkit.runs.store import Store
 
+MAX_SLUG_LENGTH = 60
+PRIVATE_REPOSITORY = "a private repository"
 
-def new_report(project: Project, slug: str) -> Path:
-    if not re.fullmatch(r"(?=.{1,60}$)[a-z0-9]+(-[a-z0-9]+)*", slug):
-        raise AgentkitError(
-            f"`{slug}` cannot be a slug", "Use up to 60 lowercase letters, digits and hyphens."
+
+def new_report(
+    project: Project, slug: str, run_ids: Sequence[str] = (), folder: Path | None = None
+) -> Written:
+    """Write the scaffold into `folder`, by default the project's own, with its runs beside it."""
+    folder = folder.resolve() if folder else project.reports_folder
+    path = _free_path(project, slug, folder)
+    store, disclosure = Store(project.checkout), disclosure_of(project)
+    snapshot = working_snapshot(project)
+    stamp = Stamp(snapshot.sources if snapshot else None, now())
+    if are_benchmarks(store, run_ids):
+        selection = select_present(store, stamp.sources)
+        selection.run_ids += dict.fromkeys(run_ids)
+    else:
+        selection = select_named(store, run_ids)
+    if not selection.run_ids:
+        selection.remarks.append(
+            "No runs were found, so the report's claims will be unverified. "
+            "`agentkit runs list` shows what is stored."
         )
-    path = project.reports_folder / f"{date.today()}-{slug}.md"
-    if path.exists():
-        raise AgentkitError(f"{path} exists already", "Choose another slug.")
-    store = Store(project.checkout)
-    collect_recorded(store)
-    session = current_session()
-    cited = CitedRuns(project.reports_folder)
-    runs = [
-        cited.cite(store, run.id, Disclosure()).run
-        for run in (*store.runs(CallsRun), *store.runs(Receipt))
-        if run.session == session or (session is None and not store.is_cited(run.id))
-    ]
-    calls = [run for run in runs if isinstance(run, CallsRun)]
+    cited = CitedRuns(folder)
+    copies = [cited.cite(store, run_id, disclosure) for run_id in selection.run_ids]
     text = render(
         "report.md.j2",
         project.template_overrides,
-        name=path.name,
-        date=date.today(),
-        repository=project.checkout.name(),
-        harness=next((f"{run.client} {run.client_version}" for run in calls), "not recorded"),
-        tools=Counter(call.tool for run in calls for call in run.log).most_common(),
-        runs=runs,
+        file=_name_in_record(project, path),
+        date=path.name[: len("YYYY-MM-DD")],
+        private=not disclosure.names,
+        repository=as_text(project.checkout.name()) if disclosure.names else PRIVATE_REPOSITORY,
+        header=header_values(calls_among(copies)),
+        evidence=write_evidence(copies, selection.sessions, stamp),
+        bullet=bullet,
     )
-    write_atomically(path, text.encode())
+    write_atomically(path, text.encode(errors="replace"))
+    write_note(project.checkout, ReportNote(path, tuple(selection.sessions), stamp.refreshed))
+    return Written(path, tuple(selection.run_ids), tuple(selection.remarks))
+
+
+def _free_path(project: Project, slug: str, folder: Path) -> Path:
+    if len(slug) > MAX_SLUG_LENGTH or not re.fullmatch(r"[a-z0-9]+(?:-[a-z0-9]+)*", slug):
+        raise AgentkitError(
+            f"`{slug}` cannot be a slug",
+            f"Use up to {MAX_SLUG_LENGTH} lowercase letters, digits and single hyphens.",
+        )
+    if (private_name := private_name_pattern(project)) and private_name.search(slug):
+        raise AgentkitError(
+            f"the slug `{slug}` names the repository, which is private",
+            "Choose one that describes the work.",
+        )
+    if folder.exists() and not folder.is_dir():
+        raise AgentkitError(f"{folder} is not a folder", "Name the folder that holds the reports.")
+    path = folder / f"{date.today()}-{slug}.md"
+    if path.exists() or path.is_symlink():
+        raise AgentkitError(
+            f"{path} exists already",
+            "Bring it up to date with `agentkit report refresh`, or choose another slug.",
+        )
     return path
+
+
+def _name_in_record(project: Project, path: Path) -> str:
+    """The path from the root of the repository that holds the report."""
+    record = find_checkout(next(folder for folder in path.parents if folder.is_dir()))
+    name = str(path.relative_to(record.root if record.common_dir else path.parent))
+    private_name = private_name_pattern(project)
+    # Two hyphens would end the comment that holds it.
+    return path.name if "--" in name or (private_name and private_name.search(name)) else name

@@ -1,47 +1,168 @@
+"""Each command imports its own machinery, so that a check in a commit hook starts quickly."""
+
+import os
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from agentkit.cli.output import PROBLEMS_FOUND, JsonFlag, say_json, short_path
-from agentkit.project.project import open_project
+from agentkit.project.project import Project, open_project
+from agentkit.reports.annotations import annotation
 from agentkit.reports.checking import check_reports
-from agentkit.reports.document import report_paths
-from agentkit.reports.scaffold import new_report
-from agentkit.terminal import counted, say
+from agentkit.reports.document import reports_among
+from agentkit.reports.results import CheckedReport
+from agentkit.terminal import counted, say, warn
 
-app = typer.Typer(name="report", help="Field reports.", epilog="Example: agentkit report check")
+if TYPE_CHECKING:
+    from agentkit.reports.generated import Written
+
+app = typer.Typer(
+    name="report",
+    help="Write field reports, and check them against what was really called.",
+    epilog="Example: agentkit report check",
+)
+
+ReportPath = Annotated[Path, typer.Argument(metavar="PATH", help="The report.")]
+StrictFlag = Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")]
+
+
+def _runs_option(help: str) -> Any:
+    return typer.Option("--run", metavar="ID", help=f"{help} May be repeated.")
 
 
 @app.command(epilog="Example: agentkit report new ring-solver")
-def new(slug: str, as_json: JsonFlag = False) -> None:
+def new(
+    slug: Annotated[str, typer.Argument(help="Lowercase letters, digits and hyphens.")],
+    runs: Annotated[list[str] | None, _runs_option("Cite this run, not the session's.")] = None,
+    to: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="Write into this folder, such as another repository's."),
+    ] = None,
+    as_json: JsonFlag = False,
+) -> None:
     """Scaffold a report from this session's calls and receipts."""
-    path = new_report(open_project(), slug)
-    if as_json:
-        say_json({"path": path})
-    else:
-        say(short_path(path))
+    from agentkit.reports.scaffold import new_report
+
+    _show_written(new_report(open_project(), slug, runs or (), to), as_json)
+
+
+@app.command(epilog="Example: agentkit report refresh reports/2026-12-25-ring-solver.md")
+def refresh(
+    path: ReportPath,
+    runs: Annotated[list[str] | None, _runs_option("Cite this run as well.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Bring the header and the Evidence bullet up to date. Your own text stays as it is."""
+    from agentkit.reports.refreshing import refresh_report
+
+    _show_written(refresh_report(open_project(), path.absolute(), runs or ()), as_json)
 
 
 @app.command(epilog="Example: agentkit report check reports/2026-12-25-ring-solver.md")
 def check(
-    paths: Annotated[list[Path] | None, typer.Argument(help="Reports; else all.")] = None,
+    paths: Annotated[
+        list[Path] | None,
+        typer.Argument(metavar="[PATH]...", help="Reports, or folders of them. By default, all."),
+    ] = None,
+    runs: Annotated[list[str] | None, _runs_option("Check against this run instead.")] = None,
+    strict: StrictFlag = False,
+    tracked: Annotated[
+        bool, typer.Option("--tracked", help="Refuse a cited run that git does not track.")
+    ] = False,
+    github: Annotated[
+        bool | None,
+        typer.Option(
+            "--github/--no-github", help="Print GitHub annotations. On in GitHub Actions."
+        ),
+    ] = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Check reports against the runs that they cite."""
     project = open_project()
-    results = check_reports(project, paths or report_paths(project.reports_folder))
-    failed = [result for result in results if result.errors]
+    folder = project.reports_folder
+    reports = reports_among(paths or ([folder] if folder.exists() else []))
+    results = check_reports(project, reports, runs or (), tracked=tracked)
     if as_json:
-        reports = [
-            {"path": result.report.path, "claims": result.claims, "findings": result.findings}
-            for result in results
-        ]
-        say_json({"reports": reports})
+        say_json({"reports": [_described(result, strict) for result in results]})
     else:
-        for result in results:
-            for finding in result.findings:
-                place = f"{short_path(result.report.path)}:{finding.line}"
-                say(f"{place}: {finding.severity} [{finding.rule}] {finding.message}")
-        say(f"{counted(len(results), 'report')} checked, {len(failed)} refused")
-    raise typer.Exit(PROBLEMS_FOUND if failed else 0)
+        if os.environ.get("GITHUB_ACTIONS") == "true" if github is None else github:
+            _annotate(project, results, strict)
+        _show_checked(results, strict)
+    raise typer.Exit(0 if all(result.passes(strict) for result in results) else PROBLEMS_FOUND)
+
+
+@app.command(epilog="Example: agentkit report submit reports/2026-12-25-ring-solver.md --push")
+def submit(
+    path: ReportPath,
+    push: Annotated[bool, typer.Option("--push", help="Push the branch.")] = False,
+    remote: Annotated[
+        str, typer.Option(metavar="NAME", help="The remote to branch from and push to.")
+    ] = "origin",
+    strict: StrictFlag = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Check a report, then commit it with its runs on a branch of their own."""
+    from agentkit.reports.submitting import submit_report
+
+    (result,) = check_reports(open_project(), [path.absolute()])
+    if not as_json:
+        _show_checked([result], strict)
+    done = submit_report(result.report, remote, push) if result.passes(strict) else None
+    if as_json:
+        outcome = vars(done) if done else {"branch": None, "commit": None, "pushed": False}
+        say_json({**outcome, "reports": [_described(result, strict)]})
+    elif done:
+        state = "Committed on" if done.created else "Unchanged on"
+        say(f"{state} {done.branch} ({done.commit[:12]}): {counted(len(done.files), 'file')}.")
+        say(f"Pushed to {remote}." if push else "To push it, add --push.")
+    raise typer.Exit(0 if done else PROBLEMS_FOUND)
+
+
+def _show_written(written: "Written", as_json: bool) -> None:
+    for remark in written.remarks:
+        warn(f"agentkit: {remark}")
+    if as_json:
+        say_json({"path": written.path, "runs": written.run_ids})
+    else:
+        say(short_path(written.path))
+
+
+def _described(result: CheckedReport, strict: bool) -> dict[str, Any]:
+    return {
+        "path": result.report.path,
+        "passed": result.passes(strict),
+        "runs": [run.id for run in result.runs],
+        "claims": result.claims,
+        "findings": result.findings,
+    }
+
+
+def _annotate(project: Project, results: Sequence[CheckedReport], strict: bool) -> None:
+    for result in results:
+        for finding in result.findings:
+            say(annotation(result.report.path, finding, project.root, strict))
+
+
+def _show_checked(results: Sequence[CheckedReport], strict: bool) -> None:
+    lines = [
+        f"{name}:{finding.line}: {finding.severity} [{finding.rule}] {finding.message}"
+        for result in results
+        for name in [short_path(result.report.path)]
+        for finding in result.findings
+    ]
+    refused = sum(not result.passes(strict) for result in results)
+    statuses = Counter(claim.status for result in results for claim in result.claims)
+    claims = ", ".join(
+        f"{statuses[each]} {each}" for each in ("supported", "contradicted", "unverified")
+    )
+    say(
+        "\n".join(
+            [
+                *lines,
+                f"{counted(len(results), 'report')} checked, {refused} refused. Claims: {claims}.",
+            ]
+        )
+    )

@@ -1,0 +1,69 @@
+"""Judging "the gate passed" and "the gate failed". Only receipts can support a pass."""
+
+from agentkit.reports.claims.facts import Facts, Judgement
+from agentkit.reports.claims.statement import Statement
+from agentkit.runs.receipt import Receipt
+from agentkit.terminal import counted
+
+_NO_PASS = ("red", "contradicted")
+
+
+def judge_gate(statement: Statement, facts: Facts) -> Judgement:
+    if statement.tool and (judgement := _by_its_calls(statement, facts)):
+        return judgement
+    receipts = [receipt for receipt in facts.receipts if _is_meant(receipt, statement.gate)]
+    if not receipts:
+        named = f" `{statement.gate}`" if statement.gate else ""
+        return Judgement("unverified", f"no receipt of the project's gate{named}")
+    if statement.low:
+        judgement = _passed(statement, receipts, facts)
+        # A call that came back green did so, whatever a later receipt says.
+        if statement.tool and judgement.status == "contradicted":
+            return judgement._replace(status="unverified")
+        return judgement
+    if failed := [receipt for receipt in receipts if receipt.verdict in (*_NO_PASS, "timeout")]:
+        return Judgement("supported", _describe(failed[-1]), tuple(each.id for each in failed))
+    # It may have failed in the shell, where nothing writes a receipt.
+    return Judgement("unverified", "no receipt of a failure", tuple(each.id for each in receipts))
+
+
+def _by_its_calls(statement: Statement, facts: Facts) -> Judgement | None:
+    """What the calls of a tool such as `check_project` settle, without any receipt."""
+    if not facts.runs:
+        return None
+    outcomes = [call.outcome for call in facts.calls(statement.tool)]
+    green, unknown = outcomes.count("ok"), outcomes.count("unknown")
+    agreeing = green if statement.low else len(outcomes) - green - unknown
+    logged = f"{counted(len(outcomes), f'{statement.tool} call')}, {green} of them green"
+    runs = facts.runs_of(statement.tool)
+    if agreeing:
+        return None if statement.low else Judgement("supported", logged, runs)
+    is_open = unknown or facts.incomplete or (facts.denied(statement.tool) and not statement.low)
+    return Judgement("unverified" if is_open else "contradicted", logged, runs)
+
+
+def _is_meant(receipt: Receipt, named: str | None) -> bool:
+    if named is None or named == "agentkit gate":
+        return receipt.acceptance and receipt.primary
+    return receipt.acceptance and named in (receipt.command.lower(), (receipt.gate or "").lower())
+
+
+def _passed(statement: Statement, receipts: list[Receipt], facts: Facts) -> Judgement:
+    sources = facts.final_sources()
+    final = [each for each in receipts if sources and (each.sources or "").startswith(sources)]
+    # A gate that timed out or was interrupted judged nothing.
+    judged = [each for each in final if each.verdict in ("green", *_NO_PASS)]
+    last = (judged or final or receipts)[-1]
+    if not final:
+        which = "other sources than the final ones" if sources else "sources that are not known"
+        return Judgement("unverified", f"{_describe(last)}, for {which}", (last.id,))
+    logged = f"{_describe(last)} for the final sources"
+    if last.verdict == "green":
+        return Judgement("supported", logged, (last.id,))
+    is_wrong = statement.total and bool(judged) and all(each.verdict != "green" for each in judged)
+    return Judgement("contradicted" if is_wrong else "unverified", logged, (last.id,))
+
+
+def _describe(receipt: Receipt) -> str:
+    code = f", exit {receipt.exit_code}," if receipt.exit_code else ""
+    return f"a receipt with the verdict {receipt.verdict}{code}".removesuffix(",")

@@ -1,0 +1,102 @@
+"""Turning a sentence's text into tokens."""
+
+import re
+
+from agentkit.reports.claims.quantities import NUMBER_WORDS, gather_quantities
+from agentkit.reports.claims.tokens import Token
+from agentkit.reports.claims.vocabulary import Vocabulary
+
+_LEXEME = re.compile(
+    r"""(?P<exit>\bexit(?:ed|s)?(?:\s+with)?(?:\s+(?:code|status))?\s+`?(?:-?\d{1,3}|zero)\b`?)
+      | (?P<word>[^\W\d]\w*(?:[.'’/-]\w+)*)
+      | (?P<code>`[^`]*`)
+      | (?P<label>[#§]\s?\d+ | \d{4}-\d\d-\d\d | \d+(?:\.\d+){2,} | \d+[:/]\d+ | \d{10,})
+      | (?P<number>(?:\d{1,3}(?:,\d{3}){1,2}(?!\d)|\d+)(?:\.\d{1,9})?)
+      | (?P<quote>"[^"]{1,400}" | “[^”]{1,400}” | (?<!\w)['‘][^'‘’]{1,400}['’](?!\w))
+      | (?P<mark>\S)""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_MARKS = {
+    **{mark: mark for mark in ",;:"},
+    **dict.fromkeys("([", "OPEN"),
+    **dict.fromkeys(")]", "CLOSE"),
+    **dict.fromkeys("-–", "DASH"),
+    **dict.fromkeys("~≈", "about"),
+    "—": ",",
+    "×": "x",
+    "+": "plus",
+    "&": "and",
+    "/": "or",
+    "=": ":",
+    "<": "under",
+    ">": "over",
+}
+_REPEATS = {"once": 1, "twice": 2, "thrice": 3}
+# "Once" also opens a clause ("once loaded"). It counts only before a mark or one of these.
+_AFTER_ONCE = re.compile(
+    r"\s*(?:$|[^\w\s`]|(?:on|to|for|with|in|at|and|as|but|more|each|per|only|against|after|before"
+    r"|because|by|from|during|when|while)\b)",
+    re.IGNORECASE,
+)
+_SUCCESS = re.compile(r"\W?(?:success|ok)\W{1,4}(true|false)")
+_EXIT_CODE = re.compile(r"(?:verdict\.)?exit[ _]?(?:code)?\W{1,3}?(-?\d+)")
+_SNAKE_CASE = re.compile(r"[a-z][a-z0-9]*(?:_[a-z0-9]+)+")
+_AUXILIARIES = {"can't": "can", "won't": "will"}
+
+
+def tokenize(text: str, start: int, end: int, vocabulary: Vocabulary) -> list[Token]:
+    """The tokens of `text[start:end]`, with offsets into `text`."""
+    tokens: list[Token] = []
+    for match in _LEXEME.finditer(text, start, end):
+        kind, lexeme, span = match.lastgroup, match[0].lower(), match.span()
+        if kind == "word":
+            if lexeme.isalpha() and lexeme not in NUMBER_WORDS and lexeme not in _REPEATS:
+                tokens.append(Token(lexeme, *span))
+            elif lexeme == "once" and not _counts_once(text, tokens, span[1], end):
+                tokens.append(Token("once", *span))
+            else:
+                tokens += _word(lexeme.replace("’", "'"), span, vocabulary)
+        elif kind == "mark":
+            tokens.append(Token(_MARKS.get(lexeme, "MARK"), *span))
+        elif kind == "code":
+            tokens.append(_code(lexeme[1:-1].strip(), span, vocabulary))
+        elif kind == "number":
+            value, decimals = float(lexeme.replace(",", "")), len(lexeme.partition(".")[2])
+            tokens.append(Token("N", *span, low=value, high=value, step=10.0**-decimals))
+        elif kind == "exit":
+            is_zero = lexeme.rstrip("`").endswith((" 0", "\n0", "`0", "zero"))
+            tokens.append(Token("exit0" if is_zero else "EXIT", *span))
+        else:
+            tokens.append(Token("NUM" if kind == "label" else "QUOTE", *span))
+    return gather_quantities(tokens)
+
+
+def _counts_once(text: str, before: list[Token], start: int, end: int) -> bool:
+    return not (before and before[-1].word == "at") and bool(_AFTER_ONCE.match(text, start, end))
+
+
+def _word(word: str, span: tuple[int, int], vocabulary: Vocabulary) -> list[Token]:
+    if word in _REPEATS:
+        return [Token("N", *span, low=_REPEATS[word], high=_REPEATS[word]), Token("times", *span)]
+    if word in NUMBER_WORDS:
+        return [Token("N", *span, word, NUMBER_WORDS[word], NUMBER_WORDS[word], step=1)]
+    if word.endswith("n't"):
+        return [Token(_AUXILIARIES.get(word, word[:-3]), *span), Token("not", *span)]
+    if word.endswith(("'d", "'ll")):
+        return [Token("would", *span)]
+    # Outside a code span, a plain word such as "search" is English, not the tool of that name.
+    if "_" in word and (tool := vocabulary.tool(word)):
+        return [Token("TOOL", *span, tool)]
+    return [Token(word, *span)]
+
+
+def _code(code: str, span: tuple[int, int], vocabulary: Vocabulary) -> Token:
+    if tool := vocabulary.tool(code):
+        return Token("TOOL", *span, tool)
+    if code in vocabulary.gate_commands:
+        return Token("MAKE", *span, code)
+    if success := _SUCCESS.fullmatch(code):
+        return Token("green" if success[1] == "true" else "red", *span)
+    if exited := _EXIT_CODE.fullmatch(code):
+        return Token("exit0" if exited[1] == "0" else "EXIT", *span)
+    return Token("NAME" if _SNAKE_CASE.fullmatch(code) else "CODE", *span, code)

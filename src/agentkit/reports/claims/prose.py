@@ -1,0 +1,53 @@
+"""The statements in a block of prose."""
+
+import re
+from collections.abc import Iterator
+
+from agentkit.reports.claims import wording
+from agentkit.reports.claims.counts import count_statements
+from agentkit.reports.claims.disuse import disuse_statements
+from agentkit.reports.claims.durations import duration_statements
+from agentkit.reports.claims.failures import failure_statements
+from agentkit.reports.claims.gate import gate_statements
+from agentkit.reports.claims.lexing import tokenize
+from agentkit.reports.claims.sentence import Context, Sentence
+from agentkit.reports.claims.statement import Statement
+
+MAX_SENTENCE_CHARACTERS = 2000
+
+_SENTENCE = re.compile(
+    r"""(?: [^.!?`"“]++ | `[^`]*+` | "[^"]{0,400}+" | “[^”]{0,400}+” | [`"“] | [.!?](?=[^\s)])
+          | (?:(?<=\be\.g)|(?<=\bi\.e)|(?<=\bvs)|(?<=\bcf)|(?<=\bapprox))\. )++""",
+    re.VERBOSE | re.IGNORECASE,
+)
+# A sentence with none of these makes no claim, and most sentences have none.
+_CUES = ("`", "_", "call", "gate", "check", "tool", "server", "mcp", "none", "took", "build")
+
+
+def prose_statements(text: str, context: Context) -> list[Statement]:
+    """In the order of the text. Reading it brings `context` up to date."""
+    statements: list[Statement] = []
+    for match in _SENTENCE.finditer(text):
+        lowered = match[0].lower()
+        is_readable = len(lowered) <= MAX_SENTENCE_CHARACTERS and text[match.end() :][:1] != "?"
+        if is_readable and any(cue in lowered for cue in _CUES):
+            sentence = Sentence(tokenize(text, *match.span(), context.vocabulary), context)
+            statements += sorted(_statements(sentence), key=lambda each: each.start)
+            context.topic = sentence.tools[-1] if sentence.tools else context.topic
+        note_turns(lowered, context)
+    return statements
+
+
+def note_turns(lowered: str, context: Context) -> None:
+    """Remember if this text turns to a part of the work, or to another session's."""
+    context.about_a_part |= bool(wording.TURNS_TO_A_PART.search(lowered))
+    context.about_others |= bool(wording.TURNS_TO_OTHERS.search(lowered))
+
+
+def _statements(sentence: Sentence) -> Iterator[Statement]:
+    counts = count_statements(sentence)
+    yield from counts
+    yield from disuse_statements(sentence, counts)
+    yield from failure_statements(sentence, counts)
+    yield from duration_statements(sentence, counts)
+    yield from gate_statements(sentence)

@@ -1,0 +1,24 @@
+"""A word of a sentence, or a symbol that stands for a name, a figure or a mark."""
+
+from dataclasses import dataclass
+
+
+@dataclass(slots=True)
+class Token:
+    """`word` is a lowercase word, one of `,;:`, or one of these symbols.
+
+    TOOL   a known tool          N     a count            OPEN, CLOSE   brackets
+    NAME   a snake_case name     TIME  a duration         QUOTE         quoted words
+    MAKE   the gate's command    NUM   any other figure   MARK          other punctuation
+    CODE   any other code        EXIT  a non-zero exit    END           the sentence's end
+    """
+
+    word: str
+    start: int
+    end: int
+    name: str = ""
+    low: float = 0
+    high: float | None = None
+    approximate: bool = False
+    step: float = 0
+    """The unit of a figure's last digit."""

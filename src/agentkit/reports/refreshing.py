@@ -1,0 +1,133 @@
+"""Bringing a report's generated parts up to date, and leaving every other byte as it is."""
+
+import codecs
+import re
+from collections.abc import Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from agentkit.errors import FileError
+from agentkit.files import write_atomically
+from agentkit.gate.sources import working_snapshot
+from agentkit.project.project import Project
+from agentkit.reports.citations import LocalRuns
+from agentkit.reports.claims.facts import Facts
+from agentkit.reports.claims.reading import read_claims
+from agentkit.reports.document import EVIDENCE_LABEL, Report, read_report
+from agentkit.reports.evidence import STAMP, Stamp, write_evidence
+from agentkit.reports.gathering import Selection, load_finished, select_present, select_sessions
+from agentkit.reports.generated import Written, bullet, calls_among, header_values
+from agentkit.reports.identity import FIELDS, identity_status, logged_value
+from agentkit.reports.markdown import Block
+from agentkit.reports.notes import ReportNote, write_note
+from agentkit.reports.privacy import disclosure_of
+from agentkit.runs.calls import CallsRun
+from agentkit.runs.cited import CitedRun, CitedRuns
+from agentkit.runs.identity import now
+from agentkit.runs.store import Store
+
+_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
+_MARKER = re.compile(r"[ \t]*(?:(?:[-+*]|\d+[.)])[ \t]+)?")
+
+
+class _Edit(NamedTuple):
+    """New text for one bullet's own lines."""
+
+    block: Block
+    opening: str
+    text: str
+
+
+def refresh_report(project: Project, path: Path, run_ids: Sequence[str] = ()) -> Written:
+    """Cite the further runs of the report's sessions, and those named in `run_ids`."""
+    report, local = read_report(path), LocalRuns(project.checkout)
+    store, cited = local.store, CitedRuns(path.parent)
+    kept = _cited_copies(report, cited)
+    runs = [*(copy.run for copy in kept), *(load_finished(store, run_id) for run_id in run_ids)]
+    runs += [store.load(run_id) for run_id in report.cited if not cited.find(run_id)]
+    if runs and not any(store.find(run.id) for run in runs):
+        # Its sources are another checkout's, and a stamp of this one's would be false.
+        remark = "None of the report's runs was made in this repository, so nothing can be added."
+        return Written(path, report.cited, (remark,))
+    snapshot = working_snapshot(project)
+    stamp = Stamp(snapshot.sources if snapshot else None, now())
+    selection = _select(store, local.sessions_of(report, runs), stamp, runs)
+    ids = tuple(dict.fromkeys([*report.cited, *run_ids, *selection.run_ids]))
+    copies = [cited.cite(store, run_id, disclosure_of(project)) for run_id in ids]
+    evidence = write_evidence(copies, selection.sessions, stamp)
+    _rewrite(report, _header_edits(report, calls_among(copies)), evidence)
+    write_note(project.checkout, ReportNote(path, tuple(selection.sessions), stamp.refreshed))
+    return Written(path, ids, tuple(selection.remarks))
+
+
+def _cited_copies(report: Report, cited: CitedRuns) -> list[CitedRun]:
+    copies = []
+    for citation in report.evidence.citations if report.evidence else ():
+        if copy := cited.find(citation.run_id):
+            # Writing the new digest into the report would hide the change.
+            if not citation.matches(copy):
+                raise FileError(
+                    report.path,
+                    citation.line,
+                    f"{cited.path(copy.run.id)} does not have the digest that the report gives",
+                    "Restore both from git; or delete the copy, and refresh again.",
+                )
+            copies.append(copy)
+    return copies
+
+
+def _select(store: Store, sessions: list[str], stamp: Stamp, runs: Sequence[object]) -> Selection:
+    if not sessions:
+        return select_present(store, stamp.sources)
+    has_calls = any(isinstance(run, CallsRun) for run in runs)
+    return select_sessions(store, sessions, stamp.sources, has_calls=has_calls)
+
+
+def _header_edits(report: Report, runs: Sequence[CallsRun]) -> list[_Edit]:
+    """A value stays in the author's words as long as the runs bear it out, or know nothing."""
+    stale = [
+        label
+        for label in FIELDS
+        if label in report.header
+        and logged_value(label, runs)
+        and identity_status(label, report.header[label].value, runs) != "supported"
+    ]
+    counts, _ = read_claims(report, Facts(runs, lambda: None))
+    is_exact = counts and all(claim.status == "supported" for claim in counts)
+    if runs and "Tools called" in report.header and not is_exact:
+        stale.append("Tools called")
+    values = header_values(runs)
+    return [
+        _Edit(report.header[label].block, f"**{label}**: ", f"{values[label]}.") for label in stale
+    ]
+
+
+def _rewrite(report: Report, edits: list[_Edit], evidence: str) -> None:
+    data = report.path.read_bytes()
+    encodings = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
+    encoding = encodings.get(data[:2], "utf-8")
+    lines = _LINE.findall(data.decode(encoding)) or [""]
+    newline = lines[0][len(lines[0].rstrip("\r\n")) :] or "\n"
+    opening = f"**{EVIDENCE_LABEL}**.  "
+    if report.evidence and report.tokens[report.evidence.block.index - 1].tag == "p":
+        edits = [*edits, _Edit(report.evidence.block, opening, evidence + _authors_words(report))]
+    else:
+        lines[-1] = lines[-1].rstrip("\r\n") + newline
+        lines += [line + newline for line in bullet(f"+  {opening}", evidence).split("\n")]
+    for edit in sorted(edits, key=lambda edit: -edit.block.line):
+        first, after = report.tokens[edit.block.index].map or (0, 0)
+        marker = match[0] if (match := _MARKER.match(lines[first])) else ""
+        wrapped = bullet(marker + edit.opening, edit.text, " " * len(marker.expandtabs(4)))
+        lines[first:after] = [line + newline for line in wrapped.split("\n")]
+    write_atomically(report.path, "".join(lines).encode(encoding, errors="replace"))
+
+
+def _authors_words(report: Report) -> str:
+    """Whatever the author wrote in the Evidence bullet, which then follows the generated text."""
+    assert report.evidence
+    source = " ".join(report.tokens[report.evidence.block.index].content.split())
+    source = STAMP.sub("", re.sub(r"(?i)^\W*evidence[*_.:]*|\bNo runs\.", "", source))
+    for run_id in report.cited:
+        source = re.sub(rf"`{re.escape(run_id)}` \([^()]*\bdigest \w+\)[,.]?", "", source)
+    is_only_ids = not re.search(r"\w", re.sub(r"`[^`]*`|\band\b", "", source))
+    return "" if is_only_ids else f"  {' '.join(source.split())}"
