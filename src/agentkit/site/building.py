@@ -23,8 +23,7 @@ from agentkit.site.problems import Problem, refuse_errors
 from agentkit.site.record import read_record
 from agentkit.site.scanning import Scanner
 
-_PAGE_ASSETS = ("agentkit.css", "replay.js")
-_THEME_ASSETS = ("theme.css", "iframe-worker.js", "mark.svg")
+_ASSETS = ("agentkit.css", "replay.js", "theme.css", "iframe-worker.js", "mark.svg")
 
 
 class Watcher:
@@ -48,20 +47,20 @@ class Draft:
 
     def markdown(self) -> dict[str, bytes]:
         """The files for a folder within another site."""
-        return self._files(Layout(guest=True), _PAGE_ASSETS)
+        return self._files(Layout(guest=True))
 
     def mkdocs_project(self) -> dict[str, bytes]:
-        files = self._files(Layout(guest=False), _PAGE_ASSETS + _THEME_ASSETS)
+        files = self._files(Layout(guest=False))
         configuration = engine.configuration(self.title, self.pages)
         return {"mkdocs.yml": configuration} | {f"docs/{name}": files[name] for name in files}
 
-    def _files(self, layout: Layout, assets: tuple[str, ...]) -> dict[str, bytes]:
+    def _files(self, layout: Layout) -> dict[str, bytes]:
         files = {
             f"{layout.stem(name)}.md": as_markdown(page, layout, self.pages).encode()
             for name, page in self.pages.items()
         }
         folders = (*self.project.template_overrides, shipped("templates"))
-        for name in assets:
+        for name in _ASSETS:
             paths = (folder / "site/assets" / name for folder in folders)
             files[f"assets/{name}"] = next(filter(Path.is_file, paths)).read_bytes()
         return files

@@ -127,8 +127,8 @@ class _Inline:
     def __init__(self, additions: Additions, document: Document) -> None:
         self._links = additions.links
         self._page = f"site:{document.page}"
-        spans = [(span.start, span.end) for span in (*additions.stretches, *additions.marks)]
-        self._cuts = sorted({0, *(edge for span in spans for edge in span)})
+        spans: list[Stretch | Mark] = [*additions.stretches, *additions.marks]
+        self._cuts = sorted({0, *(edge for span in spans for edge in (span.start, span.end))})
         self._stretches = self._by_cut(additions.stretches)
         # Where claims overlap, the one that the runs do not support has to show.
         self._marks = self._by_cut(sorted(additions.marks, key=lambda m: m.status == "supported"))

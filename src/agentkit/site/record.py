@@ -54,7 +54,7 @@ def read_record(project: Project) -> FieldRecord:
     name = _repository_name(project, checked)
     record.own = name or ("this project" if _is_private(project) else project.checkout.name())
     record.title = project.settings.site.title or name or _UNNAMED
-    for result in checked:
+    for result in sorted(checked, key=_time_of):
         record.reports[_report_document(project, result)] = result
         record.problems += (
             Problem(result.report.path, error.line, error.rule, error.message)
@@ -79,6 +79,10 @@ def input_paths(project: Project) -> list[Path]:
         *guidance_files(project.root),
         *project.template_overrides,
     ]
+
+
+def report_date(result: CheckedReport) -> str:
+    return result.report.path.name[: len("2026-12-25")]
 
 
 def stated_repository(result: CheckedReport) -> str | None:
@@ -115,6 +119,11 @@ def _read_runs(record: FieldRecord, cited: CitedRuns) -> None:
             record.problems.append(Problem.of(error, rule))
     copies.sort(key=lambda copy: (copy.run.started, copy.run.id))
     record.runs = {copy.run.id: copy for copy in copies}
+
+
+def _time_of(result: CheckedReport) -> tuple[str, float]:
+    """Its date, and within a day the time of its last run."""
+    return report_date(result), max((run.started.timestamp() for run in result.runs), default=0)
 
 
 def _report_document(project: Project, result: CheckedReport) -> Document:

@@ -81,16 +81,21 @@ def serve_site(
     project: Project, port: int, announce: Callable[[str], None], watcher: Watcher | None = None
 ) -> NoReturn:
     """Runs until interrupted. After a change that fails to build, the last good site stays up."""
-    with tempfile.TemporaryDirectory(prefix="agentkit-") as scratch:
-        with _listen(port, Path(scratch)) as server:
-            seen = _fingerprint(project)
-            build_site(project, server.folder, watcher)
-            threading.Thread(target=server.serve_forever, daemon=True).start()
+    with (
+        tempfile.TemporaryDirectory(prefix="agentkit-") as scratch,
+        _listen(port, Path(scratch)) as server,
+    ):
+        seen = _fingerprint(project)
+        build_site(project, server.folder, watcher)
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        try:
             announce(f"http://{HOST}:{server.server_port}/")
             while True:
                 time.sleep(POLL_SECONDS)
                 if (now := _fingerprint(project)) != seen:
                     seen, project = now, _rebuild(project, server, watcher)
+        finally:
+            server.shutdown()
 
 
 def _listen(port: int, folder: Path) -> _Preview:

@@ -14,7 +14,7 @@ from agentkit.site.documents import Document
 from agentkit.site.page import address
 from agentkit.site.pages.kit import Kit, scoped
 from agentkit.site.pages.widgets import UNKNOWN, call_links, run_link
-from agentkit.site.record import stated_repository
+from agentkit.site.record import report_date, stated_repository
 
 MAX_EVIDENCE_LINKS = 6
 
@@ -96,7 +96,7 @@ def listed(kit: Kit, document: Document) -> Listed:
     return Listed(
         link=kit.document_link(document),
         href=address(document.page),
-        date=document.source.name[: len("2026-12-25")],
+        date=report_date(result),
         projects=[stated_repository(result) or UNKNOWN],
         # `Codex CLI 0.170.0, source cli` is filed under `Codex CLI`.
         clients=_names(header.get("Harness", ""), r"\sv?\d|,|\sversion\b"),
