@@ -11,6 +11,8 @@ from typing import NamedTuple
 from agentkit.install.draft import Blob, Node, new_mode, real_path
 from agentkit.install.notes import Note
 from agentkit.install.pieces import HookBlock, HookWrapper, PreCommitEntry
+from agentkit.install.pieces.base import Document, lookup
+from agentkit.install.pieces.yaml import parse_yaml
 from agentkit.install.pieces.blocks import SHEBANG
 from agentkit.install.pieces.whole import set_aside
 from agentkit.install.reconciling import Want
@@ -97,10 +99,20 @@ def hook_wants(
         yield _hook(worktree, path, script)
 
 
+def lists_gate(config: Document) -> bool:
+    """Whether a pre-commit configuration runs the gate, from a local entry or our repository."""
+    hooks = (hook for repo in _list(parse_yaml(config), "repos") for hook in _list(repo, "hooks"))
+    return any(lookup(hook, ("id",)) == "agentkit-gate" for hook in hooks)
+
+
+def _list(data: object, key: str) -> list[object]:
+    value = lookup(data, (key,))
+    return value if isinstance(value, list) else []
+
+
 def _pre_commit_entry(worktree: Worktree) -> Iterator[Want]:
-    text = worktree.document(PRE_COMMIT_CONFIG).text
-    listed_by_user = re.search(r"""(?m)^[^#\n]*\bid: *["']?agentkit-gate\b""", text)
-    if "agentkit:begin" in text or not listed_by_user:
+    config = worktree.document(PRE_COMMIT_CONFIG)
+    if PreCommitEntry().span(config) or not lists_gate(config):
         yield worktree.want(PRE_COMMIT_CONFIG, PreCommitEntry(), render("pre-commit-entry.yaml.j2"))
 
 

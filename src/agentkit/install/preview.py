@@ -34,11 +34,13 @@ def summary(plan: Plan) -> Iterator[str]:
             yield f"{verb:7} {shown(plan, place)}/{outside}: {', '.join(names)}"
 
 
+def sentence(plan: Plan, note: Note) -> str:
+    return f"{shown(plan, note.path)}: {note.message}" if note.path else note.message
+
+
 def describe(plan: Plan, note: Note) -> str:
-    place = f"{shown(plan, note.path)}: " if note.path else ""
-    return f"{_HEADINGS[note.kind]:7} {place}{note.message}" + (
-        f"\n        {note.remedy}" if note.remedy else ""
-    )
+    remedy = f"\n{'':7} {note.remedy}" if note.remedy else ""
+    return f"{_HEADINGS[note.kind]:7} {sentence(plan, note)}{remedy}"
 
 
 def diff(plan: Plan, change: Change) -> str:

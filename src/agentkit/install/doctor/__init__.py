@@ -1,0 +1,1 @@
+"""Whether an install works, found out by trying it."""

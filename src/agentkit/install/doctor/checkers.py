@@ -1,0 +1,106 @@
+"""Which checker the gate runs, and whether a server runs the same one."""
+
+import re
+import shlex
+import shutil
+import subprocess
+from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
+from pathlib import Path
+
+from agentkit.checkers import CHECKERS
+from agentkit.gate.detection import GateSetup
+from agentkit.install.clients.base import START_SECONDS
+from agentkit.install.doctor.check import Check
+from agentkit.project.git import clean_environment
+from agentkit.project.project import Project
+from agentkit.runs.receipt import Receipt
+from agentkit.runs.store import RunStore
+
+_VERSION = re.compile(r"\d+(?:\.\d+)+")
+
+
+def check_gate(project: Project, setup: GateSetup) -> Iterator[Check]:
+    if not setup.commands:
+        return
+    command = next(iter(setup.commands.values()))
+    whole = f"`{' '.join(filter(None, (setup.launcher, command)))}`"
+    first = re.match(r"[\w.+-]+(?= |$)", setup.launcher or command)
+    if first and not _is_command(first[0]):
+        message = f"the gate is {whole}, but `{first[0]}` is not on PATH"
+        yield Check("gate", "problem", message, "Install it, or change the gate with `agentkit init --gate`.")
+    elif not setup.profile.checker:
+        yield Check("gate", "ok", f"the gate is {whole}")
+    elif found := gate_checker(project, setup):
+        yield Check("gate", "ok", f"the gate is {whole}, with {setup.profile.checker} {found[0]} ({found[1]})")
+    else:
+        message = f"the gate is {whole}, but no {setup.profile.checker} answers where it starts"
+        yield Check("gate", "unknown", message, "Run `agentkit gate`, and see what its receipt says.")
+
+
+def compare(project: Project, setup: GateSetup, label: str, version: str | None) -> Check:
+    """`version` is that of the checker behind the server that `label` names."""
+    checker, found = setup.profile.checker, gate_checker(project, setup)
+    server = _VERSION.search(version or "")
+    if not server:
+        message = f"{label} does not say which checker it runs"
+        return Check("checker", "unknown", message, "Make sure that it is the gate's.")
+    if not found:
+        message = f"{label} runs {checker} {server[0]}; the gate's version is not known"
+        return Check("checker", "unknown", message, "Run `agentkit gate` once.")
+    if server[0] == found[0]:
+        return Check("checker", "ok", f"{label} runs {checker} {server[0]}, as the gate does")
+    return Check(
+        "checker",
+        "problem",
+        f"{label} runs {checker} {server[0]}, but the gate runs {found[0]} ({found[1]})",
+        "Give both one toolchain: see `gate.launcher`, `server.agda` and the server's own "
+        "arguments. If the gate's has changed, run `agentkit gate` again.",
+    )
+
+
+def gate_checker(project: Project, setup: GateSetup) -> tuple[str, str] | None:
+    """Its version, and how that is known. A receipt comes first: a recipe may pick its own."""
+    command = next(iter(setup.commands.values()), None)
+    for run in reversed(RunStore(project.checkout).all()):
+        if not (isinstance(run, Receipt) and run.acceptance and run.command == command):
+            continue
+        if run.launcher == setup.launcher and (seen := _VERSION.search(run.checker_version or "")):
+            return seen[0], f"by receipt {run.id}"
+    launcher = tuple(shlex.split(setup.launcher or ""))
+    programs = CHECKERS[setup.profile.checker].PROGRAMS if setup.profile.checker else ()
+    named = [word for word in (command or "").split() if Path(word).name in programs]
+    for program in (*named, *programs):
+        if version := _version_here((*launcher, program), project.root):
+            return version, "in its launcher" if launcher else "on PATH"
+    return None
+
+
+def version_of(command: Sequence[str], root: Path, env: Mapping[str, str]) -> str | None:
+    try:
+        done = subprocess.run(
+            [*command, "--version"],
+            cwd=root,
+            env=env,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=START_SECONDS,
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return None
+    # A launcher's banner comes first, and may name versions too.
+    versions = re.findall(rf"\bversion ({_VERSION.pattern})", done.stdout)
+    return versions[-1] if versions and done.returncode == 0 else None
+
+
+@cache
+def _version_here(command: tuple[str, ...], root: Path) -> str | None:
+    return version_of(command, root, clean_environment())
+
+
+def _is_command(word: str) -> bool:
+    """A program on PATH, or one of the shell's own words."""
+    asked = ["sh", "-c", 'command -v "$0"', word]
+    return bool(shutil.which(word)) or subprocess.run(asked, capture_output=True).returncode == 0
