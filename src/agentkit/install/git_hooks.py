@@ -12,9 +12,9 @@ from agentkit.install.draft import Blob, Node, new_mode, real_path
 from agentkit.install.notes import Note
 from agentkit.install.pieces import HookBlock, HookWrapper, PreCommitEntry
 from agentkit.install.pieces.base import Document, lookup
-from agentkit.install.pieces.yaml import parse_yaml
 from agentkit.install.pieces.blocks import SHEBANG
 from agentkit.install.pieces.whole import set_aside
+from agentkit.install.pieces.yaml import parse_yaml
 from agentkit.install.reconciling import Want
 from agentkit.install.worktree import Worktree
 from agentkit.project.git import ask_git, git

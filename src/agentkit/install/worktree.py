@@ -31,7 +31,7 @@ class Worktree:
     def is_users(self, name: str) -> bool:
         """The file exists, and agentkit did not create it."""
         owned = self.ownership.files.get(real_path(self.root / name))
-        return self.exists(name) and not (owned and owned.created)
+        return (self.root / name).exists() and not (owned and owned.created)
 
     def may_edit(self, name: str | Path) -> bool:
         """A private install changes no tracked file."""

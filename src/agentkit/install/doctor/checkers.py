@@ -15,7 +15,7 @@ from agentkit.install.doctor.check import Check
 from agentkit.project.git import clean_environment
 from agentkit.project.project import Project
 from agentkit.runs.receipt import Receipt
-from agentkit.runs.store import RunStore
+from agentkit.runs.store import Store
 
 _VERSION = re.compile(r"\d+(?:\.\d+)+")
 
@@ -28,14 +28,25 @@ def check_gate(project: Project, setup: GateSetup) -> Iterator[Check]:
     first = re.match(r"[\w.+-]+(?= |$)", setup.launcher or command)
     if first and not _is_command(first[0]):
         message = f"the gate is {whole}, but `{first[0]}` is not on PATH"
-        yield Check("gate", "problem", message, "Install it, or change the gate with `agentkit init --gate`.")
+        yield Check(
+            "gate",
+            "problem",
+            message,
+            "Install it, or change the gate with `agentkit init --gate`.",
+        )
     elif not setup.profile.checker:
         yield Check("gate", "ok", f"the gate is {whole}")
     elif found := gate_checker(project, setup):
-        yield Check("gate", "ok", f"the gate is {whole}, with {setup.profile.checker} {found[0]} ({found[1]})")
+        yield Check(
+            "gate",
+            "ok",
+            f"the gate is {whole}, with {setup.profile.checker} {found[0]} ({found[1]})",
+        )
     else:
         message = f"the gate is {whole}, but no {setup.profile.checker} answers where it starts"
-        yield Check("gate", "unknown", message, "Run `agentkit gate`, and see what its receipt says.")
+        yield Check(
+            "gate", "unknown", message, "Run `agentkit gate`, and see what its receipt says."
+        )
 
 
 def compare(project: Project, setup: GateSetup, label: str, version: str | None) -> Check:
@@ -62,10 +73,9 @@ def compare(project: Project, setup: GateSetup, label: str, version: str | None)
 def gate_checker(project: Project, setup: GateSetup) -> tuple[str, str] | None:
     """Its version, and how that is known. A receipt comes first: a recipe may pick its own."""
     command = next(iter(setup.commands.values()), None)
-    for run in reversed(RunStore(project.checkout).all()):
-        if not (isinstance(run, Receipt) and run.acceptance and run.command == command):
-            continue
-        if run.launcher == setup.launcher and (seen := _VERSION.search(run.checker_version or "")):
+    for run in Store(project.checkout).runs(Receipt, newest_first=True):
+        same_gate = run.acceptance and (run.launcher, run.command) == (setup.launcher, command)
+        if same_gate and (seen := _VERSION.search(run.checker_version or "")):
             return seen[0], f"by receipt {run.id}"
     launcher = tuple(shlex.split(setup.launcher or ""))
     programs = CHECKERS[setup.profile.checker].PROGRAMS if setup.profile.checker else ()

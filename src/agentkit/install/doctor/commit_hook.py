@@ -33,7 +33,9 @@ def check_commit_hook(project: Project, private: bool) -> Iterator[Check]:
         listed = lists_gate(Document(real_path(project.root / PRE_COMMIT_CONFIG)))
         if kind == "pre-commit" and not listed:
             message = f"{PRE_COMMIT_CONFIG} has no `agentkit-gate` hook"
-            yield Check("hook", "problem", message, "Delete its agentkit block; run `agentkit init`.")
+            yield Check(
+                "hook", "problem", message, "Delete its agentkit block; run `agentkit init`."
+            )
         for name in GATE_HOOKS:
             yield _try_hook(project.root, folder.path / name, listed)
 
@@ -42,9 +44,13 @@ def _try_hook(root: Path, path: Path, listed: bool) -> Check:
     name = path.relative_to(root) if path.is_relative_to(root) else path
     node = read_node(real_path(path))
     if not isinstance(node, Blob):
-        return Check("hook", "problem", f"git would run {name}, which is missing", "Run `agentkit init`.")
+        return Check(
+            "hook", "problem", f"git would run {name}, which is missing", "Run `agentkit init`."
+        )
     if not os.access(path, os.X_OK):
-        return Check("hook", "problem", f"git skips {name}: it is not executable", f"chmod +x {name}")
+        return Check(
+            "hook", "problem", f"git skips {name}: it is not executable", f"chmod +x {name}"
+        )
     # A hook without our block would really run, so it is only read.
     if PROBE_VARIABLE.encode() in node.data:
         return _probe(root, path, name)

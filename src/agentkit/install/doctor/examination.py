@@ -68,4 +68,6 @@ def _drift(plan: Plan) -> Iterator[Check]:
         if note.kind == "skipped":
             yield Check("install", "problem", message, note.remedy)
         else:
-            yield Check("drift" if note.kind == "edited" else "install", "warning", message, note.remedy)
+            yield Check(
+                "drift" if note.kind == "edited" else "install", "warning", message, note.remedy
+            )

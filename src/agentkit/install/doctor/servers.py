@@ -54,11 +54,15 @@ def _check_paths(
     client: Client, registration: Registration, root: Path, roots: list[Path]
 ) -> Iterator[Check]:
     words = [*registration.command, *registration.env.values(), registration.entry.get("cwd")]
-    matches = (re.match(r"(?:--[\w-]+=|path:)?(/[^#:]+)", client.expand(str(word))) for word in words)
+    matches = (
+        re.match(r"(?:--[\w-]+=|path:)?(/[^#:]+)", client.expand(str(word))) for word in words
+    )
     for path in dict.fromkeys(Path(match[1]) for match in matches if match):
         holder = innermost(roots, Path(os.path.realpath(path)))
         names = f"{_label(client, registration)} names {path}"
-        remedy = "Correct its entry. A server starts in the worktree, so a relative path follows it."
+        remedy = (
+            "Correct its entry. A server starts in the worktree, so a relative path follows it."
+        )
         if holder and holder != root and path.is_dir():
             yield Check("path", "problem", f"{names}, which is in another worktree", remedy)
         # A missing file may be a log that the server will write.
@@ -80,7 +84,9 @@ def _check_server(
     answer = answers[key] = answers.get(key) or probe(command, env, folder, built_in)
     if not answer.tools:
         cause = f"does not start: {answer.failure}" if answer.failure else "lists no tools"
-        yield Check("server", "problem", f"{label} {cause}", f"Try it by hand: {shlex.join(command)}")
+        yield Check(
+            "server", "problem", f"{label} {cause}", f"Try it by hand: {shlex.join(command)}"
+        )
         return
     tools = f"{counted(len(answer.tools), 'tool')}: {', '.join(answer.tools)}"
     yield Check("server", "ok", f"{label} starts, and lists {tools}")
