@@ -76,7 +76,7 @@ def test_stale_paths_and_a_server_that_does_not_start(project, programs):
 def test_approvals_are_named_until_they_are_given(project, programs, home):
     init(project, "--agent=claude", "--agent=codex", "--agent=gemini", "--server=agda-mcp")
     found = doctor(project, 0)
-    assert found["approval", "warning"].count("\n") == 5
+    assert found["approval", "warning"].count("\n") == 6
     assert "does not say which checker" in found["checker", "unknown"]
     root = str(project.root)
     claude = {"hasTrustDialogAccepted": True, "enabledMcpjsonServers": ["agda"]}
@@ -91,6 +91,8 @@ def test_approvals_are_named_until_they_are_given(project, programs, home):
             home / ".gemini/trustedFolders.json": json.dumps({root: "TRUST_FOLDER"}),
         }
     )
+    approve = 'default_tools_approval_mode = "approve"\n'
+    project.write({".codex/config.toml": project.read(".codex/config.toml") + approve})
     assert ("approval", "warning") not in doctor(project, 0)
 
 

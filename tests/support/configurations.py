@@ -108,7 +108,7 @@ PRE_COMMIT_CONFIGS = saved(
             "# only a comment\n",
             "repos:\n- repo: meta\n  hooks: [{id: identity}]  # why\n\n# next\nci:\n  skip: []\n",
             "---\nrepos:\n    -   repo: meta\n        hooks:\n        -   id: identity\n\n\n",
-            "repos:\n  - repo: meta\n    hooks:\n      - id: identity\n        files: |-\n          a\n",
+            "repos:\n  - repo: meta\n    hooks:\n    - id: identity\n      files: |-\n        a\n",
         ]
     )
 )
@@ -119,8 +119,8 @@ SETTINGS_FILES = saved(
             "# mine\n",
             "version: 1\ngate:\nagents: {}\n",
             "gate: {timeout: 5, commands: {all: make}}\nagents: null\n",
-            "gate:  # how\n    commands:\n        all: >-\n          make\n          all\n\n    launcher: env\n",
-            "agents:\n  clients:\n  - codex  # first\n  - claude\n  commit_hook:\nsite: {title: T}\n",
+            "gate:  # how\n    commands:\n      all: >-\n        make\n\n    launcher: env\n",
+            "agents:\n  clients:\n  - codex  # first\n  - claude\n  commit_hook:\nsite: {}\n",
         ]
     )
 )

@@ -99,7 +99,9 @@ class Client:
 
         return self.variable.sub(value, text)
 
-    def approvals(self, roots: Sequence[Path], servers: Sequence[str]) -> Iterator[Approval]:
+    def approvals(
+        self, roots: Sequence[Path], servers: Sequence[Registration]
+    ) -> Iterator[Approval]:
         """`roots` are this worktree and the main one."""
         return iter(())
 

@@ -71,7 +71,9 @@ class Claude(Client):
     def own_registrations(self, root: Path) -> list[Registration]:
         return stdio_servers(lookup(_projects(), (str(root), "mcpServers")))
 
-    def approvals(self, roots: Sequence[Path], servers: Sequence[str]) -> Iterator[Approval]:
+    def approvals(
+        self, roots: Sequence[Path], servers: Sequence[Registration]
+    ) -> Iterator[Approval]:
         projects = _projects()
         folders = [folder for root in roots for folder in (root, *root.parents)]
         if not any(lookup(projects, (str(each), "hasTrustDialogAccepted")) for each in folders):
@@ -82,7 +84,7 @@ class Claude(Client):
         )
         sources = [self.read(Document(real_path(path)), ()) for path in files]
         sources += [lookup(projects, (str(root),)) for root in roots]
-        for name in servers:
+        for name in (server.name for server in servers):
             if _lists(sources, "disabledMcpjsonServers", name):
                 yield Approval(f"`{name}` was declined", "Run `claude mcp reset-project-choices`.")
             elif not _lists(sources, "enabledMcpjsonServers", name) and not any(

@@ -22,6 +22,7 @@ from agentkit.install.reconciling import Want
 from agentkit.install.worktree import Worktree
 
 _OVERRIDE = "AGENTS.override.md"
+_APPROVAL = "default_tools_approval_mode"
 _ALLOWLIST = ("HOME", "LANG", "LC_ALL", "LOGNAME", "PATH", "SHELL", "TERM", "TMPDIR", "TZ", "USER")
 # What a toolchain needs beyond the few variables that Codex hands to a server.
 _FORWARDED = (
@@ -92,7 +93,9 @@ class Codex(Client):
             name: value for name, value in os.environ.items() if name in passed
         } | registration.env
 
-    def approvals(self, roots: Sequence[Path], servers: Sequence[str]) -> Iterator[Approval]:
+    def approvals(
+        self, roots: Sequence[Path], servers: Sequence[Registration]
+    ) -> Iterator[Approval]:
         path = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex", "config.toml")
         config = parse_toml(Document(real_path(path)))
         levels = (lookup(config, ("projects", str(root), "trust_level")) for root in roots)
@@ -107,3 +110,9 @@ class Codex(Client):
                 "no review of the hooks is on record, and `codex exec` skips unreviewed ones",
                 "Start `codex` here, and review them with /hooks.",
             )
+        for server in servers:
+            if _APPROVAL not in server.entry:
+                yield Approval(
+                    f"`codex exec` refuses those of `{server.name}`'s tools that are not read-only",
+                    f"To allow them, pass -c mcp_servers.{server.name}.{_APPROVAL}=approve",
+                )

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from agentkit.install.clients.base import CALL_SECONDS, HOOK_SECONDS, Approval, Client
+from agentkit.install.clients.base import CALL_SECONDS, HOOK_SECONDS, Approval, Client, Registration
 from agentkit.install.draft import real_path
 from agentkit.install.pieces import MarkdownBlock
 from agentkit.install.pieces.base import Document, lookup
@@ -41,7 +41,9 @@ class Gemini(Client):
     def server_entry(self, command: Sequence[str]) -> dict[str, Any]:
         return {**super().server_entry(command), "timeout": CALL_SECONDS * 1000}
 
-    def approvals(self, roots: Sequence[Path], servers: Sequence[str]) -> Iterator[Approval]:
+    def approvals(
+        self, roots: Sequence[Path], servers: Sequence[Registration]
+    ) -> Iterator[Approval]:
         rules = self.read(Document(real_path(Path.home() / ".gemini/trustedFolders.json")), ())
         trusted = [
             Path(folder).parent if level == "TRUST_PARENT" else Path(folder)

@@ -38,7 +38,7 @@ def check_clients(project: Project, setup: GateSetup, here: Worktree) -> Iterato
             yield from _check_paths(client, registration, here.root, roots)
             yield from _check_server(project, setup, client, registration, answers)
         try:
-            for approval in client.approvals([here.root, roots[0]], [each.name for each in shared]):
+            for approval in client.approvals([here.root, roots[0]], shared):
                 message = f"{client.title}: {approval.missing}"
                 yield Check("approval", "warning", message, approval.remedy)
         except FileError as fault:
