@@ -12,8 +12,8 @@
 - id: agentkit-report-check
   name: agentkit report check
   description: Check the field reports in a commit against the runs that they cite.
-  entry: agentkit report check
+  entry: agentkit report check --tracked
   language: python
-  files: (^|/)(field-)?reports/\d{4}-\d\d-\d\d-[^/]+\.md$
+  files: (^|/)(field-)?reports/(\d{4}-\d\d-\d\d-[^/]+\.md|runs/[^/]+\.json)$
   require_serial: true
   stages: [pre-commit]

@@ -10,8 +10,8 @@ fallbacks:
   "*/Everything.agda": agda {}
   "*/Everything.lagda*": agda {}
 # Prose and agent configuration. A file that a checker reads is never inert, whatever matches it.
-inert: ["*.md", LICENSE*, .github, .pre-commit-config.yaml, .mcp.json, opencode.json*,
-        .agents, .claude, .codex, .gemini, .opencode]
+inert: ["*.md", LICENSE*, .github, .pre-commit-config.yaml, agentkit.lock,
+        .mcp.json, opencode.json*, .agents, .claude, .codex, .gemini, .opencode]
 outputs: [_build, "*/_build", "*.agdai", "*.log"]
 caches: [_build/**/*.agdai, "*/_build/**/*.agdai"]
 locks: [flake.lock]

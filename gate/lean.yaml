@@ -7,8 +7,8 @@ priority: 12
 fallbacks:
   lakefile.*: lake build
 # Prose and agent configuration. A file that a checker reads is never inert, whatever matches it.
-inert: ["*.md", LICENSE*, .github, .pre-commit-config.yaml, .mcp.json, opencode.json*,
-        .agents, .claude, .codex, .gemini, .opencode]
+inert: ["*.md", LICENSE*, .github, .pre-commit-config.yaml, agentkit.lock,
+        .mcp.json, opencode.json*, .agents, .claude, .codex, .gemini, .opencode]
 outputs: [.lake, lake-manifest.json, "*.log"]
 caches: [.lake/packages/*, .lake/build]
 locks: [lean-toolchain, flake.lock]

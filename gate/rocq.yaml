@@ -10,8 +10,8 @@ fallbacks:
   _RocqProject: rocq makefile -f {} -o RocqMakefile && make -f RocqMakefile
   _CoqProject: coq_makefile -f {} -o CoqMakefile && make -f CoqMakefile
 # Prose and agent configuration. A file that a checker reads is never inert, whatever matches it.
-inert: ["*.md", LICENSE*, .github, .pre-commit-config.yaml, .mcp.json, opencode.json*,
-        .agents, .claude, .codex, .gemini, .opencode]
+inert: ["*.md", LICENSE*, .github, .pre-commit-config.yaml, agentkit.lock,
+        .mcp.json, opencode.json*, .agents, .claude, .codex, .gemini, .opencode]
 outputs: [_build, "*.vo", "*.vok", "*.vos", "*.glob", "*.aux", "*.d", "*.cache", "*.log",
           CoqMakefile*, RocqMakefile*, Makefile.coq*, Makefile.conf]
 locks: [flake.lock, "*.opam.locked"]

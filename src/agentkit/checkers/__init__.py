@@ -1,16 +1,10 @@
-"""What agentkit knows about each proof checker. A new one is a module and a line below."""
-
-from collections.abc import Iterable, Iterator
-from typing import Protocol
+"""What agentkit knows about each proof checker. A new one is a package and a line below."""
 
 from agentkit.checkers import agda, lean, rocq
-from agentkit.checkers.diagnostics import Diagnostic
+from agentkit.checkers.checker import Checker
 
-
-class Checker(Protocol):
-    PROGRAMS: tuple[str, ...]
-
-    def parse_diagnostics(self, lines: Iterable[str]) -> Iterator[Diagnostic]: ...
-
-
-CHECKERS: dict[str, Checker] = {"agda": agda, "lean": lean, "rocq": rocq}
+CHECKERS: dict[str, Checker] = {
+    "agda": agda.CHECKER,
+    "lean": lean.CHECKER,
+    "rocq": rocq.CHECKER,
+}

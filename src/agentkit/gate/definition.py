@@ -1,9 +1,13 @@
 """Which gate a request means."""
 
+import difflib
+import math
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from agentkit.checkers import CHECKERS
+from agentkit.checkers.checker import Checker
 from agentkit.errors import AgentkitError
 from agentkit.gate.detection import gate_setup
 from agentkit.project.profiles import Profile
@@ -17,20 +21,78 @@ class Gate:
     command: str
     launcher: str | None
     profile: Profile
+    primary: bool = True
+    timeout: float | None = None
+    strict: bool = False
+    audit: bool = True
+
+    @property
+    def checker(self) -> Checker | None:
+        return CHECKERS[self.profile.checker] if self.profile.checker else None
+
+    @property
+    def acceptance(self) -> bool:
+        return self.name is not None and self.audit
 
 
-def resolve_gate(project: Project, name: str | None = None, command: Sequence[str] = ()) -> Gate:
-    setup = gate_setup(project)
-    if command:
-        return Gate(None, shlex.join(command), setup.launcher, setup.profile)
-    if not setup.commands:
+def resolve_gate(
+    project: Project,
+    name: str | None = None,
+    command: Sequence[str] = (),
+    *,
+    timeout: float | None = None,
+    strict: bool = False,
+    audit: bool = True,
+) -> Gate:
+    setup, settings = gate_setup(project), project.settings.gate
+    if command and name:
+        raise AgentkitError(
+            f"both the gate `{name}` and a command were given", "Give one of the two."
+        )
+    if strict and not audit:
+        raise AgentkitError("`--strict` needs the audit", "Leave out `--no-audit`.")
+    if timeout is not None and not 0 < timeout < math.inf:
+        raise AgentkitError(f"{timeout:g} cannot be a timeout", "Give a number of seconds above 0.")
+    _check_quoting(setup.launcher or "")
+    name = None if command else _choose(project, setup.commands, name)
+    return Gate(
+        name=name,
+        command=shlex.join(command) if name is None else setup.commands[name],
+        launcher=setup.launcher or None,
+        profile=setup.profile,
+        primary=name in (None, next(iter(setup.commands), None)),
+        timeout=timeout or settings.timeout,
+        strict=audit and (strict or settings.strict),
+        audit=audit,
+    )
+
+
+def _choose(project: Project, commands: dict[str, str], name: str | None) -> str:
+    if not commands:
         raise AgentkitError(
             f"no gate was found in {project.root}",
             "Name the acceptance command: agentkit init --gate 'make check'",
         )
-    name = name or next(iter(setup.commands))
-    if name not in setup.commands:
+    if name is None or name in commands:
+        name = next(iter(commands)) if name is None else name
+        if not commands[name].strip():
+            raise AgentkitError(
+                f"the gate `{name}` is blank", "Give it a command in agentkit.yaml."
+            )
+        return name
+    nearest = difflib.get_close_matches(name, commands, n=1)
+    hint = f"Did you mean `{nearest[0]}`? " if nearest else ""
+    raise AgentkitError(
+        f"there is no gate named `{name}`",
+        f"{hint}This project has: {', '.join(commands)}. Any other command goes after `--`.",
+    )
+
+
+def _check_quoting(launcher: str) -> None:
+    try:
+        shlex.split(launcher)
+    except ValueError as error:
         raise AgentkitError(
-            f"there is no gate named `{name}`", f"This project has: {', '.join(setup.commands)}."
-        )
-    return Gate(name, setup.commands[name], setup.launcher, setup.profile)
+            f"the launcher `{launcher}` is no shell command: {str(error).lower()}",
+            "Mend `gate.launcher` in agentkit.yaml.",
+        ) from error

@@ -63,7 +63,7 @@ def split_launcher(command: str) -> tuple[str | None, str]:
 
 def _find_launcher(root: Path, profile: Profile) -> str | None:
     """A launcher is for reaching the checker: one that cannot work here gives way to PATH."""
-    programs = CHECKERS[profile.checker].PROGRAMS if profile.checker else ()
+    programs = CHECKERS[profile.checker].programs if profile.checker else ()
     has_checker = any(map(shutil.which, programs))
     if words := (profile.launcher or "").split():
         return None if has_checker and not shutil.which(words[0]) else profile.launcher

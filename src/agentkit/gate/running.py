@@ -1,100 +1,120 @@
 """Running a gate and writing its receipt."""
 
-import itertools
+import fcntl
 import os
-import shlex
-import subprocess
-import sys
-import time
+import stat
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from pathlib import Path
+from typing import BinaryIO
 
 from msgspec import structs
 
-from agentkit.checkers import CHECKERS
-from agentkit.checkers.diagnostics import Diagnostic
+from agentkit.gate.audit import audited, with_observations
+from agentkit.gate.caches import warm_worktree
+from agentkit.gate.control import Cancelled, Control
 from agentkit.gate.definition import Gate
-from agentkit.gate.sources import working_snapshot
-from agentkit.project.git import clean_environment
+from agentkit.gate.execution import Job, Place, execute
+from agentkit.gate.fingerprints import configuration_digest, toolchain_digest
+from agentkit.gate.scope import Scope
+from agentkit.gate.sources import Snapshot, working_listing
+from agentkit.gate.verdicts import exit_status
+from agentkit.gate.watching import watching
 from agentkit.project.project import Project
-from agentkit.runs.identity import current_session, is_scripted, new_run_id, now
+from agentkit.runs.identity import is_scripted, new_run_id, now
 from agentkit.runs.receipt import Receipt
 from agentkit.runs.record import Finding
+from agentkit.runs.sessions import session_id
 from agentkit.runs.store import Store
 
-CONTRADICTED, TIMED_OUT, COULD_NOT_RUN = 123, 124, 125
-MAX_DIAGNOSTICS = 50
+__all__ = ["exit_status", "run_gate", "run_in"]
 
 
-def run_gate(project: Project, gate: Gate) -> Receipt:
+def run_gate(project: Project, gate: Gate, control: Control | None = None) -> Receipt:
+    """Judge the working tree. It sets no signal handler, so any thread may call it."""
+    warm_worktree(project)
+    listing = working_listing(project.checkout, Scope(project, gate.profile))
+    place = nullcontext(Place(project.checkout, listing))
+    return run_in(place, project, gate, listing.snapshot, control or Control())
+
+
+def run_in(
+    place: AbstractContextManager[Place],
+    project: Project,
+    gate: Gate,
+    snapshot: Snapshot | None,
+    control: Control,
+    *,
+    staged: bool = False,
+    objections: Callable[[], Iterable[Finding]] = tuple,
+) -> Receipt:
+    """Judge `snapshot`, which `place` holds once entered. `objections` are asked of a zero."""
     store = Store(project.checkout)
-    before = working_snapshot(project)
-    started = now()
-    run_id = new_run_id("gate", started)
-    log = store.folder("logs") / f"{run_id}.log"
-    receipt = Receipt(
-        id=run_id,
-        started=started,
-        project=project.checkout.name(),
-        session=current_session(),
-        scripted=is_scripted(),
-        verdict="running",
-        acceptance=gate.name is not None,
-        gate=gate.name,
-        command=gate.command,
-        launcher=gate.launcher,
-        checker=gate.profile.checker,
-        tree=before and before.tree,
-        sources=before and before.sources,
-        head=project.checkout.head(),
-        branch=project.checkout.branch(),
-        worktree=str(project.root),
-        log=str(log),
-    )
-    store.save(receipt)
-    receipt = _execute(receipt, gate, project.root, log)
-    after = working_snapshot(project)
-    if receipt.verdict == "green" and (after and after.sources) != receipt.sources:
-        changed = Finding(rule="sources-changed", message="The sources changed during the run.")
-        receipt = structs.replace(receipt, verdict="contradicted", findings=(changed,))
-    store.save(receipt)
+    receipt = _running_receipt(project, gate, snapshot, store, control)
+    receipt = structs.replace(receipt, staged=staged)
+    watched = gate.checker if gate.audit and project.settings.gate.watch else None
+    with _live_log(Path(str(receipt.log))) as log:
+        store.save(receipt)
+        control.on_start(receipt)
+        try:
+            with place as entered, watching(store, receipt.id, watched) as watch:
+                scope, worktrees = Scope(project, gate.profile), project.checkout.worktrees()
+                job = Job(receipt.id, gate, scope, entered, worktrees)
+                execution = execute(job, watch, log, control)
+                receipt = structs.replace(receipt, checker_version=watch and watch.version())
+                receipt = with_observations(receipt, execution)
+                if execution.ending.stopped:
+                    receipt = _stopped(receipt, control)
+                elif receipt.verdict == "green" and gate.audit:
+                    receipt = audited(receipt, execution, objections)
+        except Cancelled:
+            receipt = _stopped(receipt, control)
+        store.save(receipt)
     return receipt
 
 
-def exit_status(receipt: Receipt) -> int:
-    """What `agentkit gate` exits with."""
-    if receipt.verdict == "contradicted":
-        return CONTRADICTED
-    return COULD_NOT_RUN if receipt.exit_code is None else receipt.exit_code
-
-
-def _execute(receipt: Receipt, gate: Gate, root: Path, log: Path) -> Receipt:
-    began = time.monotonic()
-    with log.open("wb") as output:
-        process = subprocess.Popen(
-            [*shlex.split(gate.launcher or ""), "sh", "-c", gate.command],
-            cwd=root,
-            env=clean_environment(),
-            stdin=subprocess.DEVNULL,
-            stdout=output,
-            stderr=subprocess.STDOUT,
-        )
-        _, status, usage = os.wait4(process.pid, 0)
-    code = process.returncode = os.waitstatus_to_exitcode(status)
-    return structs.replace(
-        receipt,
-        verdict="green" if code == 0 else "red",
-        exit_code=128 - code if code < 0 else code,
-        seconds=round(time.monotonic() - began, 3),
-        cpu_seconds=round(usage.ru_utime + usage.ru_stime, 3),
-        peak_memory_bytes=usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024),
-        diagnostics=_errors(gate, root, log) if code else (),
+def _running_receipt(
+    project: Project, gate: Gate, snapshot: Snapshot | None, store: Store, control: Control
+) -> Receipt:
+    started = now()
+    run_id = new_run_id("gate", started)
+    return Receipt(
+        id=run_id,
+        started=started,
+        project=project.checkout.name(),
+        session=control.session or session_id(store),
+        scripted=is_scripted(),
+        verdict="running",
+        acceptance=gate.acceptance,
+        gate=gate.name,
+        primary=gate.primary,
+        strict=gate.strict,
+        command=gate.command,
+        launcher=gate.launcher,
+        profile=gate.profile.name,
+        checker=gate.profile.checker,
+        tree=snapshot.tree if snapshot else None,
+        sources=snapshot.sources if snapshot else None,
+        configuration=configuration_digest(project, gate),
+        toolchain=toolchain_digest(project, gate),
+        head=project.checkout.head(),
+        branch=project.checkout.branch(),
+        worktree=str(project.root),
+        log=str(store.folder("logs") / f"{run_id}.log"),
     )
 
 
-def _errors(gate: Gate, root: Path, log: Path) -> tuple[Diagnostic, ...]:
-    if gate.profile.checker is None:
-        return ()
-    with log.open(encoding="utf-8", errors="replace") as lines:
-        found = CHECKERS[gate.profile.checker].parse_diagnostics(line.rstrip() for line in lines)
-        errors = (each.relative_to(root) for each in found if each.severity == "error")
-        return tuple(itertools.islice(errors, MAX_DIAGNOSTICS))
+def _stopped(receipt: Receipt, control: Control) -> Receipt:
+    if control.cancel.is_set():
+        return structs.replace(receipt, verdict="interrupted", interrupted_by=control.signal_number)
+    return structs.replace(receipt, verdict="timeout")
+
+
+@contextmanager
+def _live_log(path: Path) -> Iterator[BinaryIO]:
+    """Locked while the gate lives, and read-only once it has ended well. See `as_it_stands`."""
+    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, stat.S_IRUSR | stat.S_IWUSR)
+    with os.fdopen(descriptor, "wb", buffering=0) as log:
+        fcntl.flock(log, fcntl.LOCK_EX)
+        yield log
+        os.fchmod(descriptor, stat.S_IRUSR)

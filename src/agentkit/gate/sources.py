@@ -3,14 +3,26 @@
 import hashlib
 import os
 import tempfile
-from collections.abc import Mapping
-from fnmatch import fnmatchcase
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from agentkit.gate.detection import gate_setup
+from agentkit.errors import FileError
+from agentkit.gate.detection import gate_profile
+from agentkit.gate.scope import Scope
+from agentkit.gate.trees import (
+    SUBMODULE_MODE,
+    Entry,
+    Tree,
+    commit_tree,
+    joined,
+    own_index,
+    working_tree,
+)
+from agentkit.project.checkout import SETTINGS_FILE, Checkout, find_checkout
 from agentkit.project.git import git
 from agentkit.project.project import Project
+from agentkit.project.settings import load_settings
 
 
 class Snapshot(NamedTuple):
@@ -18,33 +30,114 @@ class Snapshot(NamedTuple):
     sources: str
 
 
+@dataclass(frozen=True)
+class Listing:
+    """The sources, file by file."""
+
+    files: dict[str, Entry]
+    snapshot: Snapshot | None
+    """None outside a repository."""
+    untracked: frozenset[str] = frozenset()
+
+
 def working_snapshot(project: Project) -> Snapshot | None:
     """The files as they stand, untracked ones included. None outside a repository."""
-    common_dir = project.checkout.common_dir
-    if common_dir is None:
+    if project.checkout.common_dir is None:
         return None
-    entries = git(project.root, "ls-files", "--stage", "-z")
-    with tempfile.TemporaryDirectory(prefix="agentkit-") as scratch:
-        # A private index and object folder, so that looking stores nothing in the repository.
-        private = {
-            "GIT_INDEX_FILE": str(Path(scratch, "index")),
-            "GIT_OBJECT_DIRECTORY": scratch,
-            "GIT_ALTERNATE_OBJECT_DIRECTORIES": str(common_dir / "objects"),
-        }
-        # Entries without their cached file times, so that git reads every file again.
-        stdin = os.fsencode(entries)
-        git(project.root, "update-index", "-z", "--index-info", env=private, stdin=stdin)
-        git(project.root, "add", "--all", env=private)
-        return snapshot_of(project, git(project.root, "write-tree", env=private), private)
+    return working_listing(project.checkout, Scope(project, gate_profile(project))).snapshot
 
 
-def snapshot_of(project: Project, tree: str, env: Mapping[str, str] | None = None) -> Snapshot:
-    inert = list(gate_setup(project).profile.inert)
-    if project.reports_folder.is_relative_to(project.root):
-        inert.append(f"{project.reports_folder.relative_to(project.root)}/*")
-    digest = hashlib.sha256()
-    for entry in git(project.root, "ls-tree", "-r", "-z", tree, env=env).split("\0"):
-        path = entry.partition("\t")[2]
-        if not any(fnmatchcase(path, pattern) for pattern in inert):
-            digest.update(os.fsencode(entry) + b"\0")
-    return Snapshot(tree, digest.hexdigest())
+def snapshot_of(project: Project, revision: str) -> Snapshot:
+    """Of a commit or a tree."""
+    return tree_snapshot(commit_tree(project.root, revision), Scope(project, gate_profile(project)))
+
+
+def tree_snapshot(tree: Tree, scope: Scope) -> Snapshot:
+    return Snapshot(tree.id, _digest(source_entries(tree, scope)))
+
+
+def working_listing(checkout: Checkout, scope: Scope, index: Path | None = None) -> Listing:
+    if checkout.common_dir is None:
+        return Listing(_proofs_in_folder(checkout.root, scope), None)
+    tree = working_tree(checkout, index or own_index(checkout), scope.is_inert)
+    files = source_entries(tree, scope)
+    # An edit inside another repository changes no entry of this one's tree.
+    submodules = [path for path, entry in files.items() if entry.mode == SUBMODULE_MODE]
+    nested = [path for path in tree.nested if not (scope.is_inert(path) or path in scope.outputs)]
+    for path in (*submodules, *nested):
+        if state := _uncommitted_state(checkout, checkout.root / path, path in files):
+            files[path] = Entry(SUBMODULE_MODE, state)
+    return Listing(files, Snapshot(tree.id, _digest(files)), tree.untracked)
+
+
+def project_at(project: Project, tree: Tree) -> Project:
+    """The project under the settings in that tree, which an unstaged edit cannot soften."""
+    entry = tree.entries.get(SETTINGS_FILE)
+    if entry is None or project.home != project.root or SETTINGS_FILE in tree.links:
+        return project
+    text = os.fsencode(git(project.root, "cat-file", "blob", entry.object_id) + "\n")
+    if project.settings_path.is_file() and project.settings_path.read_bytes() == text:
+        return project
+    with tempfile.NamedTemporaryFile(prefix="agentkit-") as copy:
+        # `git` drops one final newline, which in UTF-16 is half of a character.
+        utf16 = text.startswith((b"\xff\xfe", b"\xfe\xff"))
+        copy.write(text[: len(text) // 2 * 2] if utf16 else text)
+        copy.flush()
+        try:
+            return replace(project, settings=load_settings(Path(copy.name)))
+        except FileError as error:
+            place = f"{SETTINGS_FILE} (as staged or committed)"
+            raise FileError(place, error.line, error.problem, error.remedy) from error
+
+
+def source_entries(tree: Tree, scope: Scope) -> dict[str, Entry]:
+    linked = _behind_links(tree, scope)
+    return {
+        path: entry
+        for path, entry in tree.entries.items()
+        if (not scope.is_inert(path) or f"{path}/".startswith(linked))
+        and not (path in tree.untracked and path in scope.outputs)
+    }
+
+
+def _behind_links(tree: Tree, scope: Scope) -> tuple[str, ...]:
+    """A proof file may be a link to `README.md`, which is then a source."""
+    targets: set[str] = set()
+    for path in filter(scope.is_proof, tree.links):
+        while path in tree.links and (path := tree.links[path]) not in targets:
+            targets.add(path)
+    return tuple(f"{target}/" for target in targets)
+
+
+def _digest(files: dict[str, Entry]) -> str:
+    lines = (f"{mode} {object_id}\t{path}" for path, (mode, object_id) in sorted(files.items()))
+    return hashlib.sha256(joined(lines)).hexdigest()
+
+
+def _uncommitted_state(outer: Checkout, folder: Path, is_submodule: bool) -> str | None:
+    """A digest of an inner repository's files; None where a submodule's commit says it all."""
+    if not (folder / ".git").exists():
+        return None
+    inner = find_checkout(folder)
+    if inner.common_dir == outer.common_dir:
+        return None  # Another worktree, kept inside this one.
+    dirty = ("--no-optional-locks", "status", "--porcelain", "--untracked-files=normal")
+    if is_submodule and not git(folder, *dirty):
+        return None
+    tree = working_tree(inner, own_index(inner), lambda path: True)
+    deeper = (
+        _uncommitted_state(inner, folder / path, is_submodule=True)
+        for path, entry in tree.entries.items()
+        if entry.mode == SUBMODULE_MODE
+    )
+    return "+".join(["files", tree.id, *filter(None, deeper)])
+
+
+def _proofs_in_folder(root: Path, scope: Scope) -> dict[str, Entry]:
+    files = {}
+    for parent, folders, names in os.walk(root) if scope.proof_pathspecs else ():
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        for file in (Path(parent, name) for name in names if scope.is_proof(name)):
+            if (path := str(file.relative_to(root))) not in scope.outputs and file.is_file():
+                files[path] = Entry("file", hashlib.sha256(file.read_bytes()).hexdigest())
+    return files

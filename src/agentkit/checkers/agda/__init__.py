@@ -1,7 +1,36 @@
 """Agda 2.6.2 to 2.8."""
 
+import re
+
+from agentkit.checkers.agda.coverage import SUFFIXES, WATCH, evidence
 from agentkit.checkers.agda.diagnostics import parse_diagnostics
+from agentkit.checkers.agda.hazards import UNSAFE_FLAGS, scan
+from agentkit.checkers.agda.libraries import library_files
+from agentkit.checkers.checker import Checker
 
-PROGRAMS: tuple[str, ...] = ("agda",)
+CHECKER = Checker(
+    programs=("agda",),
+    suffixes=SUFFIXES,
+    project_files=(".agda-lib",),
+    variables=("AGDA", "AGDA_DIR", "AGDA_EXEC", "AGDA_FLAGS", "AGDA_OPTS", "Agda_datadir"),
+    watch=WATCH,
+    version=re.compile(r"Agda version (\S+)"),
+    cues=(b"agda", b"rror", b"warning", b"Unsolved", b"Failed to", b"Library"),
+    progress=re.compile(r" *Checking (\S+) \("),
+    unsafe_flags=UNSAFE_FLAGS,
+    failures={
+        "heap": re.compile(r"Heap exhausted|out of memory|stack overflow"),
+        "encoding": re.compile(r"commitBuffer: invalid argument"),
+        "missing-library": re.compile(r"Library '.*' not found|Failed to find source of module"),
+        "usage": re.compile(
+            r"Unrecognized option|only one input file|No task given|Cannot read file"
+        ),
+        "checker-bug": re.compile(r"An internal error has occurred"),
+    },
+    parse_diagnostics=parse_diagnostics,
+    evidence=evidence,
+    scan=scan,
+    libraries=library_files,
+)
 
-__all__ = ["parse_diagnostics"]
+__all__ = ["CHECKER", "parse_diagnostics"]

@@ -44,6 +44,8 @@ _ERRORS = {
     "CoInfectiveImport": r"Importing module \S+ not using",
     "InfectiveImport": r"Importing module \S+ using",
     "NotInScope": "Not in scope",
+    "AmbiguousName": "Ambiguous name",
+    "ClashingDefinition": "Multiple definitions of",
     "ParseError": "Parse error",
     "FileNotFound": "Failed to find source of module",
     "LibraryError": "Library '",
@@ -59,6 +61,7 @@ _WARNINGS = {
     "ShadowingInTelescope": "Shadowing in telescope",
     "DuplicateUsing": "Duplicates in `using` directive",
 }
+_UNEQUAL = re.compile(r"\s!=<?\s")
 _WORDING = re.compile(
     "|".join(f"(?P<{code}>{words})" for code, words in (_ERRORS | _WARNINGS).items())
 )
@@ -143,4 +146,4 @@ def _classify(
     if survived and not _UNLOCATED.match(message):
         by_user = re.search(r"\nwhen scope checking \S+(?:\n|$)", message)
         return "warning", "UserWarning" if by_user else None
-    return "error", None
+    return "error", "UnequalTerms" if _UNEQUAL.search(message.partition("\nwhen ")[0]) else None

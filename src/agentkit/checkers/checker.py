@@ -1,0 +1,57 @@
+"""What a gate needs to know about a proof checker."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from agentkit.checkers.diagnostics import Diagnostic
+from agentkit.checkers.hazards import Hazard
+
+
+class Invocation(NamedTuple):
+    """One start of the checker, as its wrapper recorded it."""
+
+    folder: Path
+    program: str
+    arguments: tuple[str, ...]
+    exit_code: int | None
+    output: Path
+    """Whatever the checker's `watch` script kept of it. The file may not exist."""
+
+
+class Evidence(NamedTuple):
+    checked: frozenset[Path] | None
+    """The source files that were checked, the project's or not. None when unknown."""
+    stale: tuple[Path, ...] = ()
+    """Sources whose compiled form the build took for current, although it is not."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Checker:
+    programs: tuple[str, ...]
+    suffixes: tuple[str, ...]
+    """Of its source files."""
+    project_files: tuple[str, ...]
+    """Name endings of the other files that it reads. `scan` is given these too."""
+    variables: tuple[str, ...]
+    """Environment variables that can change its verdict."""
+    watch: str
+    """The wrapper's last part, in `sh`. See `gate.watching` for what it may use."""
+    version: re.Pattern[str]
+    """Finds the number in the output of `--version`."""
+    cues: tuple[bytes, ...]
+    """Every diagnostic or line of progress holds one. Long output without any is not parsed."""
+    progress: re.Pattern[str]
+    """Matches a line that names the module being checked."""
+    unsafe_flags: frozenset[str]
+    failures: dict[str, re.Pattern[str]]
+    """By the receipt's `cause`: words in the output of a failure that is no wrong proof."""
+    parse_diagnostics: Callable[[Iterable[str]], Iterator[Diagnostic]]
+    evidence: Callable[[Sequence[Invocation], Path, Sequence[str]], Evidence]
+    """From the successful invocations, the root, and the project's source files."""
+    scan: Callable[[str, str], Iterator[Hazard]]
+    """From a file's name and text."""
+    libraries: Callable[[Path], Iterable[Path]] = lambda root: ()
+    """The files outside the project that a check reads, as far as they can be listed."""

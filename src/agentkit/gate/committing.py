@@ -1,0 +1,50 @@
+"""Running a gate on the staged tree: in place if that is the same, or else in a kept checkout."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+
+from agentkit.gate.caches import warm_worktree
+from agentkit.gate.control import Control
+from agentkit.gate.definition import Gate
+from agentkit.gate.execution import Place
+from agentkit.gate.kept import kept_checkout
+from agentkit.gate.running import run_in
+from agentkit.gate.scope import Scope
+from agentkit.gate.sources import source_entries, tree_snapshot, working_listing
+from agentkit.gate.staged import Staged
+from agentkit.gate.trees import ignored_files, index_tree
+from agentkit.project.git import git
+from agentkit.runs.receipt import Receipt
+from agentkit.runs.record import Finding
+
+
+def run_staged(staged: Staged, gate: Gate, control: Control) -> Receipt:
+    project, snapshot = staged.project, staged.snapshot(gate)
+    scope = Scope(project, gate.profile)
+
+    def objections() -> Iterator[Finding]:
+        # git commits the index as it is after the hook, not as it was before.
+        now = tree_snapshot(index_tree(project.checkout, staged.index), scope)
+        if now.sources != snapshot.sources:
+            message = "Other sources were staged during the run. Commit again."
+            yield Finding(rule="index-changed", message=message)
+
+    place = _place(staged, gate, scope, control)
+    return run_in(place, project, gate, snapshot, control, staged=True, objections=objections)
+
+
+@contextmanager
+def _place(staged: Staged, gate: Gate, scope: Scope, control: Control) -> Iterator[Place]:
+    checkout = staged.project.checkout
+    warm_worktree(staged.project)
+    working = working_listing(checkout, scope, staged.index)
+    # An ignored proof file could satisfy an import that the commit leaves dangling.
+    ask = partial(git, checkout.root, env={"GIT_INDEX_FILE": str(staged.index)})
+    ignored = ignored_files(ask, scope.proof_pathspecs)
+    strays = [path for path in ignored if not scope.is_generated(path)]
+    if working.files == source_entries(staged.tree, scope) and not strays:
+        yield Place(checkout, working, staged.index)
+        return
+    with kept_checkout(checkout, staged.tree, scope, control) as kept:
+        yield Place(kept, working_listing(kept, scope))

@@ -1,0 +1,71 @@
+"""What the checker read, set against the sources that the receipt names."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from agentkit.gate.execution import Execution, Job
+from agentkit.gate.trees import SUBMODULE_MODE
+from agentkit.runs.receipt import Coverage
+
+MAX_MISSING = 2000
+
+
+@dataclass(frozen=True)
+class Reach:
+    coverage: Coverage | None = None
+    checked: frozenset[str] = frozenset()
+    """The project's own files."""
+    checked_anything: bool = False
+    stale: tuple[str, ...] = ()
+    foreign: tuple[Path, ...] = ()
+    """Another worktree's copies of the project's files."""
+    unlisted: tuple[str, ...] = ()
+    """Files in the checkout that were checked, but are not among the sources."""
+
+
+def reach_of(execution: Execution) -> Reach:
+    job = execution.job
+    if job.gate.checker is None:
+        return Reach()
+    proofs = sorted(filter(job.scope.is_proof, job.place.before.files))
+    succeeded = [each for each in execution.invocations if each.exit_code == 0]
+    evidence = job.gate.checker.evidence(succeeded, job.root, proofs)
+    stale = tuple(filter(None, map(job.relative, evidence.stale)))
+    if evidence.checked is None:
+        return Reach(stale=stale)
+    real = {os.path.realpath(path) for path in evidence.checked}
+    checked = frozenset(path for path in proofs if os.path.realpath(job.root / path) in real)
+    audited = list(filter(job.scope.is_audited, proofs))
+    missing = [path for path in audited if path not in checked]
+    others = real - {os.path.realpath(job.root / path) for path in checked}
+    foreign, unlisted = _strays(job, sorted(others))
+    return Reach(
+        coverage=Coverage(
+            checked=len(audited) - len(missing),
+            total=len(audited),
+            missing=tuple(missing[:MAX_MISSING]),
+        ),
+        checked=checked,
+        checked_anything=bool(checked or any(map(job.relative, map(Path, others)))),
+        stale=stale,
+        foreign=foreign,
+        unlisted=unlisted,
+    )
+
+
+def _strays(job: Job, paths: list[str]) -> tuple[tuple[Path, ...], tuple[str, ...]]:
+    files, scope = job.place.before.files, job.scope
+    inner = tuple(f"{path}/" for path, entry in files.items() if entry.mode == SUBMODULE_MODE)
+    # One worktree may lie inside another, so the deepest owns a file.
+    roots = sorted({f"{root}/" for root in (job.root, *job.worktrees)}, key=len, reverse=True)
+    foreign, unlisted = [], []
+    for path in paths:
+        if not (owner := next(filter(path.startswith, roots), None)):
+            continue
+        name = path.removeprefix(owner)
+        if owner != f"{job.root}/":
+            foreign += [Path(path)] if name in files else []
+        elif not (scope.is_generated(name) or name.startswith(inner)):
+            unlisted.append(name)
+    return tuple(foreign), tuple(unlisted)
