@@ -1,80 +1,178 @@
-"""Folding the recorders' journals into runs."""
+"""Bringing the stored runs up to date with the recorders' journals and with logs."""
 
-import json
-from collections.abc import Iterator
-from datetime import UTC, datetime
-from pathlib import Path
-from typing import Any
+import os
+import sqlite3
+import stat
+import time
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import closing, suppress
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path, PurePath
 
-from msgspec import structs
-
-from agentkit.runs.calls import Call, CallsRun
-from agentkit.runs.identity import new_run_id
+from agentkit.calls.changes import CHANGES_FOLDER, finish_changes
+from agentkit.calls.discovery import candidate_logs, lies_in, session_logs, started_in
+from agentkit.calls.formats import recognise
+from agentkit.calls.formats.log_file import LogFile
+from agentkit.calls.index import Index, index_path, stamp_of
+from agentkit.calls.journal import JOURNAL_SUFFIX, JOURNALS_FOLDER
+from agentkit.calls.journal_reading import is_live, read_journal
+from agentkit.calls.ledger import Ledger
+from agentkit.errors import FileError
+from agentkit.runs.calls import CallsRun
+from agentkit.runs.record import Finding
 from agentkit.runs.store import Store
+from agentkit.terminal import warn
+
+RECENT_SECONDS = 24 * 60 * 60
+UNKNOWN_FORMAT = "unknown format"
+
+Progress = Callable[[Sequence[Path]], Iterable[Path]]
+
+
+@dataclass
+class Harvest:
+    """What one collection did."""
+
+    runs: dict[str, None] = field(default_factory=dict)
+    """The IDs of the runs that are new or have changed."""
+    new_calls: int = 0
+    logs: set[Path] = field(default_factory=set)
+    """Those of a known format, also if they were read before."""
+    skipped: dict[Path, str] = field(default_factory=dict)
+    damage: dict[Finding, None] = field(default_factory=dict)
+    refusal: FileError | None = None
+    """About a path that the user named, and from which nothing could be imported."""
 
 
 def collect_recorded(store: Store) -> None:
     """Bring the stored runs up to date with every journal. Call it before reading them."""
-    journals = [path for folder in store.folders("journals") for path in folder.glob("*.jsonl")]
-    if not journals:
-        return
-    with store.lock():
-        for path in journals:
-            if seen := _read_journal(path):
-                _merge(store, structs.replace(seen, project=store.checkout.name()))
+    folders = [*store.folders(JOURNALS_FOLDER), *store.folders(CHANGES_FOLDER)]
+    if any(any(folder.glob("[!.]*")) for folder in folders):
+        collect(store, [])
 
 
 def collect_session(store: Store, session: str | None) -> None:
-    """Bring one session's runs up to date."""
-    collect_recorded(store)
+    """Also read that session's transcripts. For None, read the project's of the last day."""
+    own = list(session_logs(session)) if session else []
+    if own:
+        collect(store, own)
+    elif recent := list(filter(_is_recent, candidate_logs(store.checkout.worktrees()))):
+        collect(store, recent, only_this_project=True)
+    else:
+        collect_recorded(store)
 
 
-def _merge(store: Store, seen: CallsRun) -> None:
-    frozen: set[str] = set()
-    growing = None
-    for run in store.runs(CallsRun):
-        if store.is_cited(run.id):
-            frozen.update(call.key for call in run.log)
-        elif run.session == seen.session:
-            growing = run
-    calls = {call.key: call for call in growing.log} if growing else {}
-    calls.update({call.key: call for call in seen.log if call.key not in frozen})
-    if calls:
-        store.save(structs.replace(growing or seen, log=tuple(calls.values())))
+def collect(
+    store: Store, logs: Sequence[Path], only_this_project: bool = False, progress: Progress = iter
+) -> Harvest:
+    """Enter the journals and these logs. It takes the store's lock."""
+    collector = _Collector(store, only_this_project)
+    with store.lock():
+        finish_changes(store)
+        path = index_path(store)
+        try:
+            collector.run(path, progress(logs))
+        except sqlite3.DatabaseError:
+            # Torn, or the disk has no room for it. Entering a log twice does no harm.
+            path.unlink(missing_ok=True)
+            collector.run(None, progress(logs))
+    return collector.harvest
 
 
-def _read_journal(path: Path) -> CallsRun | None:
-    events = list(_events(path))
-    if not events:
-        return None
-    opened = events[0]
-    client = next((event for event in events if event["event"] == "client"), {})
-    answers = {event["key"]: event for event in events if event["event"] == "answer"}
-    started = datetime.fromtimestamp(opened["time"], UTC)
-    return CallsRun(
-        id=new_run_id("calls", started),
-        started=started,
-        session=opened["session"] or path.stem,
-        scripted=opened["scripted"],
-        client=client.get("name"),
-        client_version=client.get("version"),
-        log=tuple(
-            Call(
-                key=event["key"],
-                tool=event["tool"],
-                server=opened["server"],
-                started=datetime.fromtimestamp(event["time"], UTC),
-                seconds=answer["time"] - event["time"] if answer else None,
-                outcome=answer["outcome"] if answer else "unknown",
-            )
-            for event in events
-            if event["event"] == "call"
-            for answer in [answers.get(event["key"])]
-        ),
-    )
+def _is_recent(path: Path) -> bool:
+    with suppress(OSError):
+        return path.stat().st_mtime > time.time() - RECENT_SECONDS
+    return False
 
 
-def _events(path: Path) -> Iterator[dict[str, Any]]:
-    with path.open("rb") as lines:
-        # A last line without its newline is still being written.
-        yield from (json.loads(line) for line in lines if line.endswith(b"\n"))
+class _Collector:
+    def __init__(self, store: Store, only_this_project: bool) -> None:
+        self._store = store
+        self._only_this_project = only_this_project
+        self.harvest = Harvest()
+
+    @cached_property
+    def _project(self) -> str:
+        return self._store.checkout.name()
+
+    @cached_property
+    def _worktrees(self) -> list[Path]:
+        return self._store.checkout.worktrees()
+
+    def run(self, index_file: Path | None, logs: Iterable[Path]) -> None:
+        with closing(Index(self._store, index_file)) as index:
+            index.catch_up()
+            ledger = Ledger(self._store, index, self._count)
+            folders = self._store.folders(JOURNALS_FOLDER)
+            journals = [path for folder in folders for path in folder.glob(f"*{JOURNAL_SUFFIX}")]
+            finished = [path for path in journals if self._enter_journal(ledger, path)]
+            for path in logs:
+                self._enter_log(ledger, path)
+            ledger.save()
+            index.commit()
+        # Their calls are in the runs now, so collecting costs no more as sessions pile up.
+        for path in finished:
+            with suppress(OSError):
+                path.unlink()
+
+    def _count(self, run_id: str, before: CallsRun | None, after: CallsRun | None) -> None:
+        self.harvest.new_calls += len(after.log if after else ()) - len(
+            before.log if before else ()
+        )
+        if after:
+            self.harvest.runs[run_id] = None
+        else:
+            self.harvest.runs.pop(run_id, None)
+
+    def _enter_journal(self, ledger: Ledger, path: Path) -> bool:
+        """Whether the journal is finished, and all entered."""
+        try:
+            with path.open("rb") as journal:
+                live = is_live(journal)
+                stamp = f"{stamp_of(os.fstat(journal.fileno()))} {live}"
+                if ledger.index.has_read(path, stamp):
+                    return not live
+                sightings = read_journal(path, journal, live)
+        except FileNotFoundError:
+            return False
+        except FileError as error:
+            warn(f"agentkit: skipped {error.cause}. {error.remedy}")
+            return False
+        for sighting in sightings:
+            ledger.enter(sighting, self._project)
+        ledger.index.note_read(path, stamp)
+        return not live
+
+    def _enter_log(self, ledger: Ledger, path: Path) -> None:
+        log = LogFile(path)
+        try:
+            # Taken first: what is appended while the log is read then shows as a change.
+            status = path.stat()
+            if ledger.index.has_read(path, stamp_of(status)):
+                self.harvest.logs.add(path)
+                return
+            if not stat.S_ISREG(status.st_mode):
+                self.harvest.skipped[path] = "not a regular file"
+                return
+            if self._only_this_project and not started_in(path, self._worktrees):
+                return
+            if not (known := recognise(log)):
+                self.harvest.skipped[path] = UNKNOWN_FORMAT if status.st_size else "empty"
+                return
+            sightings = known.read(log)
+        except OSError as error:
+            self.harvest.skipped[path] = f"cannot be read ({error.strerror})"
+            return
+        for sighting in sightings:
+            sighting.origin = log.name
+            sighting.findings += log.findings
+            ledger.enter(sighting, self._project_of(sighting.folder))
+        ledger.index.note_read(path, stamp_of(status))
+        self.harvest.logs.add(path)
+        self.harvest.damage.update(dict.fromkeys(log.findings))
+
+    def _project_of(self, folder: str | None) -> str:
+        if not folder or lies_in(folder, self._worktrees):
+            return self._project
+        return PurePath(folder).name or self._project

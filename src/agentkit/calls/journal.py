@@ -1,48 +1,143 @@
-"""The recorder's journal: one line when a call is made, and one when it is answered."""
+"""Writing a recorder's journal. Each line is `MARK TIME TEXT`.
 
+Messages go in as they came, and are read only when collected: a call then costs two writes.
+"""
+
+import fcntl
 import json
 import os
+import threading
 import time
-from typing import Any
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
 
-from agentkit.calls.outcomes import classify
-from agentkit.project.checkout import Checkout
-from agentkit.runs.identity import current_session, is_scripted
+from agentkit.errors import AgentkitError
+from agentkit.project.checkout import Checkout, find_checkout
+from agentkit.runs.identity import SESSION_VARIABLES, current_session, is_scripted
 from agentkit.runs.location import writable_store
+from agentkit.terminal import warn
+
+JOURNAL_FORMAT_VERSION = 1
+JOURNALS_FOLDER = "journals"
+JOURNAL_SUFFIX = ".journal"
+# A full disk takes no line that says so, but a file can still be renamed.
+INCOMPLETE_SUFFIX = f".incomplete{JOURNAL_SUFFIX}"
+REQUEST, ANSWER, EVENT = b">", b"<", b"!"
+
+MAX_VERBATIM_BYTES = 64 * 1024
+MAX_MESSAGE_BYTES = 128 * 1024 * 1024
+MAX_UNWRITTEN_BYTES = 16 * 1024 * 1024
+
+
+def open_journal(server: str) -> "Journal | None":
+    """None, with a warning, where git cannot say where to keep one. The relay goes on."""
+    try:
+        return Journal(find_checkout(), server)
+    except (AgentkitError, OSError) as error:
+        _complain(f"calls are not logged: {error}")
+        return None
 
 
 class Journal:
     def __init__(self, checkout: Checkout, server: str) -> None:
-        folder = writable_store(checkout) / "journals"
+        self._checkout = checkout
+        self._lock = threading.Lock()
+        self._file: tuple[int, Path] | None = None
+        self._unwritten = bytearray()
+        self._failed = False
+        self.requests = _Lines(lambda line: self._message(REQUEST, line))
+        self.answers = _Lines(lambda line: self._message(ANSWER, line))
+        self._event(
+            event="open",
+            version=JOURNAL_FORMAT_VERSION,
+            server=os.fsencode(server).decode(errors="replace"),
+            session=current_session(),
+            session_named=bool(os.environ.get(SESSION_VARIABLES[0])),
+            scripted=is_scripted(),
+        )
+
+    def close(self, server_left_first: bool) -> None:
+        """Say how it ended. The lock is held until this process exits."""
+        self._event(event="close", server_left_first=server_left_first)
+
+    def _message(self, mark: bytes, line: bytes | None) -> None:
+        if line is None:
+            self._event(event="oversized")
+        elif len(line) > MAX_VERBATIM_BYTES:
+            from agentkit.calls.messages import condense
+
+            for event in condense(line, from_client=mark == REQUEST):
+                self._write(EVENT, event)
+        elif b'"id"' in line or b"cancelled" in line:
+            self._write(mark, line)
+
+    def _event(self, **fields: object) -> None:
+        self._write(EVENT, json.dumps(fields).encode())
+
+    def _write(self, mark: bytes, text: bytes) -> None:
+        """Never raises. What the disk refuses is kept, and offered again with the next line."""
+        with self._lock:
+            if len(self._unwritten) < MAX_UNWRITTEN_BYTES:
+                self._unwritten += b"%b %.6f %b\n" % (mark, time.time(), text)
+            try:
+                descriptor, _ = self._file or self._create()
+                while self._unwritten:
+                    del self._unwritten[: os.write(descriptor, self._unwritten)]
+            except (AgentkitError, OSError) as error:
+                self._mark_incomplete(error)
+
+    def _create(self) -> tuple[int, Path]:
+        folder = writable_store(self._checkout) / JOURNALS_FOLDER
         folder.mkdir(mode=0o700, exist_ok=True)
-        path = folder / f"{os.urandom(8).hex()}.jsonl"
-        self._descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
-        self._pending: dict[str, str] = {}
-        self._write(event="open", server=server, session=current_session(), scripted=is_scripted())
+        name = os.urandom(8).hex()
+        # A journal without its lock counts as finished, so it gets its name only once locked.
+        hidden = folder / f".{name}"
+        descriptor = os.open(hidden, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+            suffix = INCOMPLETE_SUFFIX if self._failed else JOURNAL_SUFFIX
+            self._file = descriptor, hidden.rename(folder / f"{name}{suffix}")
+        except OSError:
+            os.close(descriptor)
+            hidden.unlink(missing_ok=True)
+            raise
+        return self._file
 
-    def saw_request(self, line: bytes) -> None:
-        message = _parse(line)
-        parameters = message.get("params") or {}
-        meta = parameters.get("_meta") or {}
-        if client := parameters.get("clientInfo") or meta.get("io.modelcontextprotocol/clientInfo"):
-            self._write(event="client", name=client.get("name"), version=client.get("version"))
-        if message.get("method") == "tools/call":
-            key = meta.get("claudecode/toolUseId") or meta.get("callId") or os.urandom(8).hex()
-            self._pending[repr(message.get("id"))] = key
-            self._write(event="call", key=key, tool=parameters.get("name"))
-
-    def saw_response(self, line: bytes) -> None:
-        message = _parse(line)
-        if "method" not in message and (key := self._pending.pop(repr(message.get("id")), None)):
-            self._write(event="answer", key=key, outcome=classify(message))
-
-    def _write(self, **event: object) -> None:
-        os.write(self._descriptor, json.dumps({**event, "time": time.time()}).encode() + b"\n")
+    def _mark_incomplete(self, error: Exception) -> None:
+        if not self._failed:
+            self._failed = True
+            _complain(f"the log of calls cannot be written, so its run is incomplete: {error}")
+        if self._file and not self._file[1].name.endswith(INCOMPLETE_SUFFIX):
+            descriptor, path = self._file
+            with suppress(OSError):
+                self._file = descriptor, path.rename(path.with_suffix(INCOMPLETE_SUFFIX))
 
 
-def _parse(line: bytes) -> dict[str, Any]:
-    try:
-        message = json.loads(line)
-    except ValueError:
-        return {}
-    return message if isinstance(message, dict) else {}
+class _Lines:
+    """Cuts a stream into lines. One that is past the limit is delivered as None."""
+
+    def __init__(self, deliver: Callable[[bytes | None], None]) -> None:
+        self._deliver = deliver
+        self._begun = bytearray()
+        self._too_long = False
+
+    def feed(self, chunk: bytes) -> None:
+        """An empty chunk is the stream's end."""
+        *lines, rest = (chunk or b"\n").split(b"\n")
+        for line in lines:
+            if self._begun:
+                line = bytes(self._begun) + line
+                self._begun.clear()
+            self._deliver(None if self._too_long else line)
+            self._too_long = False
+        if rest and not self._too_long:
+            self._begun += rest
+            if len(self._begun) > MAX_MESSAGE_BYTES:
+                self._too_long = True
+                self._begun.clear()
+
+
+def _complain(text: str) -> None:
+    with suppress(OSError):
+        warn(f"agentkit: {text}")

@@ -3,7 +3,8 @@
 import statistics
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from datetime import datetime
+from datetime import date, datetime
+from typing import NamedTuple
 
 from msgspec import Struct
 
@@ -53,6 +54,33 @@ class Statistics(Struct, frozen=True, kw_only=True):
     """Sessions that had a server and made no call."""
     incomplete: bool
     scripted: bool
+
+
+class Selection(NamedTuple):
+    """Which sessions to count. Days are local and inclusive, and letter case is ignored."""
+
+    since: date | None = None
+    until: date | None = None
+    client: str | None = None
+    """The start of its name."""
+    project: str | None = None
+    """With or without its owner."""
+
+    def among(self, runs: Iterable[CallsRun]) -> list[CallsRun]:
+        return [run for each in group_by_session(runs) if self._takes(each) for run in each]
+
+    def _takes(self, session: Sequence[CallsRun]) -> bool:
+        day = session[0].started.astimezone().date()
+        client = (self.client or "").lower().replace("-", " ")
+        clients = [(run.client or "").lower().replace("-", " ") for run in session]
+        projects = [f"/{run.project}".lower() for run in session]
+        return (
+            (self.since or day) <= day <= (self.until or day)
+            and any(name.startswith(client) for name in clients)
+            and any(
+                not self.project or name.endswith(f"/{self.project.lower()}") for name in projects
+            )
+        )
 
 
 def group_by_session(runs: Iterable[CallsRun]) -> list[list[CallsRun]]:

@@ -1,0 +1,41 @@
+"""The logs that can be imported. A new format is one module and one line in FORMATS."""
+
+from collections.abc import Callable, Iterable
+from itertools import islice
+from typing import Any, NamedTuple
+
+from agentkit.calls.formats import claude, codex, codex_stream, gemini, narya, opencode
+from agentkit.calls.formats.log_file import LogFile
+from agentkit.calls.lenient_json import parse
+from agentkit.calls.sighting import Sighting
+
+LINES_TO_RECOGNISE = 200
+
+
+class Format(NamedTuple):
+    name: str
+    recognises: Callable[[dict[str, Any]], bool]
+    """Whether this record can only come from a log of this format."""
+    read: Callable[[LogFile], Iterable[Sighting]]
+
+
+FORMATS = (
+    Format("Claude Code transcript", claude.is_transcript, claude.read_transcript),
+    Format("Claude Code stream", claude.is_stream, claude.read_stream),
+    Format("Codex rollout", codex.is_rollout, codex.read_rollout),
+    Format("Codex stream", codex_stream.is_stream, codex_stream.read_stream),
+    Format("Gemini CLI chat", gemini.is_chat, gemini.read_chat),
+    Format("Gemini CLI stream", gemini.is_stream, gemini.read_stream),
+    Format("opencode export", opencode.is_export, opencode.read_export),
+    Format("opencode stream", opencode.is_stream, opencode.read_stream),
+    Format("narya-mcp call log", narya.is_call_log, narya.read_call_log),
+)
+
+
+def recognise(log: LogFile) -> Format | None:
+    for _, line in islice(log.lines(), LINES_TO_RECOGNISE):
+        if isinstance(record := parse(line), dict):
+            for candidate in FORMATS:
+                if candidate.recognises(record):
+                    return candidate
+    return None

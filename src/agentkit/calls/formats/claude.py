@@ -1,0 +1,194 @@
+"""Claude Code's stored transcripts, and its `--output-format stream-json`."""
+
+from collections.abc import Iterable
+from datetime import datetime
+from typing import Any
+
+import msgspec
+
+from agentkit.calls.findings import DAMAGED_RECORD
+from agentkit.calls.formats.claude_records import RECORD, SHELL_INPUT, Block, Message, Record
+from agentkit.calls.formats.claude_results import Results
+from agentkit.calls.formats.log_file import LogFile
+from agentkit.calls.lenient_json import JSON_ERRORS, decode, parse
+from agentkit.calls.outcomes import ending
+from agentkit.calls.sighting import CLAUDE, Sighting, Step, canonical, split_mcp_name
+from agentkit.runs.calls import Witness
+
+_CONVERSATION = ("assistant", "user")
+_BOOKKEEPING = ("queue-operation", "api-request-route", "last-prompt", "permission-mode", "mode")
+
+
+def is_transcript(record: dict[str, Any]) -> bool:
+    kind = record.get("type")
+    if "sessionId" in record:
+        return kind in _BOOKKEEPING or (kind in _CONVERSATION and "message" in record)
+    return kind == "file-history-snapshot" or (kind == "summary" and "leafUuid" in record)
+
+
+def is_stream(record: dict[str, Any]) -> bool:
+    kind = record.get("type")
+    return "session_id" in record and (
+        (kind == "system" and "subtype" in record)
+        or (kind in _CONVERSATION and "message" in record)
+    )
+
+
+def read_transcript(log: LogFile) -> Iterable[Sighting]:
+    return _Reader(log, "transcript").read()
+
+
+def read_stream(log: LogFile) -> Iterable[Sighting]:
+    return _Reader(log, "stream").read()
+
+
+class _Reader:
+    def __init__(self, log: LogFile, witness: Witness) -> None:
+        self._log = log
+        self._witness = witness
+        self._sightings: dict[str, Sighting] = {}
+        self._steps: dict[str, Step] = {}
+        self._waiting: dict[str, Step] = {}
+        self._results = Results(log.path)
+        self._launched: dict[str, datetime | None] = {}
+        """When each call was really sent. Only newer releases say."""
+        self._born: datetime | None = None
+        """When this file's first prompt was queued. What is older came with a fork."""
+        self._conversing = False
+
+    def read(self) -> Iterable[Sighting]:
+        for number, line in self._log.lines():
+            try:
+                self._take(RECORD.decode(line))
+            except JSON_ERRORS:
+                self._take_with_care(number, line)
+        self._conclude()
+        return self._sightings.values()
+
+    def _take_with_care(self, number: int, line: bytes) -> None:
+        fields = parse(line)
+        if not isinstance(fields, dict):
+            fields = self._log.salvage(number, line)
+        try:
+            if fields:
+                self._take(RECORD.decode(msgspec.json.encode(fields)))
+        except JSON_ERRORS:
+            # Bookkeeping comes in ever new shapes, and holds no call.
+            if fields and fields.get("type") in _CONVERSATION:
+                self._log.note(DAMAGED_RECORD, number)
+
+    def _take(self, record: Record) -> None:
+        if record.type in _CONVERSATION:
+            self._take_message(record)
+        elif record.type == "call-started" and record.started_call:
+            self._launched.setdefault(record.started_call, record.timestamp)
+        elif record.type == "queue-operation":
+            if not self._conversing:
+                self._born = self._born or record.timestamp
+            self._results.take_notification(_string(record.content), record)
+        elif record.attachment:
+            self._take_attachment(record)
+        elif record.type == "system" and record.subtype == "init":
+            self._take_opening(record)
+        elif record.subtype == "task_notification":
+            self._results.end_task(record.task_id or "", record.summary or "", record)
+
+    def _sighting(self, record: Record) -> Sighting:
+        session = record.session or record.session_id
+        if not session:
+            raise ValueError("a record of no session")
+        if (sighting := self._sightings.get(session)) is None:
+            sighting = self._sightings[session] = Sighting(session, self._witness, CLAUDE)
+        if sighting.folder is None:
+            sighting.folder = record.cwd
+            sighting.client_version = record.version or record.claude_code_version
+        return sighting
+
+    def _take_message(self, record: Record) -> None:
+        self._conversing = True
+        sighting, message = self._sighting(record), record.message
+        if not isinstance(message, Message):
+            raise ValueError("a record without its message")
+        copied = bool(self._born and record.timestamp and record.timestamp < self._born)
+        if not copied:
+            sighting.saw_time(record.timestamp)
+            if message.model and message.model != "<synthetic>":
+                sighting.saw_model(message.model, str(record.effort or ""))
+        if isinstance(message.content, str):
+            self._results.take_notification(message.content, record)
+            return
+        for block in message.content:
+            if block.type == "tool_use" and block.id not in self._steps:
+                step = sighting.begin(_step(block, record, copied))
+                self._steps[block.id] = self._waiting[block.id] = step
+            elif block.type == "tool_result" and block.tool_use_id in self._waiting:
+                self._results.take(self._waiting.pop(block.tool_use_id), block, record)
+
+    def _take_attachment(self, record: Record) -> None:
+        assert record.attachment
+        names = record.attachment.added_names or ()
+        if record.attachment.type == "deferred_tools_delta":
+            _offer(self._sighting(record), names)
+        elif record.attachment.type == "mcp_instructions_delta":
+            for server in names:
+                self._sighting(record).saw_server(_as_in_tool_names(server))
+        elif record.attachment.type == "queued_command":
+            self._results.take_notification(_string(record.attachment.prompt), record)
+
+    def _take_opening(self, record: Record) -> None:
+        sighting = self._sighting(record)
+        _offer(sighting, record.tools or ())
+        for server in record.mcp_servers or ():
+            if server.status == "connected":
+                sighting.saw_server(_as_in_tool_names(server.name))
+
+    def _conclude(self) -> None:
+        """Settle what hangs on `call-started` records, which can come before or after a call."""
+        for step in self._results.refused_by_user:
+            if step.key in self._launched:
+                step.ending = ending("cancelled")
+            else:
+                step.stopped = "denied"
+        if not self._launched:
+            return
+        first = min(filter(None, self._launched.values()), default=None)
+        for key, step in self._steps.items():
+            if key in self._launched:
+                # The wait for permission is no part of a call's time.
+                step.started = self._launched[key] or step.started
+            elif first and step.ended and step.ended < first and not step.stopped:
+                step.copied = True
+
+
+def _step(block: Block, record: Record, copied: bool) -> Step:
+    if not block.id or not block.name:
+        raise ValueError("a call without a name")
+    server, tool = split_mcp_name(block.name)
+    step = Step(block.id, tool, server, record.timestamp, copied=copied)
+    if server:
+        step.arguments = canonical(parse(block.input))
+    elif tool == "Bash":
+        step.run_in_shell(_command(block))
+    return step
+
+
+def _command(block: Block) -> str:
+    try:
+        return decode(block.input, SHELL_INPUT).command
+    except JSON_ERRORS:
+        return ""  # The model's own slip, for which the client has an error result.
+
+
+def _offer(sighting: Sighting, names: Iterable[str]) -> None:
+    for server, tool in map(split_mcp_name, names):
+        if server:
+            sighting.saw_server(server, tool)
+
+
+def _as_in_tool_names(server: str) -> str:
+    return "".join(each if each.isalnum() or each == "-" else "_" for each in server)
+
+
+def _string(raw: msgspec.Raw) -> str:
+    value = parse(raw)
+    return value if isinstance(value, str) else ""

@@ -1,0 +1,56 @@
+"""`runs import`: from the paths that a user names, or from none, to stored runs."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from agentkit.calls.benchmark_reports import import_benchmark_report, is_benchmark_report
+from agentkit.calls.collecting import UNKNOWN_FORMAT, Harvest, Progress, collect
+from agentkit.calls.discovery import candidate_logs, logs_in, subagent_logs
+from agentkit.calls.formats import FORMATS
+from agentkit.errors import FileError
+from agentkit.runs.store import Store
+
+_KNOWN = ", ".join(known.name for known in FORMATS)
+_NAME_A_LOG = f"Name one of these, plain or compressed: {_KNOWN}; or a benchmark's report.json."
+
+
+def import_logs(store: Store, paths: Sequence[Path], progress: Progress = iter) -> Harvest:
+    """Import what is new in these files and folders; without any, in the project's transcripts."""
+    if not paths:
+        logs = list(candidate_logs(store.checkout.worktrees()))
+        return collect(store, logs, only_this_project=True, progress=progress)
+    named = {path: _files_of(path) for path in paths}
+    files = list(dict.fromkeys(file for each in named.values() for file in each))
+    harvest = collect(store, files, progress=progress)
+    unknown = [path for path, why in harvest.skipped.items() if why == UNKNOWN_FORMAT]
+    for path in filter(is_benchmark_report, unknown):
+        _import_report(store, path, harvest, named_itself=[path] in named.values())
+    for path, each in named.items():
+        if harvest.refusal:
+            break
+        if path.is_dir() and harvest.logs.isdisjoint(each):
+            problem = "holds no log of a format that agentkit reads"
+            harvest.refusal = FileError(path, None, problem, _NAME_A_LOG)
+        elif not path.is_dir() and each[0] in harvest.skipped:
+            harvest.refusal = FileError(path, None, harvest.skipped.pop(each[0]), _NAME_A_LOG)
+    return harvest
+
+
+def _files_of(path: Path) -> list[Path]:
+    if not path.exists():
+        raise FileError(path, None, "there is no such file or folder", "Check the path.")
+    real = path.resolve()
+    return logs_in(real) if real.is_dir() else [real, *subagent_logs(real)]
+
+
+def _import_report(store: Store, path: Path, harvest: Harvest, named_itself: bool) -> None:
+    del harvest.skipped[path]
+    try:
+        if run := import_benchmark_report(store, path):
+            harvest.runs[run.id] = None
+        harvest.logs.add(path)
+    except FileError as error:
+        if named_itself and not harvest.refusal:
+            harvest.refusal = error
+        else:
+            harvest.skipped[path] = error.problem

@@ -1,0 +1,119 @@
+"""Whether a shell command runs a checker, and whether the shell's exit code is the checker's."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+MAX_COMMAND_CHARACTERS = 20_000
+MAX_SHELL_NESTING = 4
+
+_CHECKERS = frozenset({"agda", "lean", "coqc", "coqchk", "narya", "fls-shake"})
+_CHECKING_SUBCOMMANDS = {
+    "agentkit": {"gate"},
+    "dune": {"build"},
+    "lake": {"build", "lean", "test"},
+    "nix": {"build"},
+    "rocq": {"c", "check", "compile"},
+}
+_MENTION = re.compile(
+    rf"(?<![\w.-])(?:{'|'.join([*_CHECKERS, *_CHECKING_SUBCOMMANDS, 'make'])})(?![\w./-])"
+)
+_CHECKING_TARGET = re.compile(r"check|test|build|verify|agda|lean|coq|rocq|^(?:all|ci)$")
+_QUESTION = re.compile(r"--(?:help|version|numeric-version|print-.*|dry-run)|-[hV]")
+_MAKE_OPTIONS_WITH_A_VALUE = frozenset({"-C", "-f", "-I", "--directory", "--file"})
+
+# Words that stand before the command proper.
+_PREFIXES = frozenset(
+    {"!", "{", "do", "elif", "else", "env", "exec", "if", "nice", "nohup", "stdbuf"}
+    | {"then", "time", "timeout", "until", "while", "xargs"}
+)
+_OPTION_OR_SETTING = re.compile(r"-.*|[\d.]+[smh]?|\w+=.*", re.DOTALL)
+# Launchers, each with the words after which its command follows.
+_LAUNCHERS = {"nix": ("--command", "-c"), "lake": ("env",), "opam": ("--",), "direnv": (".",)}
+_SHELLS = frozenset({"bash", "sh", "zsh", "dash", "nix-shell"})
+_SCRIPT_OPTION = re.compile(r"-[a-z]*c|--run|--command")
+
+_HERE_DOCUMENT = re.compile(r"(?<!<)<<-? ?['\"]?(\w+)")
+_TOKEN = re.compile(
+    r"""(?P<skipped>\#.*|\\\n|(?:\d|&)?[<>]+&?[ ]*[^\s|&;()]*)
+    |(?P<operator>&&|\|\||\|&|[|&;()\n])
+    |(?P<word>(?:[^\s|&;()<>'"\\]|\\.|'[^']*+'|"(?:[^"\\]|\\[\s\S])*+")++)""",
+    re.VERBOSE,
+)
+
+
+class CheckerRun(NamedTuple):
+    checker: str
+    masked: bool
+
+
+@lru_cache(maxsize=1024)
+def find_checker(script: str, depth: int = 0) -> CheckerRun | None:
+    """The first checker that the script runs. One that is only named, as by `grep`, is none."""
+    script = script[:MAX_COMMAND_CHARACTERS]
+    if depth > MAX_SHELL_NESTING or not _MENTION.search(script):
+        return None
+    commands = list(_commands(_without_here_documents(script)))
+    for place, (words, _) in enumerate(commands):
+        if found := _checker_in(words, depth):
+            keeps_status = {"&&", "|", "|&"} if "pipefail" in script else {"&&"}
+            between = {operator for _, operator in commands[place:-1]}
+            masked = not between <= keeps_status or commands[-1][1] == "&"
+            return CheckerRun(found.checker, found.masked or masked)
+    return None
+
+
+def _without_here_documents(script: str) -> str:
+    kept, end = [], None
+    for line in script.split("\n"):
+        if end is None:
+            kept.append(line)
+            end = opened[1] if (opened := _HERE_DOCUMENT.search(line)) else None
+        elif line.strip() == end:
+            end = None
+    return "\n".join(kept)
+
+
+def _commands(script: str) -> Iterator[tuple[list[str], str]]:
+    """Each simple command's words, and the operator after it."""
+    words: list[str] = []
+    for token in _TOKEN.finditer(script):
+        if word := token["word"]:
+            words.append(word[1:-1] if word[0] in "'\"" and word[-1] == word[0] else word)
+        elif words and token["operator"] and token["operator"] != ")":
+            yield words, token["operator"]
+            words = []
+    if words:
+        yield words, ""
+
+
+def _checker_in(words: list[str], depth: int) -> CheckerRun | None:
+    for place, word in enumerate(words):
+        program = word.rpartition("/")[2]
+        if program in _PREFIXES or _OPTION_OR_SETTING.fullmatch(word):
+            continue
+        arguments = words[place + 1 :]
+        for before, argument in enumerate(arguments[:-1]):
+            if program in _SHELLS and _SCRIPT_OPTION.fullmatch(argument):
+                return find_checker(arguments[before + 1], depth + 1)
+            if argument in _LAUNCHERS.get(program, ()) and depth < MAX_SHELL_NESTING:
+                return _checker_in(arguments[before + 1 :], depth + 1)
+        return CheckerRun(program, False) if _checks(program, arguments) else None
+    return None
+
+
+def _checks(program: str, arguments: list[str]) -> bool:
+    if any(map(_QUESTION.fullmatch, arguments)):
+        return False
+    if program == "make":
+        targets = [
+            argument
+            for before, argument in zip(["", *arguments], arguments, strict=False)
+            if before not in _MAKE_OPTIONS_WITH_A_VALUE
+            and not _OPTION_OR_SETTING.fullmatch(argument)
+        ]
+        return "-n" not in arguments and (not targets or any(map(_CHECKING_TARGET.search, targets)))
+    if program in _CHECKING_SUBCOMMANDS:
+        return bool(arguments) and arguments[0] in _CHECKING_SUBCOMMANDS[program]
+    return program in _CHECKERS
