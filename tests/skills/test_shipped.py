@@ -10,6 +10,10 @@ import typer.main
 from agentkit.cli.app import build_app
 from agentkit.install.skills.catalogue import shipped_skills
 from agentkit.install.skills.checking import check_skills
+from agentkit.project.checkout import find_checkout
+from agentkit.runs.calls import Call, CallsRun
+from agentkit.runs.identity import new_run_id, now
+from agentkit.runs.store import Store
 from tests.support.programs import ROOT
 from tests.support.skills import check_examples, read_program, run_steps
 
@@ -42,6 +46,32 @@ def test_the_reference_validator_and_our_own_accept_it(skill):
     assert skills_ref.validate(skill.folder) == []
     assert check_skills([skill.folder])[0].problems == ()
     assert skill.trigger.startswith("Use ")
+
+
+def test_the_report_skills_model_sentences_are_supported(repo):
+    text = (ROOT / "skills/writing-a-field-report/SKILL.md").read_text()
+    sentences = re.findall(r"(?m)^\| ([A-Z][^|]+\.) \|", text)
+    log = tuple(
+        Call(key=str(seconds), tool="check_file", seconds=seconds, outcome=outcome)
+        for seconds, outcome in ((2, "rejected"), (3, "ok"), (4, "ok"))
+    )
+    repo.write({"agentkit.yaml": "gate:\n  commands:\n    check: test -d .git\n"})
+    Store(find_checkout(repo.root)).save(
+        CallsRun(id=new_run_id("calls", now()), started=now(), session="skill", log=log)
+    )
+    session = {"AGENTKIT_SESSION": "skill"}
+    repo.agentkit("gate", env=session)
+    path = repo.agentkit("report", "new", "model", env=session).stdout.strip()
+    body = re.sub(r"(?m)^FILL.*", " ".join(sentences), repo.read(path))
+    repo.write({path: re.sub("FILL.*", "Written.", re.sub("FILL: issue.*", "none.", body))})
+
+    [report] = repo.agentkit("report", "check", "--strict", "--json").json["reports"]
+    for sentence in sentences:
+        assert any(claim["text"] in sentence for claim in report["claims"]), sentence
+    assert len(sentences) == 5
+
+    repo.replace(path, "3 times", "9 times")
+    assert "error [claim-calls]" in repo.agentkit("report", "check", expect=1).stdout
 
 
 def test_commands_named_in_prose_exist_with_their_options():

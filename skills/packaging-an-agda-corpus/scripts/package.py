@@ -28,7 +28,7 @@ def main() -> None:
         "failed": sorted(manifest["failed"]),
         "without_rows": sorted(file for file, count in manifest["rows"].items() if count == 0),
         "rows": len(lines),
-        "distinct_statements": len({(row["name"], row["type"]) for row in map(json.loads, lines)}),
+        "distinct_names": len({json.loads(line)["name"] for line in lines}),
     }
     arguments.out.mkdir(parents=True)
     (arguments.out / "corpus.jsonl.gz").write_bytes(archive)

@@ -59,11 +59,10 @@ def check(
     as_json: JsonFlag = False,
 ) -> None:
     """Lint skills: the specification, names, links, leaks and stale references."""
-    if paths:
-        folders = [folder for path in paths for folder in skill_folders_at(_absolute(path))]
-    elif not (folders := project_skill_folders(find_checkout().root)):
+    searches = [skill_folders_at(_absolute(path)) for path in paths or ()]
+    skills = check_skills(*searches or [project_skill_folders(find_checkout().root)])
+    if not skills:
         raise AgentkitError("this project has no skills", "Name a path, or run `agentkit init`.")
-    skills = check_skills(folders)
     failed = sum(skill.failed for skill in skills)
     if as_json:
         say_json({"skills": [_describe(skill) for skill in skills]})

@@ -3,11 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from agentkit.errors import FileError
 from agentkit.files import read_text
 from agentkit.install.skills.catalogue import SKILL_FILE, is_skill, skill_files
 from agentkit.install.skills.content import EXEMPTIONS, link_problems, text_problems
+from agentkit.install.skills.finding import USUAL_FOLDERS
 from agentkit.install.skills.frontmatter import parse_frontmatter
 from agentkit.install.skills.problems import Problem
 from agentkit.install.skills.specification import frontmatter_problems
@@ -25,17 +27,26 @@ class CheckedSkill:
         return any(problem.severity == "error" for problem in self.problems)
 
 
-def check_skills(folders: Sequence[Path]) -> list[CheckedSkill]:
-    """A skill that is reached twice, through a link, is checked once."""
-    distinct: dict[tuple[Path, str], Path] = {}
-    for folder in folders:
-        distinct.setdefault((folder.resolve(), folder.name), folder)
-    first_of_name: dict[str, tuple[Path, str]] = {}
+class _Named(NamedTuple):
+    path: Path
+    text: str
+    search: int
+    owner: Path
+
+
+def check_skills(*searches: Sequence[Path]) -> list[CheckedSkill]:
+    """Each argument is what one search found. A skill reached twice by links is checked once."""
+    seen: set[tuple[Path, str]] = set()
+    by_name: dict[str, list[_Named]] = {}
     checked = []
-    for folder in distinct.values():
-        problems = [*_skill_problems(folder), *_duplicate_name(folder, first_of_name)]
-        problems.sort(key=lambda problem: (problem.file, problem.line or 0))
-        checked.append(CheckedSkill(folder, tuple(problems)))
+    for search, folders in enumerate(searches):
+        for folder in folders:
+            if (identity := (folder.resolve(), folder.name)) in seen:
+                continue
+            seen.add(identity)
+            problems = [*_skill_problems(folder), *_duplicate_name(folder, search, by_name)]
+            problems.sort(key=lambda problem: (problem.file, problem.line or 0))
+            checked.append(CheckedSkill(folder, tuple(problems)))
     return checked
 
 
@@ -82,18 +93,26 @@ def _file_problems(path: Path, is_main: bool) -> Iterator[Problem]:
     yield from (each for each in (*text_problems(path, text), *links) if each.line not in exempt)
 
 
-def _duplicate_name(folder: Path, first_of_name: dict[str, tuple[Path, str]]) -> Iterator[Problem]:
-    """Equal copies, one in each client's folder, are one skill."""
+def _duplicate_name(folder: Path, search: int, by_name: dict[str, list[_Named]]) -> list[Problem]:
+    """Equal copies are one skill, and two projects beneath one searched folder never meet."""
     path = folder / SKILL_FILE
     try:
         text = read_text(path)
         name = parse_frontmatter(path, text).text("name") or folder.name
     except FileError:
-        return  # Already reported.
-    first, first_text = first_of_name.setdefault(name, (path, text))
-    if first_text != text:
-        message = f"{first} is also named `{name}`, and differs. Rename one, or make them equal."
-        yield Problem("duplicate-name", path, None, message)
+        return []  # Already reported.
+    this, earlier = _Named(path, text, search, _owner(folder)), by_name.setdefault(name, [])
+    meeting = (each for each in earlier if each.owner == this.owner or each.search != search)
+    rival = next((each.path for each in meeting if each.text != text), None)
+    earlier.append(this)
+    message = f"{rival} is also named `{name}`, and differs. Rename one, or make them equal."
+    return [Problem("duplicate-name", path, None, message)] if rival else []
+
+
+def _owner(folder: Path) -> Path:
+    """`project`, for both `project/skills/NAME` and `project/.claude/skills/NAME`."""
+    above = next((each.parent for each in folder.parents if each.name == "skills"), folder.parent)
+    return above.parent if f"{above.name}/skills" in USUAL_FOLDERS else above
 
 
 def _from_error(rule: str, error: FileError) -> Problem:

@@ -79,6 +79,10 @@ def _compose(path: Path, source: str) -> yaml.Node | None:
                 raise FileError(path, _FIRST_LINE, problem, shorten)
         node: yaml.Node | None = yaml.compose(source, yaml.SafeLoader)
     except yaml.MarkedYAMLError as error:
+        if "\xa0" in source:
+            line = source.count("\n", 0, source.index("\xa0")) + 1
+            problem = "not valid YAML, and this line holds a no-break space"
+            raise FileError(path, line, problem, "Type a plain space.") from error
         raise FileError(
             path,
             error.problem_mark.line + 1 if error.problem_mark else _FIRST_LINE,
@@ -89,6 +93,9 @@ def _compose(path: Path, source: str) -> yaml.Node | None:
     except yaml.reader.ReaderError as error:
         line = source.count("\n", 0, error.position) + 1
         raise FileError(path, line, "holds a control character", "Remove it.") from error
+    except (ValueError, OverflowError) as error:
+        problem = "not valid YAML: an escape names no character"
+        raise FileError(path, _FIRST_LINE, problem, "Use single quotes.") from error
     return node
 
 
