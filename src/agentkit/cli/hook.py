@@ -2,7 +2,10 @@
 
 from collections.abc import Sequence
 
-from agentkit.errors import AgentkitError
+from agentkit.terminal import warn
+
+# Not the usual 2 for bad usage, which an agent client takes as a block.
+UNKNOWN_HOOK = 1
 
 
 def run_hook(arguments: Sequence[str]) -> int:
@@ -11,7 +14,12 @@ def run_hook(arguments: Sequence[str]) -> int:
             from agentkit.hooks.commit import gate_commit
 
             return gate_commit()
-    raise AgentkitError(
-        f"there is no hook `{' '.join(arguments)}`",
-        "Run `agentkit init` to bring hooks up to date.",
+        case ["session-start" | "stop" as name]:
+            from agentkit.hooks.agent import run_agent_hook
+
+            return run_agent_hook(name)
+    warn(
+        f"agentkit: there is no hook `{' '.join(arguments)}`\n"
+        "  The hooks are commit, session-start and stop. `agentkit init` registers them."
     )
+    return UNKNOWN_HOOK

@@ -1,20 +1,23 @@
 """Agent sessions that the hooks have seen: one small file each, in the store's `sessions/`."""
 
 import hashlib
+import json
 from collections.abc import Iterator
+from contextlib import suppress
+from datetime import timedelta
 from pathlib import Path
 
 import msgspec
-import psutil
 from msgspec import Struct
 
 from agentkit.files import write_atomically
-from agentkit.runs.identity import current_session
+from agentkit.runs.identity import current_session, now
 from agentkit.runs.record import Moment
 from agentkit.runs.store import Store
 
 SESSION_FORMAT_VERSION = 1
 SESSIONS_FOLDER = "sessions"
+KEPT_FOR = timedelta(days=90)
 _SHELLS = frozenset({"sh", "bash", "dash", "zsh", "ksh", "fish"})
 
 
@@ -43,21 +46,35 @@ class Session(Struct, frozen=True, kw_only=True):
 
 
 def save_session(store: Store, session: Session) -> None:
-    path = store.folder(SESSIONS_FOLDER) / _file_name(session.id, session.worktree)
-    write_atomically(path, msgspec.json.encode(session), mode=0o600)
+    name = f"{_digest(session.id)}-{_digest(session.worktree)}.json"
+    # Not msgspec's encoder, which refuses the surrogates of a path that is not UTF-8.
+    data = json.dumps(msgspec.to_builtins(session)).encode()
+    write_atomically(store.folder(SESSIONS_FOLDER) / name, data, mode=0o600)
+
+
+def notes_of(store: Store, session_id: str) -> list[Session]:
+    """One for each worktree in which a hook saw that session."""
+    return list(filter(None, map(_read, _files(store, f"{_digest(session_id)}-*.json"))))
 
 
 def find_session(store: Store, session_id: str) -> Session | None:
     """That session's note for the store's own worktree."""
-    name = _file_name(session_id, str(store.checkout.root))
-    return next(filter(None, (_read(each / name) for each in store.folders(SESSIONS_FOLDER))), None)
+    here = str(store.checkout.root)
+    return next((note for note in notes_of(store, session_id) if note.worktree == here), None)
+
+
+def forget_old_sessions(store: Store) -> None:
+    oldest = (now() - KEPT_FOR).timestamp()
+    for path in _files(store):
+        with suppress(OSError):
+            if path.stat().st_mtime < oldest:
+                path.unlink()
 
 
 def enclosing_session(store: Store) -> Session | None:
     """The latest session of the client process that this one descends from."""
-    by_client = {
-        session.client: session for session in sorted(_sessions(store), key=lambda each: each.seen)
-    }
+    sessions = sorted(filter(None, map(_read, _files(store))), key=lambda each: each.seen)
+    by_client = {session.client: session for session in sessions}
     if not by_client:
         return None
     return next(filter(None, (by_client.get(each) for each, _ in _ancestors())), None)
@@ -77,6 +94,9 @@ def hook_caller() -> Process | None:
 
 
 def _ancestors() -> Iterator[tuple[Process, str]]:
+    # Imported here, since the stop hook runs at every turn and never needs it.
+    import psutil
+
     try:
         process = psutil.Process().parent()
         while process:
@@ -86,21 +106,19 @@ def _ancestors() -> Iterator[tuple[Process, str]]:
         return  # A sandbox may hide them.
 
 
-def _sessions(store: Store) -> Iterator[Session]:
-    paths = (path for folder in store.folders(SESSIONS_FOLDER) for path in folder.glob("*.json"))
-    return filter(None, map(_read, paths))
+def _files(store: Store, pattern: str = "*.json") -> list[Path]:
+    return [path for folder in store.folders(SESSIONS_FOLDER) for path in folder.glob(pattern)]
 
 
 def _read(path: Path) -> Session | None:
     """A note is only a memory aid, so one that is damaged or newer counts as absent."""
     try:
-        session = msgspec.json.decode(path.read_bytes(), type=Session)
-    except (OSError, ValueError):
+        session = msgspec.convert(json.loads(path.read_bytes()), Session)
+    except (OSError, ValueError, RecursionError, msgspec.ValidationError):
         return None
     return session if session.version == SESSION_FORMAT_VERSION else None
 
 
-def _file_name(session_id: str, worktree: str) -> str:
-    # The ID comes from outside, so it never becomes part of a path.
-    key = f"{session_id}\0{worktree}".encode(errors="surrogatepass")
-    return f"{hashlib.sha256(key).hexdigest()[:32]}.json"
+def _digest(text: str) -> str:
+    # An ID comes from outside, so it never becomes part of a path.
+    return hashlib.sha256(text.encode(errors="surrogatepass")).hexdigest()[:24]
