@@ -64,6 +64,7 @@ def test_an_empty_file_gives_the_defaults(tmp_path):
         ("gate: make check\n", 1, "`gate`: expected `key: value` lines, got text", ""),
         (CLEAN.replace("make", "mäke").encode("latin-1"), 6, "not valid UTF-8", "UTF-8"),
         ("gate: " + "[" * 100_000, 1, "nested deeper than the limit", ""),
+        (CLEAN.replace("true", "é\x07"), 7, "holds a control character", "Remove"),
         ("#" * 300_000, None, "larger than the limit", ""),
     ],
     ids=lambda value: value[:30] if isinstance(value, str) else "",
@@ -76,7 +77,15 @@ def test_a_fault_is_named_with_its_line(tmp_path, content, line, problem, remedy
     assert remedy in caught.value.remedy
 
 
-FRAGMENTS = [*CLEAN.splitlines(), "- x", "a: &a [*a]", "  <<: *a", "? [x]", "gate: !!binary x"]
+FRAGMENTS = [
+    *CLEAN.splitlines(),
+    "- x",
+    "a: &a [*a]",
+    "  <<: *a",
+    "? [x]",
+    r'x: "\UFFFFFFFF"',
+    "gate: !!binary x",
+]
 
 
 @given(st.lists(st.sampled_from(FRAGMENTS) | st.text(max_size=12), max_size=12))

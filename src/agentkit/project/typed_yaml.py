@@ -17,6 +17,8 @@ MAX_YAML_DEPTH = 32
 
 Shape = TypeVar("Shape")
 
+# libyaml is ten times quicker, and the commit hook reads YAML at every start.
+_LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _REFERENCE = "See the settings reference in the manual."
 _TYPE_NAMES = {
     "str": "text",
@@ -31,7 +33,7 @@ _TYPE_NAMES = {
 
 def load_typed(path: Path, shape: type[Shape], newest_version: int | None = None) -> Shape:
     """Read the file as `shape`, a Struct. A `version` above `newest_version` is refused."""
-    node = _compose(path, read_text(path, MAX_YAML_BYTES))
+    node = compose_yaml(path, read_text(path, MAX_YAML_BYTES))
     if node is None:
         node = yaml.MappingNode("tag:yaml.org,2002:map", [], yaml.Mark(str(path), 0, 0, 0, "", 0))
     if newest_version is not None:
@@ -41,17 +43,18 @@ def load_typed(path: Path, shape: type[Shape], newest_version: int | None = None
     return loaded
 
 
-def _compose(path: Path, text: str) -> yaml.Node | None:
+def compose_yaml(path: Path, text: str) -> yaml.Node | None:
+    """The text of the file at `path` as YAML nodes, which know their lines. None when empty."""
     try:
         depth = 0
-        for event in yaml.parse(text, yaml.SafeLoader):
+        for event in yaml.parse(text, _LOADER):
             depth += isinstance(event, yaml.CollectionStartEvent)
             depth -= isinstance(event, yaml.CollectionEndEvent)
             if depth > MAX_YAML_DEPTH:
                 line = event.start_mark.line + 1 if event.start_mark else None
                 problem = f"nested deeper than the limit of {MAX_YAML_DEPTH}"
                 raise FileError(path, line, problem, _REFERENCE)
-        node: yaml.Node | None = yaml.compose(text, yaml.SafeLoader)
+        node: yaml.Node | None = yaml.compose(text, _LOADER)
     except yaml.MarkedYAMLError as error:
         raise FileError(
             path,
@@ -61,8 +64,11 @@ def _compose(path: Path, text: str) -> yaml.Node | None:
             "a symbol.",
         ) from error
     except yaml.reader.ReaderError as error:
-        line = text.count("\n", 0, error.position) + 1
+        control = yaml.reader.Reader.NON_PRINTABLE.search(text)
+        line = text.count("\n", 0, control.start()) + 1 if control else None
         raise FileError(path, line, "holds a control character", "Remove it.") from error
+    except (OverflowError, ValueError) as error:
+        raise FileError(path, None, "holds an invalid `\\U` escape", "Correct it.") from error
     return node
 
 
