@@ -119,8 +119,8 @@ class AdrRegister:
             if (adr := adrs.get(number)) and adr.label == f"ADR-{mention.digits}"
         ]
         widths = {len(adr.label) for adr in self._adrs[home].values()}
-        if len(spelt_alike) == 1 and len(spelt_alike[0].label) not in widths:
-            return spelt_alike[0]
+        if spelt_alike and len(spelt_alike[0].label) not in widths:
+            return spelt_alike[0] if len(spelt_alike) == 1 else None
         return self._adrs[home].get(number)
 
     def _repository(self, name: str) -> str | None:

@@ -89,7 +89,7 @@ class Links:
         for mention in adr_mentions(block.text, code_spans):
             adr = self._register.find(mention, document.repository)
             if adr is None:
-                if not document.is_guidance:
+                if self._record.adrs and not document.is_guidance:
                     message = (
                         f"ADR-{mention.digits} stays plain text, as no ADR here is surely the one "
                         "meant. `adrs.others` adds another repository's."
@@ -118,8 +118,10 @@ class Links:
             return None
         self._cite_run(document, mention.run_id)
         anchor = f"call-{mention.call}" if mention.call else None
-        style = "ak-run ak-by-script" if copy.run.scripted else "ak-run"
-        return Target(address(run_page(mention.run_id), anchor), style=style)
+        href = address(run_page(mention.run_id), anchor)
+        if copy.run.scripted:
+            return Target(href, "A scripted run", "ak-run ak-by-script")
+        return Target(href, style="ak-run")
 
     def _family_target(self, document: Document, pattern: str) -> Target | None:
         members = [run_id for run_id in self._record.runs if run_id.startswith(pattern[:-1])]

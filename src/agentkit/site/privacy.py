@@ -1,42 +1,42 @@
 """With `reports.visibility: private`, nothing that the site shows may name the repository."""
 
-import re
 from collections.abc import Iterator
 
-from agentkit.files import read_text
+import msgspec
+
 from agentkit.project.project import Project
-from agentkit.runs.encoding import MAX_RUN_BYTES
+from agentkit.reports.privacy import private_name_pattern
 from agentkit.site.documents import Document
 from agentkit.site.problems import Problem
 from agentkit.site.record import FieldRecord
 
-_MESSAGE = "this names the private repository, and the site would show it. Take the name out."
+_RULE = "private-name"
+_NAMED = "this names the private repository, and the site would show it. Take the name out."
 _CITED_IN_PUBLIC = (
-    "this run was cited with the repository's names in it. Delete the copy, and cite it again."
+    "this copy was made with the repository's names in it. Delete it, and cite it again."
 )
 
 
 def named_repository(project: Project, record: FieldRecord) -> Iterator[Problem]:
-    if project.settings.reports.visibility != "private":
+    if not (pattern := private_name_pattern(project)):
         return
-    name = re.escape(project.checkout.name().rpartition("/")[2])
-    pattern = re.compile(rf'(?i)(?<![^\W_]){name}(?![^\W_]|":)')
-    if pattern.search(record.title):
-        yield Problem(project.settings_path, None, "private-name", _MESSAGE)
+    if pattern.search(project.settings.site.title or ""):
+        yield Problem(project.settings_path, None, _RULE, _NAMED)
     for document in record.documents:
-        file = record.repositories.name_of(document.source)
-        for line, text in ((1, f"{file} {document.page}"), *_shown(document)):
+        if pattern.search(f"{record.repositories.name_of(document.source)}: {document.page}"):
+            yield Problem(document.source, None, _RULE, _NAMED)
+        # The check of a report has read its text already.
+        for line, text in _shown(document) if document.kind != "report" else ():
             if match := pattern.search(text):
                 line += text.count("\n", 0, match.start())
-                yield Problem(document.source, line, "private-name", _MESSAGE)
+                yield Problem(document.source, line, _RULE, _NAMED)
     for run_id, copy in record.runs.items():
-        path = record.run_path(run_id)
-        if copy.run.project or pattern.search(read_text(path, MAX_RUN_BYTES)):
-            yield Problem(path, None, "private-name", _CITED_IN_PUBLIC)
+        if copy.run.project or any(map(pattern.search, _strings(msgspec.to_builtins(copy.run)))):
+            yield Problem(record.run_path(run_id), None, _RULE, _CITED_IN_PUBLIC)
 
 
 def _shown(document: Document) -> Iterator[tuple[int, str]]:
-    yield 1, f"{document.title} {document.summary}" if document.kind == "skill" else ""
+    yield 1, document.summary
     for token in document.tokens:
         if token.type in ("fence", "code_block") and token.map:
             yield token.map[0] + (2 if token.type == "fence" else 1), token.content
@@ -44,3 +44,11 @@ def _shown(document: Document) -> Iterator[tuple[int, str]]:
         yield block.line, block.text
         for child in document.tokens[block.index].children or ():
             yield block.line, str(child.attrs.get("href", ""))
+
+
+def _strings(value: object) -> Iterator[str]:
+    if isinstance(value, str):
+        yield value
+    elif isinstance(value, dict | list | tuple):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _strings(item)

@@ -9,7 +9,7 @@ from agentkit.files import read_text
 from agentkit.project.project import Project
 from agentkit.reports.adrs import Adr, adr_folders, own_adr_folder, read_adrs
 from agentkit.reports.checking import check_reports
-from agentkit.reports.document import report_paths
+from agentkit.reports.document import MAX_NESTING, report_paths
 from agentkit.reports.results import CheckedReport
 from agentkit.runs.cited import AlteredRunError, CitedRun, CitedRuns
 from agentkit.site.documents import Document, first_heading, parse_page
@@ -50,7 +50,7 @@ def read_record(project: Project) -> FieldRecord:
     cited = CitedRuns(project.reports_folder)
     record = FieldRecord(Repositories(project), cited.folder)
     _read_runs(record, cited)
-    checked = check_reports(project, report_paths(project.reports_folder))
+    checked = check_reports(project, report_paths(project.reports_folder), local=False)
     name = _repository_name(project, checked)
     record.own = name or ("this project" if _is_private(project) else project.checkout.name())
     record.title = project.settings.site.title or name or _UNNAMED
@@ -65,6 +65,7 @@ def read_record(project: Project) -> FieldRecord:
         record.guidance += read_guidance(project.root)
     record.pages += _read_pages(project, {each.source for each in record.documents})
     record.problems += _linked_from_outside(record)
+    record.problems += _nested_too_deeply(record)
     return record
 
 
@@ -206,3 +207,11 @@ def _linked_from_outside(record: FieldRecord) -> Iterator[Problem]:
         if path.is_symlink() and not path.resolve().is_relative_to(root):
             message = "a link to a file outside its repository. Put the file itself here."
             yield Problem(path, 1, "outside-file", message)
+
+
+def _nested_too_deeply(record: FieldRecord) -> Iterator[Problem]:
+    """The parser would drop the deepest text without a word."""
+    for document in record.documents:
+        if deep := next((x.map for x in document.tokens if x.level > MAX_NESTING and x.map), None):
+            message = f"lists or quotations are nested more than {MAX_NESTING // 2} deep."
+            yield Problem(document.source, deep[0] + 1, "too-deep", f"{message} Flatten them.")

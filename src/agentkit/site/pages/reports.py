@@ -139,4 +139,5 @@ def _calls_about(claim: Claim, run: Run) -> list[int]:
 
 def _other_warnings(result: CheckedReport) -> list[str]:
     """What the check warned of, beyond what the list of claims shows."""
-    return [finding.message for finding in result.findings if "unverified" not in finding.rule]
+    shown = ("claim-unverified", "no-runs")
+    return [finding.message for finding in result.findings if finding.rule not in shown]

@@ -36,9 +36,9 @@ def link(text: object, href: str) -> Markup:
 
 
 def run_link(run: Run) -> Markup:
-    style = "ak-run ak-by-script" if run.scripted else "ak-run"
-    html = Markup('<a class="{}" href="{}"><code>{}</code></a>')
-    return html.format(style, address(run_page(run.id)), run.id)
+    html = Markup('<a class="ak-run" href="{}"><code>{}</code></a>')
+    html = html.format(address(run_page(run.id)), run.id)
+    return html + " " + badge("scripted") if run.scripted else html
 
 
 def call_links(run: Run, numbers: Sequence[int]) -> Markup:

@@ -1,0 +1,88 @@
+import pytest
+
+from agentkit.errors import AgentkitError
+from agentkit.project.project import open_project
+from agentkit.site.building import Watcher
+from agentkit.site.publishing import publish_site
+from tests.support.repository import Repository
+
+
+@pytest.fixture
+def remote(record, tmp_path):
+    record.git("init", "--quiet", "--bare", tmp_path / "remote.git")
+    record.git("remote", "add", "origin", tmp_path / "remote.git")
+    return Repository(tmp_path / "remote.git")
+
+
+def publish(record, remote=None, branch="gh-pages", watcher=None):
+    return publish_site(open_project(record.root), remote, branch, watcher)
+
+
+def push_by_hand(record, files):
+    """Someone else adds a commit to the branch."""
+    record.git("clone", "--quiet", "--branch", "gh-pages", "../remote.git", "../other")
+    other = Repository(record.root.with_name("other"))
+    other.write(files)
+    other.commit("By hand")
+    other.git("push", "--quiet")
+    return other.git("rev-parse", "HEAD")
+
+
+def test_publishing_adds_commits_keeps_a_cname_and_leaves_the_checkout_alone(record, remote):
+    record.adr("001")
+    record.write({".gitignore": "*.html\n", "staged": ""})
+    record.git("add", "staged")
+    before = record.git("status", "--porcelain"), record.git("branch")
+    hook = {"GIT_INDEX_FILE": str(record.root / ".git/index"), "GIT_DIR": "elsewhere"}
+    first = record.agentkit("site", "publish", "--json", env=hook).json
+    assert first == {"remote": "origin", "branch": "gh-pages", "pushed": True} | {
+        "commit": remote.git("rev-parse", "gh-pages")
+    }
+    by_hand = push_by_hand(record, {"CNAME": "evidence.example.org\n"})
+    assert not publish(record).pushed
+    (record.root / "docs/adr/001-choice.md").rename(record.root / "docs/adr/001-other.md")
+    assert publish(record).pushed
+    names = set(remote.git("ls-tree", "-r", "--name-only", "gh-pages").split())
+    assert {"CNAME", ".nojekyll", "index.html", "adrs/001-other.html"} <= names
+    assert "adrs/001-choice.html" not in names
+    assert remote.git("rev-parse", "gh-pages^") == by_hand
+    assert (record.git("status", "--porcelain"), record.git("branch")) == before
+
+
+def test_a_branch_that_agentkit_did_not_make_is_refused(record, remote):
+    record.git("push", "--quiet", "origin", "main:gh-pages")
+    with pytest.raises(AgentkitError, match="did not make"):
+        publish(record)
+    assert remote.git("rev-parse", "gh-pages") == record.git("rev-parse", "main")
+
+
+def test_a_push_that_came_first_is_never_overwritten(record, remote):
+    class Rival(Watcher):
+        def stage(self, name, done=0, total=None):
+            if name.startswith("Checking"):
+                record.git("push", "--quiet", "origin", "main:refs/heads/gh-pages")
+
+    with pytest.raises(AgentkitError, match="rejected"):
+        publish(record, watcher=Rival())
+    assert remote.git("rev-parse", "gh-pages") == record.git("rev-parse", "main")
+
+
+def test_a_record_with_errors_is_not_published(record, remote):
+    record.report("[a](gone.md)")
+    record.agentkit("site", "publish", expect=1)
+    assert remote.git("for-each-ref") == ""
+
+
+@pytest.mark.parametrize(
+    ("name", "branch", "cause"),
+    [("--force", "gh-pages", "there is no remote"), ("origin", "a:b", "cannot be a branch")],
+)
+def test_a_wrong_name_is_refused(record, remote, name, branch, cause):
+    with pytest.raises(AgentkitError, match=cause):
+        publish(record, name, branch)
+
+
+def test_a_private_install_has_to_name_its_remote(record, remote, tmp_path):
+    record.write({".git/agentkit/home": f"{tmp_path / 'mine'}\n"})
+    with pytest.raises(AgentkitError, match="private"):
+        publish(record)
