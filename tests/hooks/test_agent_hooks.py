@@ -3,11 +3,13 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 from pathlib import Path
 
 import pytest
 
 from agentkit.project.checkout import find_checkout
+from agentkit.runs.identity import now
 from agentkit.runs.sessions import find_session, session_id
 from agentkit.runs.store import Store
 
@@ -113,6 +115,15 @@ def test_edits_before_a_resume_are_not_the_sessions(client, project, source, blo
     project.write(EDIT)
     client.start(source=source)
     assert bool(client.stop()) == blocks
+
+
+def test_work_committed_before_a_compaction_is_still_the_sessions(client, project, monkeypatch):
+    client.start()
+    project.write(EDIT)
+    project.commit("Work")
+    monkeypatch.setattr("agentkit.hooks.session_start.now", lambda: now() + timedelta(hours=1))
+    client.start(source="compact")
+    assert GATE in client.stop()
 
 
 def test_without_a_start_only_later_edits_block(client, project):

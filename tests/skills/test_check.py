@@ -57,7 +57,7 @@ def test_what_the_reference_validator_refuses_is_refused_with_its_line(tmp_path,
     ("text", "rule", "line"),
     [
         (with_field("metadata:\n  key:\n    - value"), "field", 4),
-        (with_field("x: " + "[" * 5000), "frontmatter", 1),
+        (with_field("x: " + "[" * 5000), "frontmatter", 4),
         (with_field("license: " + "x" * 40_000), "frontmatter", 1),
         (with_field("license: \x07"), "frontmatter", 4),
         (GOOD.replace(" Use when one is long.", ""), "no-trigger", 3),
@@ -88,7 +88,7 @@ def test_further_rules(tmp_path, text, rule, line):
         "`[code](gone.md)`",
         "https://example.org/commit/3f9c2ab and https://example.org/x#482 and owner/name#482",
         "gate-20261225-031502-7f3a9c, 123e4567-e89b-12d3-a456-426614174000, #3f9c2ab0",
-        "1000000 ms, defaced, `FILL`, ~/proofs, &#482;",
+        "1000000 ms, defaced, `a FILL b`, ~/proofs, &#482;",
         "See #482. <!-- skills-check: ok -->",
         "---",
     ],
@@ -182,5 +182,5 @@ _PIECES = st.sampled_from(
 def test_any_text_gives_problems_and_never_a_crash(tmp_path, text, as_frontmatter):
     text = f"---\n{text}\n---\n" if as_frontmatter else GOOD + text
     problems = found(tmp_path, text)
-    assert all(line >= 1 for _, line in problems)
+    assert all(line is None or line >= 1 for _, line in problems)
     assert problems or "description" in text

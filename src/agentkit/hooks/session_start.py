@@ -8,10 +8,10 @@ from agentkit.hooks.standing import describe_gate
 from agentkit.project.project import Project
 from agentkit.runs.identity import now
 from agentkit.runs.sessions import (
-    Session,
     find_session,
     forget_old_sessions,
     hook_caller,
+    new_session,
     save_session,
 )
 from agentkit.runs.store import Store
@@ -19,16 +19,11 @@ from agentkit.runs.store import Store
 
 def start_session(project: Project, store: Store, event: Event) -> Answer:
     forget_old_sessions(store)
-    moment = now()
-    session = find_session(store, event.session) or Session(
-        id=event.session, worktree=str(project.root), started=moment, seen=moment
-    )
-    session = structs.replace(
-        session, seen=moment, transcript=event.transcript, client=hook_caller()
-    )
+    session = find_session(store, event.session) or new_session(store, event.session)
+    session = structs.replace(session, transcript=event.transcript, client=hook_caller())
     # Compaction interrupts the agent's work. A resume follows a gap, whose edits are not its own.
     if event.source != "compact":
-        session = structs.replace(session, sources=None)
+        session = structs.replace(session, seen=now(), sources=None)
     # Saved before the gate is asked: reports need the note even in a project with no gate.
     save_session(store, session)
     state = gate_state(project)

@@ -1,6 +1,5 @@
 """At the end of each turn: ask once for the gate, and once for the report. Never run either."""
 
-import re
 from datetime import datetime
 
 from msgspec import structs
@@ -13,12 +12,11 @@ from agentkit.hooks.standing import describe_gate, green_receipt, is_gate_runnin
 from agentkit.project.git import ask_git
 from agentkit.project.project import Project
 from agentkit.reports.notes import report_of
-from agentkit.runs.identity import now
-from agentkit.runs.sessions import Session, find_session, notes_of, save_session
+from agentkit.reports.placeholders import has_placeholder
+from agentkit.runs.sessions import Session, find_session, new_session, notes_of, save_session
 from agentkit.runs.store import Store
 
 GATE, REPORT = "gate", "report"
-_UNWRITTEN = re.compile(r"(?<![\w`])FILL(?![\w`])")
 
 
 def judge_stop(project: Project, store: Store, event: Event) -> Answer | None:
@@ -60,10 +58,7 @@ def _session_here(project: Project, store: Store, event: Event, sources: str) ->
         link = project.root / ".git"
         if link.is_file() and link.stat().st_mtime > session.seen.timestamp():
             sources = _committed_before(project, session.seen) or sources
-    session = session or Session(
-        id=event.session, worktree=str(project.root), started=now(), seen=now()
-    )
-    session = structs.replace(session, sources=sources)
+    session = structs.replace(session or new_session(store, event.session), sources=sources)
     save_session(store, session)
     return session
 
@@ -97,6 +92,6 @@ def _report_request(project: Project, session_id: str) -> str | None:
             "There is no field report. After the gate, run `agentkit report new SLUG`, replace "
             "each FILL, and run `agentkit report check`."
         )
-    if _UNWRITTEN.search(read_text(report)):
+    if has_placeholder(read_text(report)):
         return f"{report} is unfinished. Replace each FILL, and run `agentkit report check`."
     return None

@@ -36,13 +36,18 @@ class Session(Struct, frozen=True, kw_only=True):
     worktree: str
     started: Moment
     seen: Moment
-    """When a hook last saw the session start or resume."""
+    """When the session last started or resumed."""
     transcript: str | None = None
     client: Process | None = None
     sources: str | None = None
     """The sources that the session found. What differs from them is its own work."""
     asked: tuple[str, ...] = ()
     """What the stop hook has already asked for."""
+
+
+def new_session(store: Store, session_id: str) -> Session:
+    moment = now()
+    return Session(id=session_id, worktree=str(store.checkout.root), started=moment, seen=moment)
 
 
 def save_session(store: Store, session: Session) -> None:

@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from markdown_it import MarkdownIt
 
 from agentkit.install.skills.problems import Problem
+from agentkit.reports.placeholders import has_placeholder
 from agentkit.runs.redaction import find_leaks
 
 # The second is the marker that existing skill collections carry.
@@ -25,7 +26,6 @@ _ISSUE_NUMBER = re.compile(
     r"(?i)(?<![\w&#/(])#[1-9]\d{0,4}\b(?!-)|(?<!\])\(#[1-9]\d{0,4}\)"
     r"|\b(?:issue|PR|pull request) ?#?[1-9]\d{0,5}\b"
 )
-_PLACEHOLDER = re.compile(r"(?<![\w`])FILL(?![\w`])")
 
 
 def text_problems(path: Path, text: str) -> Iterator[Problem]:
@@ -53,7 +53,7 @@ def _stray_references(line: str) -> Iterator[tuple[str, str]]:
             yield "commit-hash", f"`{word}` {remedy}"
     if number := _ISSUE_NUMBER.search(line):
         yield "issue-number", f"`{number[0]}` {remedy}"
-    if _PLACEHOLDER.search(line):
+    if has_placeholder(line):
         yield "unfilled", "`FILL` marks text that is still to be written."
 
 

@@ -7,9 +7,9 @@ from pathlib import Path
 import yaml
 
 from agentkit.errors import FileError
+from agentkit.project.typed_yaml import compose_yaml
 
 MAX_FRONTMATTER_CHARACTERS = 32 * 1024
-MAX_FRONTMATTER_DEPTH = 8
 
 _FENCE = re.compile(r"(?m)^---[ \t]*$")
 _FIRST_LINE = 1
@@ -65,38 +65,17 @@ def parse_frontmatter(path: Path, text: str) -> Frontmatter:
 
 
 def _compose(path: Path, source: str) -> yaml.Node | None:
-    shorten = "Move the detail into the body."
     if len(source) > MAX_FRONTMATTER_CHARACTERS:
         problem = f"the frontmatter is over the limit of {MAX_FRONTMATTER_CHARACTERS:,} characters"
-        raise FileError(path, _FIRST_LINE, problem, shorten)
+        raise FileError(path, _FIRST_LINE, problem, "Move the detail into the body.")
     try:
-        depth = 0
-        for event in yaml.parse(source, yaml.SafeLoader):
-            depth += isinstance(event, yaml.CollectionStartEvent)
-            depth -= isinstance(event, yaml.CollectionEndEvent)
-            if depth > MAX_FRONTMATTER_DEPTH:
-                problem = f"the frontmatter is nested deeper than {MAX_FRONTMATTER_DEPTH} levels"
-                raise FileError(path, _FIRST_LINE, problem, shorten)
-        node: yaml.Node | None = yaml.compose(source, yaml.SafeLoader)
-    except yaml.MarkedYAMLError as error:
-        if "\xa0" in source:
-            line = source.count("\n", 0, source.index("\xa0")) + 1
-            problem = "not valid YAML, and this line holds a no-break space"
-            raise FileError(path, line, problem, "Type a plain space.") from error
-        raise FileError(
-            path,
-            error.problem_mark.line + 1 if error.problem_mark else _FIRST_LINE,
-            f"not valid YAML: {error.problem}",
-            "Put quotes around a value that holds `: ` or starts with a symbol, and indent with "
-            "spaces.",
-        ) from error
-    except yaml.reader.ReaderError as error:
-        line = source.count("\n", 0, error.position) + 1
-        raise FileError(path, line, "holds a control character", "Remove it.") from error
-    except (ValueError, OverflowError) as error:
-        problem = "not valid YAML: an escape names no character"
-        raise FileError(path, _FIRST_LINE, problem, "Use single quotes.") from error
-    return node
+        return compose_yaml(path, source)
+    except FileError as error:
+        if "\xa0" not in source:
+            raise
+        line = source.count("\n", 0, source.index("\xa0")) + 1
+        problem = "not valid YAML, and this line holds a no-break space"
+        raise FileError(path, line, problem, "Type a plain space.") from error
 
 
 def _value(node: yaml.Node) -> str | dict[str, str] | None:
