@@ -1,70 +1,113 @@
-"""The server's tools, on the official MCP SDK."""
+"""The server on stdio, on the official MCP SDK. Each call runs in a thread of its own."""
 
-import json
-import shlex
-import subprocess
+import asyncio
+import os
+import signal
 import time
+from collections.abc import Mapping
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-import msgspec
-from mcp.server.mcpserver import MCPServer
-from mcp.server.mcpserver.exceptions import ToolError
+from mcp import types
+from mcp.server.context import ServerRequestContext
+from mcp.server.lowlevel import Server
+from mcp.server.stdio import stdio_server
 
 from agentkit import __version__
-from agentkit.checkers.agda import parse_diagnostics
-from agentkit.gate.definition import resolve_gate
-from agentkit.gate.detection import gate_setup
-from agentkit.gate.running import run_gate
-from agentkit.project.git import clean_environment
-from agentkit.project.project import open_project
+from agentkit.server.arguments import input_schema
+from agentkit.server.call import Call
+from agentkit.server.dispatch import dispatch
+from agentkit.server.service import Service
+from agentkit.server.tools import TOOLS, instructions
 
-
-def check_file(filePath: str) -> str:
-    """Type-check one file with a fresh batch Agda. The verdict is Agda's exit code."""
-    project = open_project()
-    path = project.root / Path(filePath)
-    if not path.is_file():
-        raise ToolError(f"there is no file {path}. Give a path relative to {project.root}.")
-    agda = project.settings.server.agda
-    command = [*shlex.split(gate_setup(project).launcher or ""), agda, str(path)]
-    began = time.monotonic()
-    done = subprocess.run(
-        command,
-        cwd=project.root,
-        env=clean_environment(),
-        stdin=subprocess.DEVNULL,
-        capture_output=True,
-    )
-    diagnostics = list(parse_diagnostics(done.stdout.decode(errors="replace").splitlines()))
-    return _answer(
-        success=done.returncode == 0,
-        verdict={"exitCode": done.returncode, "equivalentTo": shlex.join(command)},
-        diagnostics=diagnostics,
-        elapsedMs=round((time.monotonic() - began) * 1000),
-        project={"root": str(project.root)},
-    )
-
-
-def check_project() -> str:
-    """Run the whole-library gate, and return its verdict with its receipt's ID."""
-    project = open_project()
-    receipt = run_gate(project, resolve_gate(project))
-    return _answer(
-        success=receipt.verdict == "green",
-        verdict={"exitCode": receipt.exit_code, "equivalentTo": receipt.command},
-        diagnostics=receipt.diagnostics,
-        receipt=receipt.id,
-        project={"root": str(project.root)},
-    )
+MAX_CALLS_AT_ONCE = 32
+PROGRESS_SECONDS = 1.0
+SWEEP_SECONDS = 1.0
 
 
 def serve() -> None:
-    server = MCPServer("agda", version=__version__, log_level="WARNING")
-    for tool in (check_file, check_project):
-        server.add_tool(tool, structured_output=False)
-    server.run()
+    asyncio.run(_App(Service(Path.cwd())).run())
 
 
-def _answer(**fields: Any) -> str:
-    return json.dumps(msgspec.to_builtins(fields), ensure_ascii=False)
+class _App:
+    def __init__(self, service: Service) -> None:
+        self._service = service
+        self._workers = ThreadPoolExecutor(MAX_CALLS_AT_ONCE)
+        self._calls: set[Call] = set()
+
+    async def run(self) -> None:
+        server = Server(
+            "agda",
+            version=__version__,
+            instructions=instructions(self._service.folder),
+            on_list_tools=_list_tools,
+            on_call_tool=self._call_tool,
+        )
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
+            asyncio.get_running_loop().add_signal_handler(number, self._die_of, number)
+        sweeper = asyncio.create_task(self._sweep())
+        try:
+            async with stdio_server() as (requests, responses):
+                await server.run(requests, responses, server.create_initialization_options())
+        finally:
+            sweeper.cancel()
+            self._close()
+
+    async def _call_tool(
+        self, context: ServerRequestContext[Any], request: types.CallToolRequestParams
+    ) -> types.CallToolResult:
+        call = Call(session=_session(context.meta or {}))
+        self._calls.add(call)
+        work = asyncio.get_running_loop().run_in_executor(
+            self._workers, dispatch, self._service, call, request.name, request.arguments or {}
+        )
+        try:
+            while not (await asyncio.wait([work], timeout=PROGRESS_SECONDS))[0]:
+                seconds = round(time.monotonic() - call.began, 1)
+                await context.session.report_progress(seconds, message=call.activity)
+        finally:
+            # If the client has cancelled, this is how the thread learns of it.
+            call.cancelled.set()
+            self._calls.discard(call)
+        reply = work.result()
+        content = types.TextContent(text=reply.text)
+        return types.CallToolResult(content=[content], is_error=reply.is_error)
+
+    async def _sweep(self) -> None:
+        while True:
+            await asyncio.sleep(SWEEP_SECONDS)
+            await asyncio.to_thread(self._service.close_idle)
+
+    def _close(self) -> None:
+        for call in self._calls:
+            call.cancelled.set()
+        self._workers.shutdown(cancel_futures=True)
+        self._service.close()
+
+    def _die_of(self, number: int) -> None:
+        # An ordinary exit would wait for the thread that reads stdin.
+        self._close()
+        os._exit(128 + number)
+
+
+async def _list_tools(*_: object) -> types.ListToolsResult:
+    return types.ListToolsResult(
+        tools=[
+            types.Tool(
+                name=name,
+                description=tool.description,
+                input_schema=input_schema(tool.shape),
+                annotations=types.ToolAnnotations(
+                    read_only_hint=tool.read_only, destructive_hint=False, open_world_hint=False
+                ),
+            )
+            for name, tool in TOOLS.items()
+        ]
+    )
+
+
+def _session(meta: Mapping[str, Any]) -> str | None:
+    """Codex names its session only here. Older releases give just the thread."""
+    session = meta.get("sessionId") or meta.get("threadId")
+    return session if isinstance(session, str) else None

@@ -1,6 +1,14 @@
-from msgspec import Struct
+from typing import Annotated
+
+from msgspec import Meta, Struct
 
 
 class ServerSettings(Struct, frozen=True, kw_only=True):
-    agda: str = "agda"
+    agda: Annotated[str, Meta(min_length=1)] = "agda"
     """The Agda executable, as the launcher's environment finds it."""
+    timeout: Annotated[float, Meta(gt=0)] = 300
+    """Seconds after which Agda is stopped in a check or a question. The gate has its own limit."""
+    max_memory_mb: Annotated[int, Meta(gt=0)] | None = None
+    """Resident memory at which one Agda is stopped. Three quarters of the machine's when unset."""
+    idle_timeout: Annotated[float, Meta(gt=0)] = 600
+    """Seconds without a question after which a library's kept Agda is closed."""

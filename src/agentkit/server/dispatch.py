@@ -1,0 +1,57 @@
+"""Running one tool call to its answer. Whatever goes wrong, the answer says what and why."""
+
+import difflib
+import json
+import os
+import traceback
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+from agentkit.errors import AgentkitError
+from agentkit.server.arguments import read_arguments
+from agentkit.server.call import Call
+from agentkit.server.failures import Answer, Breakdown, Cancelled, Refusal, describe_failure
+from agentkit.server.service import Service
+from agentkit.server.tools import TOOLS
+
+
+class Reply(NamedTuple):
+    text: str
+    is_error: bool
+
+
+def dispatch(service: Service, call: Call, name: str, given: Mapping[str, Any]) -> Reply:
+    try:
+        return Reply(_as_json(_run(service, call, name, given)), is_error=False)
+    except Exception as error:
+        return Reply(_as_json(describe_failure(_explained(error))), is_error=True)
+
+
+def _run(service: Service, call: Call, name: str, given: Mapping[str, Any]) -> Answer:
+    if name not in TOOLS:
+        hint = "".join(f"Try `{each}`. " for each in difflib.get_close_matches(name, TOOLS, 1))
+        raise Refusal(f"there is no tool `{name[:80]}`", f"{hint}There are: {', '.join(TOOLS)}.")
+    tool = TOOLS[name]
+    return tool.run(service, call, read_arguments(name, tool.shape, given))
+
+
+def _explained(error: Exception) -> AgentkitError:
+    if isinstance(error, AgentkitError):
+        return error
+    if isinstance(error, Cancelled):
+        return Breakdown("crash", "the server was stopped during the call", "Call again.")
+    if isinstance(error, OSError):
+        cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+        return Breakdown("crash", cause, "Check the path, its permissions and the disk space.")
+    traceback.print_exception(error)
+    return Breakdown(
+        "crash",
+        f"internal error in agentkit: {type(error).__name__}: {error}",
+        "Please report it, with the traceback from the server's stderr.",
+    )
+
+
+def _as_json(answer: Answer) -> str:
+    text = json.dumps(answer, ensure_ascii=False, separators=(",", ":"), default=os.fspath)
+    # A file's invalid bytes arrive as lone surrogates, which the protocol cannot carry.
+    return text.encode(errors="replace").decode()

@@ -1,0 +1,122 @@
+"""The server as a client meets it: handshakes, tools, refusals and the log of calls."""
+
+import os
+
+import pytest
+
+from tests.support.served import ORDER, serving
+
+VERDICTS = {"check_file", "get_diagnostics", "fill_hole", "check_project"}
+QUESTIONS = {"get_goal", "type_of", "normalize", "resolve_name", "definition_of", "exports_of"}
+one_server = pytest.mark.parametrize("server", [("system-agda", "auto")], indirect=True, ids=[""])
+
+
+@pytest.mark.parametrize(
+    "server",
+    [(agda, mode) for agda in ("system-agda", "agda-2.8") for mode in ("auto", "legacy")],
+    ids="-".join,
+    indirect=True,
+)
+def test_a_proof_is_built_hole_by_hole(server, tree, request):
+    mode = request.node.callspec.params["server"][1]
+    assert (server.client.protocol_version >= "2026") == (mode == "auto")
+    finished = tree.read(ORDER)
+    tree.replace(ORDER, "0<1+n = s≤s z≤n", "0<1+n = {!!}")
+    unfinished, path = tree.read(ORDER), tree.root / ORDER
+
+    assert server.call("get_goal", filePath=path)["goal"] == "1 ≤ suc n"
+    refused = server.call("fill_hole", filePath=path, candidate="refl", apply=True)
+    assert (refused["status"], refused["applied"]) == ("type_error", False)
+    assert refused["verdict"]["exitCode"] == 42
+    assert "success" not in refused
+
+    tried = server.call("fill_hole", filePath=path, candidate="s≤s {!!}")
+    assert (tried["status"], tried["remainingHoles"], tried["newHoles"]) == ("ok", 1, 1)
+    assert tree.read(ORDER) == unfinished
+
+    (hole,) = server.call("fill_hole", filePath=path, candidate="s≤s {!!}", apply=True)["holes"]
+    assert (hole["line"], hole["col"]) == (36, 13)
+    last = server.call("fill_hole", filePath=path, candidate="z≤n", line=36, col=13, apply=True)
+    assert (last["status"], last["remainingHoles"], last["verdict"]["exitCode"]) == ("ok", 0, 0)
+    assert tree.read(ORDER) == finished
+    assert server.call("check_file", filePath=path)["success"] is True
+    assert tree.git("status", "--porcelain") == ""
+
+
+def test_each_tool_says_which_lane_it_is(server):
+    tools = {tool.name: tool for tool in server.portal.call(server.client.list_tools).tools}
+    assert set(tools) == VERDICTS | QUESTIONS
+    assert {name for name in tools if tools[name].description.startswith("A verdict")} == VERDICTS
+    assert {name for name in tools if "no verdict" in tools[name].description} == QUESTIONS
+    writers = {name for name in tools if not tools[name].annotations.read_only_hint}
+    assert writers == {"fill_hole", "check_project"}
+    schema = tools["fill_hole"].input_schema
+    assert schema["required"] == ["filePath", "candidate"]
+    for tool in tools.values():
+        assert all(each["type"] and each["description"] for each in tool.input_schema["properties"].values())
+
+
+def test_a_relative_path_resolves_against_the_stated_folder(server):
+    assert str(server.main.root) in server.client.instructions
+    assert server.call("check_file", filePath=ORDER)["project"]["root"] == str(server.main.root)
+
+
+@one_server
+def test_bad_paths_are_refused_by_name(server, tree, tmp_path):
+    (outside := tmp_path / "Outside.agda").write_text("module Outside where\n")
+    (tree.root / "Link.agda").symlink_to(outside)
+    os.mkfifo(tree.root / "Pipe.agda")
+    for path, problem in [
+        ("src/Nope.agda", "missing"),
+        ("x" * 300, "missing"),
+        ("a\0b", "missing"),
+        ("src", "notAFile"),
+        ("Makefile", "notAgda"),
+        (tree.root / "Pipe.agda", "notRegularFile"),
+        (outside, "outsideProject"),
+        (os.path.relpath(outside, server.main.root), "outsideProject"),
+        (tree.root / "Link.agda", "outsideProject"),
+    ]:
+        refusal = server.error("check_file", filePath=path)
+        assert refusal["pathError"]["problem"] == problem
+        assert "`filePath`" in refusal["error"] and refusal["remedy"]
+        assert "event" not in refusal
+    assert str(server.main.root) in server.error("get_goal", filePath="Nope.agda")["remedy"]
+
+
+@one_server
+@pytest.mark.parametrize(
+    ("tool", "arguments", "cause", "remedy"),
+    [
+        ("check_file", {"file": ORDER}, "no argument `file`", "Write `filePath`"),
+        ("check_file", {"filepath": ORDER}, "no argument `filepath`", "Write `filePath`"),
+        ("check_file", {}, "needs `filePath`", "filePath"),
+        ("check_file", {"filePath": 3}, "`filePath`", "filePath"),
+        ("check_file", {"filePath": ORDER, "profile": "all"}, "`profile`", "profile"),
+        ("get_goal", {"filePath": ORDER, "col": 3}, "needs a `line`", "line"),
+        ("get_goal", {"filePath": ORDER, "line": 0}, "`line`", "line"),
+        ("type_of", {"filePath": ORDER, "expr": " "}, "`expr`", "expr"),
+        ("type_of", {"filePath": ORDER, "expr": "x" * 200_000}, "`expr`", "expr"),
+        ("checkfile", {}, "no tool `checkfile`", "Try `check_file`"),
+        ("check_project", {"target": "nope"}, "`nope`", "check"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_wrong_requests_are_refused_with_the_remedy(server, tool, arguments, cause, remedy):
+    refusal = server.error(tool, **arguments)
+    assert cause in refusal["error"]
+    assert remedy in refusal["remedy"]
+
+
+def test_calls_are_logged_once_with_their_outcomes(library):
+    library.write({"src/Bad.agda": "module Bad where\nx : Set\nx = Set\n"})
+    with serving(library.root) as server:
+        server.call("check_file", filePath=ORDER)
+        server.call("check_file", filePath="src/Bad.agda")
+        server.call("type_of", filePath=ORDER, expr="nope")
+        server.error("check_file", file=ORDER)
+        server.call("check_file", filePath=ORDER, timeoutSeconds=0.001)
+        server.error("type_of", filePath=ORDER, expr="zero", timeoutSeconds=0.001, reload=True)
+    (run,) = library.agentkit("runs", "list", "--json").json["runs"]
+    assert run["calls"] == {"check_file": 4, "type_of": 2}
+    assert run["outcomes"] == {"ok": 1, "rejected": 2, "refused": 1, "failed": 2, "unknown": 0}
