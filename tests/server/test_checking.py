@@ -44,8 +44,8 @@ def test_the_import_that_lost_a_name_comes_before_the_missing_name(server, tree)
 
 
 def test_an_ambiguous_name_lists_its_meanings(server, tree):
-    twins = "".join(f"module {name} where\n  postulate X : Set\nopen {name}\n" for name in "AB")
-    (error,) = check(server, tree, twins + "Y = X\n")["diagnostics"]
+    twins = "".join(f"module {name} where\n  postulate X : Set\n" for name in "AB")
+    (error,) = check(server, tree, twins + "open A\nopen B\nY = X\n")["diagnostics"]
     assert sorted(error["involved"]["candidates"]) == ["M.A.X", "M.B.X"]
 
 

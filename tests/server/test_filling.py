@@ -49,7 +49,9 @@ def test_a_warning_is_no_objection_unless_it_is_fatal(fill, tree):
     body = "infix 4 _undefined_\n{-# INLINE Nat #-}\nx y : Nat → Nat\nx = ?\ny = ?\n"
     unreachable = "λ { _ → 0 ; 0 → 1 }"
     assert fill(body, unreachable, holeIndex=0)["status"] == "ok"
-    tree.write({"src/M.agda": "{-# OPTIONS -Werror #-}\n" + HEAD + "x y : Nat → Nat\nx = ?\ny = ?\n"})
+    tree.write(
+        {"src/M.agda": "{-# OPTIONS -Werror #-}\n" + HEAD + "x y : Nat → Nat\nx = ?\ny = ?\n"}
+    )
     answer = fill(None, unreachable, holeIndex=0)
     assert answer["status"] == "type_error" and "Unreachable" in answer["message"]
 

@@ -53,7 +53,10 @@ def test_each_tool_says_which_lane_it_is(server):
     schema = tools["fill_hole"].input_schema
     assert schema["required"] == ["filePath", "candidate"]
     for tool in tools.values():
-        assert all(each["type"] and each["description"] for each in tool.input_schema["properties"].values())
+        assert all(
+            each["type"] and each["description"]
+            for each in tool.input_schema["properties"].values()
+        )
 
 
 def test_a_relative_path_resolves_against_the_stated_folder(server):

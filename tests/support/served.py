@@ -86,10 +86,10 @@ def wait_for(condition, seconds=60):
     return value
 
 
-def descendants_with(word):
-    """This test process's own descendants whose command line holds the word."""
+def descendants_with(word, pid=None):
+    """The descendants, by default of this process, whose command line holds the word."""
     found = []
-    for process in psutil.Process().children(recursive=True):
+    for process in psutil.Process(pid).children(recursive=True):
         with suppress(psutil.Error):
             if str(word) in " ".join(process.cmdline()):
                 found.append(process)
