@@ -12,6 +12,7 @@ def check(server, tree, body, tool="check_file", **arguments):
 
 def test_a_verdict_echoes_a_command_that_gives_the_same_code(server, tree):
     path = tree.root / ORDER
+    tree.replace(ORDER, "# Order", "# The order")
     cold, warm = (server.call("check_file", filePath=path, verbose=True) for _ in range(2))
     assert (cold["checkedFromSource"], warm["checkedFromSource"]) == (True, False)
     assert cold["success"] and cold["holesCount"] == 0 and cold["diagnostics"] == []

@@ -3,6 +3,7 @@
 import json
 import signal
 import subprocess
+from itertools import filterfalse
 
 import pytest
 
@@ -50,28 +51,27 @@ def test_nothing_outlives_the_server(library, ending, monkeypatch):
         *(("tools/call", call) for call in calls),
     ]
     options = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
-    with subprocess.Popen(["agentkit", "serve"], cwd=library.root, **options) as server:
+    server = subprocess.Popen(["agentkit", "serve"], cwd=library.root, **options)
+    family = []
+    with server:
         try:
             for number, (method, parameters) in enumerate(requests):
                 message = {"jsonrpc": "2.0", "id": number, "method": method, "params": parameters}
                 print(json.dumps(message), file=server.stdin, flush=True)
                 if method == "initialize":
                     server.stdout.readline()
-            words = ("chase:2 " + str(library.root), "--interaction-json", "sleep 600")
+            words = (f"chase:2 {library.root}", "--interaction-json", "sleep 600")
             wait_for(lambda: all(descendants_with(word, server.pid) for word in words))
             family = descendants_with("", server.pid)
             if ending == "end of input":
                 server.stdin.close()
             else:
                 server.send_signal(ending)
-            server.wait(60)
+            server.wait(30)
+            wait_for(lambda: all(map(is_gone, family)), 30)
         finally:
             server.kill()
-    try:
-        wait_for(lambda: all(map(is_gone, family)), 20)
-    finally:
-        for process in family:
-            if not is_gone(process):
+            for process in filterfalse(is_gone, family):
                 process.kill()
     (receipt,) = library.agentkit("runs", "list", "--json").json["runs"]
     assert receipt["verdict"] == "interrupted"

@@ -12,7 +12,6 @@ from agentkit.server.arguments import read_arguments
 from agentkit.server.diagnostics import describe_diagnostics
 from agentkit.server.failures import Refusal
 from agentkit.server.interaction import haskell_string
-from agentkit.server.libraries import field_words
 from agentkit.server.output import HOLES, unsolved_places
 from agentkit.server.scope import parse_candidates
 from agentkit.server.source import Place, Position, Source, Span, find_place
@@ -59,13 +58,6 @@ def test_a_profile_is_ranked_whatever_its_order(times):
     assert rest == ["Checking M (/M.agda)."]
     spent = [row["ms"] for row in describe_profile("internal", read)["rows"]]
     assert spent == sorted(times.values(), reverse=True)[:25]
-
-
-@given(st.lists(st.text("ab. \\é/", min_size=1)), st.sampled_from([" ", "\n  ", " -- no\r\n\t"]))
-def test_a_library_s_includes_are_read_with_their_escapes(folders, gap):
-    words = gap.join(re.sub(r"([ \\])", r"\\\1", folder) for folder in folders)
-    text = f"\ufeffname: x\ninclude:{gap}{words}\n-- include: no\ndepend: y\n  z\n"
-    assert list(field_words(text, "include")) == folders
 
 
 @given(st.text())

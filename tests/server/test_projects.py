@@ -22,7 +22,7 @@ def pinned(library, tmp_path, each_agda):
     """A wrapper that fixes Agda to the main worktree's registry, as agda-algebras' shell does."""
     registry = tmp_path / "libraries"
     registry.write_text(f"{library.root}/peano.agda-lib\n")
-    options = f"--no-default-libraries --library-file '{registry}' --library peano"
+    options = f"--no-default-libraries --library-file '{registry}' --library peano -i ."
     wrapper = script(tmp_path / "pinned", f'exec agda {options} "$@"')
     library.write(
         {
@@ -116,7 +116,7 @@ def test_a_launcher_whose_shell_runs_elsewhere_starts_each_agda(launched, direct
     tools = direct(launched.root)
     answer = tools("check_file", filePath=ORDER, verbose=True)
     assert answer["success"] and answer["peakMemoryBytes"] is None
-    assert answer["command"]["binary"] == "./enter"
+    assert "./enter sh -c" in answer["command"]["args"][-1]
     assert tools("type_of", filePath=ORDER, expr="zero")["type"] == "ℕ"
 
 

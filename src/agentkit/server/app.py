@@ -4,7 +4,6 @@ import asyncio
 import os
 import signal
 import time
-from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -15,6 +14,7 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from agentkit import __version__
+from agentkit.calls.messages import session_in
 from agentkit.server.arguments import input_schema
 from agentkit.server.call import Call
 from agentkit.server.dispatch import dispatch
@@ -57,7 +57,7 @@ class _App:
     async def _call_tool(
         self, context: ServerRequestContext[Any], request: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        call = Call(session=_session(context.meta or {}))
+        call = Call(session=session_in(dict(context.meta or {})))
         self._calls.add(call)
         work = asyncio.get_running_loop().run_in_executor(
             self._workers, dispatch, self._service, call, request.name, request.arguments or {}
@@ -105,9 +105,3 @@ async def _list_tools(*_: object) -> types.ListToolsResult:
             for name, tool in TOOLS.items()
         ]
     )
-
-
-def _session(meta: Mapping[str, Any]) -> str | None:
-    """Codex names its session only here. Older releases give just the thread."""
-    session = meta.get("sessionId") or meta.get("threadId")
-    return session if isinstance(session, str) else None

@@ -7,11 +7,12 @@ from functools import cached_property
 from pathlib import Path
 
 from agentkit.checkers.agda import parse_diagnostics
+from agentkit.checkers.agda.coverage import TRACE_OPTION
 from agentkit.checkers.diagnostics import Diagnostic
 from agentkit.server.call import milliseconds_since
 from agentkit.server.failures import Answer, Breakdown, LimitReached
 from agentkit.server.mirror import Mirror
-from agentkit.server.output import ANNOUNCE_MODULES, announced_module, unsolved_places
+from agentkit.server.output import announced_module, unsolved_places
 from agentkit.server.processes import MEGABYTE, Budget, Child, Command, tail
 from agentkit.server.source import Place
 from agentkit.server.workspace import Target
@@ -99,7 +100,7 @@ def run_batch(
     if max_heap_mb and not heap_cap:
         budget = replace(budget, memory_bytes=min(budget.memory_bytes, max_heap_mb * MEGABYTE))
     arguments = [*heap_cap, *options, *arguments]
-    command = toolchain.command(folder, [ANNOUNCE_MODULES, *arguments])
+    command = toolchain.command(folder, [TRACE_OPTION, *arguments])
 
     began = time.monotonic()
     reader = _Reader(target.source, mirror)

@@ -1,22 +1,99 @@
 """`check_project`: the project's gate, with the receipt that `agentkit gate` would write."""
 
+import os
+from pathlib import Path
+
+import msgspec
+
+from agentkit.checkers.diagnostics import Diagnostic
+from agentkit.gate.control import Control, Progress
 from agentkit.gate.definition import resolve_gate
 from agentkit.gate.running import run_gate
+from agentkit.gate.summary import summarise
+from agentkit.runs.receipt import Receipt
 from agentkit.server.arguments import CheckProject
 from agentkit.server.call import Call, milliseconds_since
 from agentkit.server.diagnostics import describe_diagnostics
 from agentkit.server.failures import Answer
+from agentkit.server.processes import TAIL_CHARACTERS, tail
 from agentkit.server.service import Service
+from agentkit.server.toolchain import Toolchain, shell_equivalent
+
+MAX_FINDINGS = 10
 
 
 def check_project(service: Service, call: Call, request: CheckProject) -> Answer:
-    project = service.workspace(request.project_path).project
-    receipt = run_gate(project, resolve_gate(project, request.target))
+    workspace = service.workspace(request.project_path)
+    gate = resolve_gate(workspace.project, request.target)
+    call.activity = f"Running {gate.command}"
+    modules = 0
+
+    def follow(progress: Progress) -> None:
+        nonlocal modules
+        modules = progress.modules
+        if progress.module:
+            call.activity = f"Checking {progress.module} (module {modules:,})"
+
+    control = Control(cancel=call.cancelled, on_progress=follow, session=call.session)
+    receipt = run_gate(workspace.project, gate, control)
+    call.stop_if_cancelled()
+    command = shell_equivalent(workspace.root, gate.launcher, gate.command)
     return {
         "success": receipt.verdict == "green",
         "receipt": receipt.id,
-        "verdict": {"exitCode": receipt.exit_code, "equivalentTo": receipt.command},
-        **describe_diagnostics(receipt.diagnostics, request.max_diagnostics),
+        "summary": summarise(receipt)[0],
+        "verdict": {"exitCode": receipt.exit_code, "equivalentTo": command},
+        **_describe_outcome(receipt, workspace.root, request.max_diagnostics),
+        **_compare_toolchains(receipt, workspace.entered_toolchain()),
+        "timedOut": receipt.verdict == "timeout",
+        "timeoutSeconds": gate.timeout,
+        "modulesChecked": modules,
         "elapsedMs": milliseconds_since(call.began),
-        "project": {"root": project.root},
+        "peakMemoryBytes": receipt.peak_memory_bytes,
+        "gate": {"source": "agentkit", "target": gate.name, "log": receipt.log},
+        "project": {"root": workspace.root},
+        **({"run": receipt.describe()} if request.verbose else {}),
     }
+
+
+def _describe_outcome(receipt: Receipt, root: Path, cap: int) -> Answer:
+    # Warnings alone would make a command that broke look like one that judged the proofs.
+    broke = receipt.exit_code != 0 and not receipt.errors
+    diagnostics = [] if broke else [_absolute(each, root) for each in receipt.diagnostics]
+    answer = describe_diagnostics(diagnostics, cap)
+    if diagnostics:
+        answer["diagnosticsTotal"] = receipt.errors + sum(receipt.warnings.values())
+    if errors := [each for each in diagnostics if each.severity == "error"]:
+        (first,) = describe_diagnostics(errors, 1)["diagnostics"]
+        answer |= {"firstError": first, "failingFile": first.get("file")}
+    if receipt.verdict == "contradicted":
+        answer["maskedFailure"] = True
+    if broke:
+        answer["outputTail"] = _end_of_log(receipt) or "The command printed nothing."
+    findings = sorted(receipt.findings, key=lambda each: each.rule not in receipt.contradicted_by)
+    coverage = receipt.coverage
+    return {
+        **answer,
+        "findings": msgspec.to_builtins(findings[:MAX_FINDINGS]),
+        "coverage": coverage and {"checked": coverage.checked, "total": coverage.total},
+    }
+
+
+def _compare_toolchains(receipt: Receipt, toolchain: Toolchain | None) -> Answer:
+    """The gate's command may name an Agda of its own, and then the two can disagree on a file."""
+    theirs = receipt.checker_version if receipt.checker == "agda" else None
+    if not (toolchain and theirs) or theirs.partition("-")[0] == toolchain.version:
+        return {}
+    remedy = "Set `server.agda` in agentkit.yaml to the Agda that the gate runs."
+    return {"toolchainMismatch": {"gate": theirs, "server": toolchain.version, "remedy": remedy}}
+
+
+def _absolute(diagnostic: Diagnostic, root: Path) -> Diagnostic:
+    return msgspec.structs.replace(diagnostic, file=diagnostic.file and str(root / diagnostic.file))
+
+
+def _end_of_log(receipt: Receipt) -> str:
+    with Path(receipt.log or os.devnull).open("rb") as log:
+        log.seek(max(0, log.seek(0, os.SEEK_END) - 4 * TAIL_CHARACTERS))
+        lines = log.read().decode(errors="replace").splitlines()
+    return tail([line for line in lines if receipt.id not in line]).strip()

@@ -4,7 +4,6 @@ It reads a mirror, so that it shares no interface with the gate, and so that the
 given one more hole (see `loading`).
 """
 
-import os
 import threading
 import time
 from collections.abc import Iterator
@@ -12,12 +11,13 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
+from agentkit.checkers.agda.coverage import TRACE_OPTION, source_of
 from agentkit.server.call import milliseconds_since
 from agentkit.server.failures import Answer, Breakdown, Cancelled
 from agentkit.server.interaction import Interaction, Message, displayed, haskell_string
 from agentkit.server.loading import Load, endings, fails_past_the_end, read_load
 from agentkit.server.mirror import Mirror
-from agentkit.server.output import ANNOUNCE_MODULES, announced_module
+from agentkit.server.output import announced_module
 from agentkit.server.processes import Budget
 from agentkit.server.source import Source, Span
 from agentkit.server.stamps import Stamps
@@ -87,7 +87,7 @@ class _Process:
         self.mirror = Mirror(target, "questions")
         self.load: Load | None = None
         self.mirror.root.mkdir(parents=True, exist_ok=True)
-        arguments = [ANNOUNCE_MODULES, *self.mirror.registry_arguments()]
+        arguments = [TRACE_OPTION, *self.mirror.registry_arguments()]
         self.agda = Interaction(target.toolchain, self.mirror.root, arguments)
 
     def serves(self, target: Target) -> bool:
@@ -136,7 +136,8 @@ class _Process:
             if module := announced_module(message.get("message", "")):
                 budget.call.activity = module.activity
                 self._modules.add(module.path)
-                self._sources.update(filter(os.path.exists, module.possible_sources()))
+                if source := source_of(module.path):
+                    self._sources.add(str(source))
         return messages
 
 

@@ -1,25 +1,15 @@
 """The Agda library that a file belongs to, and the registry in which Agda finds the others."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from agentkit.checkers.agda.libraries import field_words
 from agentkit.server.processes import Budget, run_briefly
 from agentkit.server.stamps import Stamps
 from agentkit.server.toolchain import Toolchain
 
-SOURCE_SUFFIXES = (
-    ".agda",
-    ".lagda",
-    ".lagda.md",
-    ".lagda.org",
-    ".lagda.rst",
-    ".lagda.tex",
-    ".lagda.tree",
-    ".lagda.typ",
-)
 LIBRARY_SUFFIX = ".agda-lib"
 
 
@@ -32,11 +22,14 @@ class Library:
 
     @property
     def name(self) -> str | None:
-        return next(field_words(self.text, "name"), None)
+        return next(iter(self._field("name")), None)
 
     @property
     def includes(self) -> list[Path]:
-        return [self.root / each for each in field_words(self.text, "include")] or [self.root]
+        return [self.root / each for each in self._field("include")] or [self.root]
+
+    def _field(self, name: str) -> list[str]:
+        return field_words(self.file, name) if self.file else []
 
 
 class Registry(NamedTuple):
@@ -57,19 +50,6 @@ def find_library(source: Path, worktree: Path) -> Library:
         if (named := tuple(name.split("."))) == parts[-len(named) :]:
             return Library(source.parents[len(named) - 1])
     return Library(source.parent)
-
-
-def field_words(text: str, field: str) -> Iterator[str]:
-    """The values of a field in an `.agda-lib` file, where a backslash escapes a space."""
-    inside = False
-    for line in text.lstrip("\ufeff").splitlines():
-        line = re.split(r"(?:^|\s)--(?:\s|$)", line, maxsplit=1)[0]
-        if line[:1].strip():
-            name, _, line = line.partition(":")
-            inside = name.strip() == field
-        if inside:
-            words = re.findall(r"(?:\\[ \\]|\S)+", line)
-            yield from (re.sub(r"\\([ \\])", r"\1", word) for word in words)
 
 
 def ask_registry(toolchain: Toolchain, library: Library, source: Path, budget: Budget) -> Registry:

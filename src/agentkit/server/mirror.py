@@ -14,8 +14,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Literal, get_args
 
+from agentkit.checkers.agda.coverage import SUFFIXES
 from agentkit.server.call import POLL_SECONDS, Call
-from agentkit.server.libraries import LIBRARY_SUFFIX, SOURCE_SUFFIXES
+from agentkit.server.libraries import LIBRARY_SUFFIX
 from agentkit.server.workspace import Target
 
 # One mirror for each, so that a long trial holds up no question.
@@ -132,8 +133,7 @@ def _walk(folder: str) -> Iterator[str]:
         if entry.is_dir(follow_symlinks=False):
             yield from _walk(entry.path)
         elif entry.is_dir() or (
-            entry.name.endswith((*SOURCE_SUFFIXES, LIBRARY_SUFFIX, INTERFACE_SUFFIX))
-            and entry.is_file()
+            entry.name.endswith((*SUFFIXES, LIBRARY_SUFFIX, INTERFACE_SUFFIX)) and entry.is_file()
         ):
             yield entry.path
 

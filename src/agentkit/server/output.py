@@ -1,22 +1,17 @@
 """What Agda prints besides diagnostics: the modules that it reads, and lists of unsolved places."""
 
-import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from agentkit.server.libraries import SOURCE_SUFFIXES
+from agentkit.checkers.agda.coverage import TRACE_LINE
 from agentkit.server.source import Place, find_place
 
-# Makes every version name cached modules too, and invalidates no interface.
-ANNOUNCE_MODULES = "-vimport.chase:2"
 HOLES, METAS, CONSTRAINTS = (
     "UnsolvedInteractionMetas",
     "UnsolvedMetaVariables",
     "UnsolvedConstraints",
 )
 
-_ANNOUNCEMENT = re.compile(r" *(Checking|Loading) +(\S+) \((/.*)\)\.$")
-_BUILD_FOLDER = re.compile(r"/_build/[^/]+/agda/")
 _LIST_HEADINGS = {
     "Unsolved interaction metas at the following locations:": HOLES,
     "Unsolved metas at the following locations:": METAS,
@@ -33,16 +28,10 @@ class Module(NamedTuple):
     def activity(self) -> str:
         return f"{self.verb} {self.name}"
 
-    def possible_sources(self) -> list[str]:
-        if not self.path.endswith(".agdai"):
-            return [self.path]
-        stem = _BUILD_FOLDER.sub("/", self.path).removesuffix(".agdai")
-        return [stem + suffix for suffix in SOURCE_SUFFIXES]
-
 
 def announced_module(line: str) -> Module | None:
-    found = _ANNOUNCEMENT.match(line)
-    return Module(*found.groups()) if found else None
+    found = TRACE_LINE.match(line)
+    return Module(*found.groups()) if found and found["path"] else None
 
 
 def unsolved_places(lines: Iterable[str]) -> dict[str, list[Place]]:

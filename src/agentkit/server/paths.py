@@ -4,8 +4,8 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
+from agentkit.checkers.agda.coverage import SUFFIXES
 from agentkit.server.failures import Refusal
-from agentkit.server.libraries import SOURCE_SUFFIXES
 from agentkit.server.worktrees import Worktrees
 
 MAX_SOURCE_BYTES = 32 * 1024 * 1024
@@ -33,12 +33,12 @@ class RequestedPath(NamedTuple):
 
     def locate_source(self, worktrees: Worktrees) -> tuple[Path, Path]:
         path, owner = self.locate(worktrees)
-        remedy = f"Name a file that ends in one of {', '.join(SOURCE_SUFFIXES)}."
+        remedy = f"Name a file that ends in one of {', '.join(SUFFIXES)}."
         if path.is_dir():
             raise self.refusal(path, "notAFile", "is a folder", remedy)
         if not path.is_file():
             raise self.refusal(path, "notRegularFile", "is not a regular file", remedy)
-        if not path.name.endswith(SOURCE_SUFFIXES):
+        if not path.name.endswith(SUFFIXES):
             raise self.refusal(path, "notAgda", "is not an Agda file", remedy)
         if not os.access(path, os.R_OK):
             raise self.refusal(path, "unreadable", "cannot be read", "Check its permissions.")

@@ -10,9 +10,10 @@ from pathlib import Path
 
 import psutil
 
-from agentkit.project.git import clean_environment
+from agentkit.gate.detection import GateSetup
+from agentkit.gate.launching import checker_environment, launched
 from agentkit.server.failures import Breakdown
-from agentkit.server.processes import MEGABYTE, Budget, Child, Command, run_briefly, tail
+from agentkit.server.processes import Budget, Child, Command, run_briefly, tail
 from agentkit.server.stamps import Stamps
 
 # Files in the root that decide what a launcher provides. A change means entering it again.
@@ -29,30 +30,27 @@ class Toolchain:
     One that leads elsewhere, such as into a container, has to start each process itself.
     """
 
-    def __init__(self, root: Path, launcher: str | None, agda: str, budget: Budget) -> None:
+    def __init__(self, root: Path, setup: GateSetup, agda: str, budget: Budget) -> None:
         self.root = root
-        self.launcher = launcher
+        self.launcher = setup.launcher
+        self.is_local = not self.launcher
+        """Whether Agda runs as our own child, so that its memory can be seen."""
         self.path = agda
-        self._environment = clean_environment()
-        self._prefix = shlex.split(launcher or "")
+        self._environment = checker_environment()
         self._shell: Child | None = None
         self._takes_heap_cap: bool | None = None
-        watched = [root / name for name in (*TOOLCHAIN_FILES, *self._prefix)]
+        locks = (path for glob in setup.profile.locks for path in root.glob(glob))
+        named = (root / name for name in (*TOOLCHAIN_FILES, *(self.launcher or "").split()))
+        watched = [*locks, *(path for path in named if not os.path.isdir(path))]  # noqa: PTH112
         try:
-            if launcher:
+            if self.launcher:
                 self._enter(budget)
-            _speak_utf8(self._environment)
             self.path = self._find(agda, budget)
             self.version = self._ask_version(budget)
         except BaseException:
             self.close()
             raise
-        self.stamps = Stamps([*(path for path in watched if not path.is_dir()), self.path])
-
-    @property
-    def is_local(self) -> bool:
-        """Whether Agda runs as our own child, so that its memory can be seen."""
-        return not self._prefix
+        self.stamps = Stamps([*watched, self.path])
 
     def command(self, folder: Path, arguments: Sequence[str]) -> Command:
         return self._in(folder, [self.path, *arguments])
@@ -60,9 +58,7 @@ class Toolchain:
     def equivalent(self, folder: Path, arguments: Sequence[str]) -> str:
         """What to type in a shell for the same run."""
         line = _shell_line(folder, [self.path, *arguments])
-        if not self.launcher:
-            return line
-        return f"cd {shlex.quote(str(self.root))} && {self.launcher} sh -c {shlex.quote(line)}"
+        return shell_equivalent(self.root, self.launcher, line) if self.launcher else line
 
     def heap_cap(self, megabytes: int, budget: Budget) -> list[str]:
         """The arguments that cap the heap; none where this Agda was built to refuse them."""
@@ -78,13 +74,13 @@ class Toolchain:
     def _in(self, folder: Path, words: Sequence[str]) -> Command:
         if self.is_local:
             return Command(words, folder, self._environment)
-        wrapped = [*self._prefix, "sh", "-c", _shell_line(folder, words)]
+        wrapped = launched(self.launcher, _shell_line(folder, words))
         return Command(wrapped, self.root, self._environment)
 
     def _enter(self, budget: Budget) -> None:
         budget.call.activity = f"Entering {self.launcher}"
         # The shell stays open, since a launcher may take down what it set up when it exits.
-        entry = Command([*self._prefix, "sh"], self.root, self._environment)
+        entry = Command(launched(self.launcher, "exec sh"), self.root, self._environment)
         self._shell = shell = Child(entry, takes_input=True)
         shell.send(_INQUIRY)
         output: list[str] = []
@@ -101,7 +97,7 @@ class Toolchain:
         pid, _, listing = "\n".join(output).rpartition(_OPENING + "\n")[2].partition("\n")
         variables = dict(entry.split("=", 1) for entry in listing.split("\0") if "=" in entry)
         if "PATH" in variables and pid.isdecimal() and _shares_our_files(int(pid), shell.pid):
-            self._environment, self._prefix = variables, []
+            self._environment, self.is_local = variables, True
         else:
             shell.end()
 
@@ -134,8 +130,9 @@ class Toolchain:
         return version[1]
 
 
-def default_memory_limit() -> int:
-    return psutil.virtual_memory().total * 3 // 4 // MEGABYTE
+def shell_equivalent(root: Path, launcher: str | None, script: str) -> str:
+    """What to type to run a script in the worktree, inside the launcher."""
+    return f"cd {shlex.quote(str(root))} && {launched(launcher, script)[-1]}"
 
 
 def _heap_cap(megabytes: int) -> list[str]:
@@ -156,7 +153,3 @@ def _shares_our_files(shell: int, launcher: int) -> bool:
             Path(f"/proc/{shell}/{v}").samefile(f"/proc/self/{v}") for v in ("ns/mnt", "root")
         )
     return not Path("/proc/self").exists()
-
-
-def _speak_utf8(environment: dict[str, str]) -> None:
-    environment["LC_ALL"] = "C.UTF-8"

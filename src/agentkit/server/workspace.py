@@ -7,7 +7,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import psutil
+
 from agentkit.files import write_atomically
+from agentkit.gate.caches import warm_worktree
 from agentkit.gate.detection import gate_setup
 from agentkit.project.project import open_project, private_home_pointer
 from agentkit.runs.location import writable_store
@@ -16,7 +19,7 @@ from agentkit.server.failures import Answer, Refusal
 from agentkit.server.libraries import Library, Registry, ask_registry, find_library
 from agentkit.server.processes import MEGABYTE, Budget
 from agentkit.server.stamps import Stamps
-from agentkit.server.toolchain import Toolchain, default_memory_limit
+from agentkit.server.toolchain import Toolchain
 from agentkit.server.worktrees import Worktrees
 
 
@@ -30,13 +33,14 @@ class Workspace:
         pointer = private_home_pointer(self.project.checkout)
         self.stamps = Stamps([self.project.settings_path, *([pointer] if pointer else [])])
         self.settings = self.project.settings.server
-        self._memory_mb = self.settings.max_memory_mb or default_memory_limit()
+        megabytes = self.settings.max_memory_mb
+        self._memory = megabytes * MEGABYTE if megabytes else psutil.virtual_memory().total * 3 // 4
         self._lock = threading.Lock()
         self._toolchain: Toolchain | None = None
         self._registry: Registry | None = None
 
     def budget(self, call: Call, seconds: float | None = None) -> Budget:
-        return Budget(call, seconds or self.settings.timeout, self._memory_mb * MEGABYTE)
+        return Budget(call, seconds or self.settings.timeout, self._memory)
 
     def target(self, source: Path, call: Call) -> "Target":
         library = find_library(source, self.root)
@@ -64,8 +68,10 @@ class Workspace:
         if self._toolchain is None or self._toolchain.stamps.changed():
             self.close()
             self._toolchain = self._registry = None
-            launcher = gate_setup(self.project).launcher
-            self._toolchain = Toolchain(self.root, launcher, self.settings.agda, self.budget(call))
+            call.activity = "Copying interfaces from another worktree"
+            warm_worktree(self.project)
+            setup = gate_setup(self.project)
+            self._toolchain = Toolchain(self.root, setup, self.settings.agda, self.budget(call))
         return self._toolchain
 
 
