@@ -85,6 +85,9 @@ def test_a_tracked_hooks_path_is_respected_and_gets_no_local_path(project, log):
     commit(project, 0)
     assert log() == ["mine", "hook commit"]
     assert "python" not in project.read("githooks/pre-commit")
+    project.git("config", "--unset", "core.hooksPath")  # As in a teammate's clone.
+    init(project)
+    assert project.git("status", "--porcelain") == ""
 
 
 def test_a_hooks_folder_that_other_repositories_use_gates_only_this_one(project, repo, log, home):

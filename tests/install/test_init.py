@@ -100,6 +100,13 @@ def test_a_new_claude_md_does_not_hide_agents_md(project):
     assert (project.root / "CLAUDE.md").is_symlink()
 
 
+def test_nor_what_the_user_wrote_in_an_agents_md_that_init_made(project):
+    init(project, "--agent=codex")
+    project.write({"AGENTS.md": "Our rules\n" + project.read("AGENTS.md")})
+    init(project, "--agent=claude")
+    assert "Our rules" in project.read("CLAUDE.md")
+
+
 def test_a_new_agents_md_does_not_hide_claude_md_from_opencode(project):
     project.write({"CLAUDE.md": "Our rules\n"})
     init(project, "--agent=opencode")

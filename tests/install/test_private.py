@@ -6,6 +6,7 @@ import pytest
 
 from agentkit.project.project import open_project
 from tests.support.installing import ALL_CLIENTS, SKILL, init, load, snapshot, uninstall
+from tests.support.repository import Repository
 
 PARTS = ("CLAUDE.local.md", ".claude/settings.local.json", ".mcp.json", f".claude/skills/{SKILL}")
 
@@ -48,6 +49,22 @@ def test_beside_tracked_files_it_uses_local_ones_or_says_what_it_skipped(project
     }
     assert skipped.keys() == {".mcp.json", "GEMINI.md"}
     assert "claude mcp add-json --scope local agda" in skipped[".mcp.json"]
+
+
+def test_it_keeps_out_of_an_agents_md_that_may_yet_be_committed(project):
+    project.write({"AGENTS.md": "Draft\n"})
+    init(project, "--private", "--agent=codex", "--agent=opencode")
+    assert project.read("AGENTS.md") == "Draft\n"
+
+
+def test_worktrees_inside_a_bare_repository(project):
+    project.git("clone", "--quiet", "--bare", ".", "../bare.git")
+    project.git("-C", "../bare.git", "worktree", "add", "--quiet", "main", "main")
+    first = Repository(project.root.parent / "bare.git/main")
+    init(first, "--private")
+    second = first.add_worktree("second")
+    assert all((second.root / part).exists() for part in PARTS)
+    assert is_clean(first, second)
 
 
 def test_a_file_that_gitignore_would_bring_back_is_skipped(project):

@@ -52,6 +52,14 @@ def test_a_portable_server_serves_the_other_clients_too(repo):
     assert "`lean` MCP server" in repo.read("AGENTS.md")
 
 
+def test_but_not_from_a_file_that_teammates_lack(project):
+    project.write({".gitignore": ".mcp.json\n"})
+    register(project, mine={"command": "my-agda-mcp"})
+    init(project, *ALL_CLIENTS)
+    assert load(project, ".mcp.json")["mcpServers"]["mine"]["command"] == "agentkit"
+    project.run("git", "grep", "--untracked", "-E", "my-agda|`mine`", expect=1)
+
+
 def test_only_an_agda_project_gets_the_built_in_server(repo):
     init(repo, "--gate=true")
     assert not (repo.root / ".mcp.json").exists()

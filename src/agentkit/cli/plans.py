@@ -9,6 +9,7 @@ import typer
 from agentkit.cli.output import say_json
 from agentkit.errors import AgentkitError
 from agentkit.install import preview
+from agentkit.install.draft import Change
 from agentkit.install.ownership import state_folder
 from agentkit.install.plan import Plan
 from agentkit.install.transaction import commit, exclusively, interrupted, recover
@@ -41,26 +42,28 @@ def carry_out(
         if not dry_run and recover(state):
             warn("agentkit: finished the run that was interrupted")
         plan = make_plan()
-        if not (as_json or quiet):
-            _show(plan, every_diff=dry_run, diff_edits=not yes)
+        asks = bool(plan.changes) and not (yes or dry_run)
+        if asks:
+            _ask(plan, as_json)
         if plan.transaction.changes and not dry_run:
-            if plan.changes and not yes:
-                _ask(plan, as_json)
             commit(plan.transaction, state)
     if as_json:
         say_json(_as_json(plan, dry_run))
+    elif not (asks or quiet):
+        _show(plan, plan.changes if dry_run else [])
     return plan
 
 
-def _show(plan: Plan, every_diff: bool, diff_edits: bool) -> None:
-    for change in plan.changes:
-        if every_diff or (diff_edits and preview.action(change) == "edit"):
-            say(preview.diff(plan, change))
+def _show(plan: Plan, as_diffs: list[Change]) -> None:
+    for change in as_diffs:
+        say(preview.diff(plan, change))
     for line in (*preview.summary(plan), *(preview.describe(plan, note) for note in plan.notes)):
         say(line)
 
 
 def _ask(plan: Plan, as_json: bool) -> None:
+    if not as_json:
+        _show(plan, [change for change in plan.changes if preview.action(change) == "edit"])
     if as_json or not sys.stdin.isatty():
         raise AgentkitError(
             "nothing was written, since there is no terminal on which to ask",

@@ -1,5 +1,6 @@
 """Everything that an install puts in one worktree."""
 
+import dataclasses
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -85,8 +86,14 @@ class Contents:
                 Note("skipped", None, message, "Run `git init`, then `agentkit init`.")
             )
         if self.ci:
-            workflow = render_workflow(self.project, self.setup).encode()
-            yield worktree.want(WORKFLOW_FILE, WholeFile(), Blob(workflow, new_mode()))
+            yield worktree.want(WORKFLOW_FILE, WholeFile(), Blob(self._workflow(), new_mode()))
+
+    def _workflow(self) -> bytes:
+        """The same on every machine, including one that lacks the profile's launcher."""
+        setup = self.setup
+        if not (setup.launcher or self.project.settings.gate.commands):
+            setup = dataclasses.replace(setup, launcher=setup.profile.launcher)
+        return render_workflow(self.project, setup).encode()
 
 
 def _folder(source: Path | None, name: str) -> list[Path]:

@@ -3,6 +3,7 @@
 import os
 import re
 import shlex
+import stat
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,6 +17,7 @@ from agentkit.install.pieces.blocks import SHEBANG
 from agentkit.install.pieces.whole import set_aside
 from agentkit.install.pieces.yaml import parse_yaml
 from agentkit.install.reconciling import Want
+from agentkit.install.visibility import innermost
 from agentkit.install.worktree import Worktree
 from agentkit.project.git import ask_git, git
 from agentkit.project.settings.agents import HookKind
@@ -86,17 +88,23 @@ def hook_wants(
         by_framework = kind == "pre-commit" and name in GATE_HOOKS
         if by_framework and is_framework_hook(worktree.draft[path]) and os.access(path, os.X_OK):
             continue
-        in_git, in_tree = path.is_relative_to(common_dir), path.is_relative_to(worktree.root)
+        holder = innermost([worktree.root, common_dir], path)
         script = render(
             "post-checkout.sh.j2" if name == "post-checkout" else "commit-hook.sh.j2",
             through_pre_commit=by_framework and name == "pre-commit",
             # Editors run git without the shell's PATH. Only a hook in git's folder stays local.
-            python=shlex.quote(sys.executable) if in_git else None,
-            other_repositories=not (in_git or in_tree),
+            python=shlex.quote(_python()) if holder == common_dir else None,
+            other_repositories=holder is None,
             probe_variable=PROBE_VARIABLE,
             probe_exit=PROBE_EXIT,
         )
         yield _hook(worktree, path, script)
+
+
+def _python() -> str:
+    """One spelling, whichever of an environment's names started this process."""
+    usual = Path(sys.executable).with_name("python3")
+    return str(usual) if usual.exists() and usual.samefile(sys.executable) else sys.executable
 
 
 def lists_gate(config: Document) -> bool:
@@ -119,15 +127,11 @@ def _pre_commit_entry(worktree: Worktree) -> Iterator[Want]:
 def _hook(worktree: Worktree, path: Path, script: str) -> Want:
     """A block in a shell script keeps its name and place, on which hook managers depend."""
     node = worktree.draft[path]
-    runs_in_shell = isinstance(node, Blob) and node.mode & 0o100 and _SHELL_SCRIPT.match(node.data)
+    data, mode = (node.data, node.mode) if isinstance(node, Blob) else (b"", 0)
+    runs_in_shell = mode & stat.S_IXUSR and _SHELL_SCRIPT.match(data) and b"\0" not in data
+    has_block = worktree.owns(path, HookBlock()) and b"# agentkit:begin" in data
     wrapped = worktree.owns(path, HookWrapper()) and worktree.draft[set_aside(path)]
-    has_block = (
-        isinstance(node, Blob) and worktree.owns(path, HookBlock()) and b"agentkit:" in node.data
-    )
-    takes_block = (
-        node is None or has_block or (runs_in_shell and b"\0" not in getattr(node, "data", b""))
-    )
-    if takes_block and not wrapped:
+    if not wrapped and (node is None or has_block or runs_in_shell):
         return Want(path, HookBlock(), script)
     tail = render("hook-wrapper.sh.j2", previous=set_aside(path).name)
     text = SHEBANG + HookBlock().marked(script) + tail

@@ -1,7 +1,8 @@
 """What `init` would change."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from agentkit.errors import AgentkitError
@@ -16,7 +17,7 @@ from agentkit.install.choices import (
     with_values,
 )
 from agentkit.install.contents import Contents
-from agentkit.install.draft import Draft, real_path
+from agentkit.install.draft import Draft
 from agentkit.install.leaks import check_shared
 from agentkit.install.notes import Note
 from agentkit.install.ownership import (
@@ -26,13 +27,16 @@ from agentkit.install.ownership import (
     save_ownership,
     worktree_key,
 )
-from agentkit.install.pieces import AnyPiece, IgnoreBlock
+from agentkit.install.pieces import AnyPiece, HookBlock, HookWrapper, IgnoreBlock, Setting
 from agentkit.install.plan import Plan, finish, forget_tracked, in_scope, settle, settle_folders
 from agentkit.install.reconciling import Want
-from agentkit.install.visibility import TrackedFiles, ignored
+from agentkit.install.visibility import TrackedFiles, ignored, innermost
 from agentkit.install.worktree import Worktree
 from agentkit.project.checkout import Checkout
 from agentkit.project.project import Project
+
+Attributed = tuple[str | None, Want]
+"""A want with its worktree; None for one that all worktrees share."""
 
 
 def plan_install(project: Project, choices: Choices) -> Plan:
@@ -44,35 +48,34 @@ def plan_install(project: Project, choices: Choices) -> Plan:
     notes: list[Note] = []
     source = _source(choices, ownership, notes)
     project, flags = _settle_settings(project, choices, ownership, is_private, source)
+    roots = checkout.worktrees() if is_private else []
+    here = Worktree(checkout.root, is_private, draft, ownership, notes, TrackedFiles(roots), source)
+    forget_tracked(ownership, here.is_tracked)
 
-    roots = checkout.worktrees() if is_private else [checkout.root]
-    tracked = TrackedFiles(roots if checkout.common_dir else [])
-    here = Worktree(checkout.root, is_private, draft, ownership, notes, tracked, source)
     contents = Contents(project, choices.ci, here)
-    wants: list[tuple[str | None, Want]] = []
-    if is_private:
-        wants += _private_wants(contents, [replace(here, root=root) for root in roots])
-    else:
-        wants += _attributed(checkout, here, [*contents.for_agents(here), *contents.for_git(here)])
-    own_key = None if is_private else worktree_key(checkout, checkout.root)
-    wants += [(own_key, want) for want in settings_wants(here, project, flags)]
+    wants = list(_private_wants(contents, here, roots) if roots else _shared_wants(contents, here))
+    wants += _attributed(checkout, here, settings_wants(here, project, flags))
+    scope = in_scope(checkout, ownership, is_private)
     if choices.new_worktree:
-        wants = [(key, want) for key, want in wants if _needs_no_consent(checkout, want)]
+        wants, scope = [each for each in wants if _needs_no_consent(checkout, each[1])], []
+    settle(draft, ownership, wants, scope, partial(_is_frozen, contents, here), notes)
 
-    settings_files = {real_path(project.settings_path, follow) for follow in (True, False)}
-
-    def frozen(path: Path, piece: AnyPiece) -> bool:
-        return path in settings_files or (piece.personal and source is None)
-
-    if is_private:
-        forget_tracked(ownership, tracked)
-    scope = [] if choices.new_worktree else in_scope(checkout, ownership, is_private)
-    settle(draft, ownership, wants, scope, frozen, notes)
     old_folders = settle_folders(checkout, draft, ownership)
     shared = set() if is_private else _shared_files(checkout, ownership, notes)
     check_shared([want for _, want in wants if want.path in shared], flags, notes)
     save_ownership(checkout, draft, ownership, shared, is_private)
     return finish(checkout, draft, old_folders, notes, project.home if is_private else None)
+
+
+def _is_frozen(contents: Contents, here: Worktree, path: Path, piece: AnyPiece) -> bool:
+    """Whether a piece stays although this run does not ask for it."""
+    if isinstance(piece, HookBlock | HookWrapper):
+        # `core.hooksPath` is not cloned, so a teammate may not be using the project's hooks.
+        in_git = _in_git_folder(contents.project.checkout, here.root, path)
+        return not (in_git or here.private or contents.hook == "none")
+    if isinstance(piece, Setting) or path == contents.project.settings_path:
+        return True
+    return piece.personal and here.source is None
 
 
 def _source(choices: Choices, ownership: Ownership, notes: list[Note]) -> Path | None:
@@ -103,9 +106,13 @@ def _settle_settings(
     return project, flags
 
 
-def _private_wants(
-    contents: Contents, worktrees: Sequence[Worktree]
-) -> Iterator[tuple[str | None, Want]]:
+def _shared_wants(contents: Contents, here: Worktree) -> Iterator[Attributed]:
+    wants = [*contents.for_agents(here), *contents.for_git(here)]
+    return _attributed(contents.project.checkout, here, wants)
+
+
+def _private_wants(contents: Contents, here: Worktree, roots: list[Path]) -> Iterator[Attributed]:
+    worktrees = [replace(here, root=root) for root in roots]
     linked = [worktree for worktree in worktrees if private.shares_configuration(worktree)]
     everything: list[Want] = []
     for worktree in worktrees:
@@ -125,12 +132,17 @@ def _private_wants(
 
 
 def _attributed(
-    checkout: Checkout, worktree: Worktree, wants: Sequence[Want]
-) -> Iterator[tuple[str | None, Want]]:
-    """Each want with its worktree; None for one in git's folder, which they all share."""
-    key, common_dir = worktree_key(checkout, worktree.root), checkout.common_dir
+    checkout: Checkout, worktree: Worktree, wants: Iterable[Want]
+) -> Iterator[Attributed]:
+    key = worktree_key(checkout, worktree.root)
     for want in wants:
-        yield None if common_dir and want.path.is_relative_to(common_dir) else key, want
+        yield None if _in_git_folder(checkout, worktree.root, want.path) else key, want
+
+
+def _in_git_folder(checkout: Checkout, root: Path, path: Path) -> bool:
+    """A bare repository may hold its worktrees inside git's folder."""
+    common_dir = checkout.common_dir
+    return common_dir is not None and innermost([root, common_dir], path) == common_dir
 
 
 def _needs_no_consent(checkout: Checkout, want: Want) -> bool:
@@ -146,7 +158,7 @@ def _shared_files(checkout: Checkout, ownership: Ownership, notes: list[Note]) -
         for path, owned in ownership.files.items()
         if path.is_relative_to(root)
         and owned.worktree in here
-        and not {".git"} & {*path.relative_to(root).parts}
+        and not _in_git_folder(checkout, root, path)
     }
     hidden = ignored(root, [*inside, root / LOCK_FILE]) if checkout.common_dir else set()
     if root / LOCK_FILE in hidden:

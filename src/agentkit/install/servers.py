@@ -51,7 +51,12 @@ def plan_servers(
         client: [each for each in found if checker != "agda" or checker_of(each) == "agda"]
         for client, found in existing.items()
     }
-    known = [each for found in fitting.values() for each in found]
+    known = [
+        each
+        for client, found in fitting.items()
+        if found and not worktree.is_personal(client.servers_file(worktree) or "")
+        for each in found
+    ]
     default = _default_server(checker, chosen, known)
     wants: list[Want] = []
     for client in clients:
@@ -130,8 +135,9 @@ def _by_hand(
         if each.command[0] != "agentkit":
             wrapped = _recorded(each.name, each.command).command
             entries[each.name] = {**each.entry, **client.server_entry(wrapped)}
-    for name in entries.keys() & {each.name for each in client.own_registrations(worktree.root)}:
-        del entries[name]
+    for done in client.own_registrations(worktree) if entries else ():
+        if done.command[0] == "agentkit":
+            entries.pop(done.name, None)
     for name, entry in entries.items():
         remedy = client.register_by_hand(name, entry)
         if file is None:

@@ -8,9 +8,10 @@ from typing import Any
 from agentkit.install.draft import Draft, real_path
 from agentkit.install.notes import Note
 from agentkit.install.ownership import Ownership
-from agentkit.install.pieces import AnyPiece
+from agentkit.install.pieces import AnyPiece, MarkdownBlock
 from agentkit.install.pieces.base import Document
 from agentkit.install.reconciling import Want
+from agentkit.install.visibility import ignored
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,7 @@ class Worktree:
     ownership: Ownership
     notes: list[Note]
     is_tracked: Callable[[Path], bool]
+    """Asked only of a private install; never true in a shared one."""
     source: Path | None
     """The `--from` folder, where this machine has it."""
 
@@ -33,9 +35,23 @@ class Worktree:
         owned = self.ownership.files.get(real_path(self.root / name))
         return (self.root / name).exists() and not (owned and owned.created)
 
+    def holds_users_text(self, name: str) -> bool:
+        """It is the user's, or the user has written in it since agentkit created it."""
+        if not (self.root / name).exists():
+            return False
+        document = self.document(name)
+        start, end = MarkdownBlock().span(document) or (0, 0)
+        return self.is_users(name) or bool((document.text[:start] + document.text[end:]).strip())
+
+    def is_personal(self, name: str) -> bool:
+        """A shared install must copy nothing from it, since other clones do not have it."""
+        path = real_path(self.root / name)
+        inside = path.is_relative_to(self.root)
+        return not self.private and (not inside or bool(ignored(self.root, [path])))
+
     def may_edit(self, name: str | Path) -> bool:
         """A private install changes no tracked file."""
-        return not (self.private and self.is_tracked(real_path(self.root / name)))
+        return not self.is_tracked(real_path(self.root / name))
 
     def owns(self, name: str | Path, piece: AnyPiece) -> bool:
         recorded = self.ownership.pieces(real_path(self.root / name, piece.follows_links))

@@ -2,6 +2,7 @@ import typer
 
 from agentkit.cli.output import JsonFlag
 from agentkit.cli.plans import DryRunFlag, YesFlag, carry_out
+from agentkit.gate.kept import remove_kept_checkouts
 from agentkit.install.removal import plan_uninstall
 from agentkit.project.checkout import find_checkout
 from agentkit.terminal import say
@@ -16,6 +17,8 @@ def uninstall(yes: YesFlag = False, dry_run: DryRunFlag = False, as_json: JsonFl
     plan = carry_out(
         checkout, lambda: plan_uninstall(checkout), yes=yes, dry_run=dry_run, as_json=as_json
     )
+    if not dry_run:
+        remove_kept_checkouts(checkout)
     if as_json:
         return
     if not plan.changes:

@@ -80,8 +80,8 @@ class Client:
     def registrations(self, document: Document) -> list[Registration]:
         return stdio_servers(self.read(document, (self.servers_key,)))
 
-    def own_registrations(self, root: Path) -> list[Registration]:
-        """Those in the user's own configuration that outrank the project's."""
+    def own_registrations(self, worktree: Worktree) -> list[Registration]:
+        """Those in the user's own configuration that the client starts here."""
         return []
 
     def read(self, document: Document, keys: Keys) -> Any:
@@ -116,6 +116,11 @@ class Client:
                 "hooks": [{"type": "command", "command": command, "timeout": self.hook_timeout}]
             }
             yield worktree.want(name, JsonItem(keys=("hooks", event), mark=call), group)
+
+
+def takes_block(worktree: Worktree, name: str) -> bool:
+    """A private install keeps out of a file of the user's that is, or may yet be, committed."""
+    return worktree.may_edit(name) and not (worktree.private and worktree.is_users(name))
 
 
 def stdio_servers(entries: Any) -> list[Registration]:

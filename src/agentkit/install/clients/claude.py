@@ -34,7 +34,7 @@ class Claude(Client):
             (name for name in ("CLAUDE.md", ".claude/CLAUDE.md") if worktree.exists(name)), None
         )
         # Claude reads AGENTS.md only until a CLAUDE.md or a CLAUDE.local.md appears.
-        would_hide = own is None and worktree.is_users("AGENTS.md")
+        would_hide = own is None and worktree.holds_users_text("AGENTS.md")
         if worktree.private and worktree.links_out(".claude"):
             yield worktree.want(".claude/rules/agentkit.md", MarkdownBlock(), text)
         elif worktree.private:
@@ -68,8 +68,8 @@ class Claude(Client):
         words = ["claude", "mcp", "add-json", "--scope", "local", name, json.dumps(entry)]
         return f"Register it for yourself alone: {shlex.join(words)}"
 
-    def own_registrations(self, root: Path) -> list[Registration]:
-        return stdio_servers(lookup(_projects(), (str(root), "mcpServers")))
+    def own_registrations(self, worktree: Worktree) -> list[Registration]:
+        return stdio_servers(lookup(_projects(), (str(worktree.root), "mcpServers")))
 
     def approvals(
         self, roots: Sequence[Path], servers: Sequence[Registration]

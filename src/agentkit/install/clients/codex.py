@@ -13,6 +13,8 @@ from agentkit.install.clients.base import (
     Approval,
     Client,
     Registration,
+    stdio_servers,
+    takes_block,
 )
 from agentkit.install.draft import real_path
 from agentkit.install.pieces import MarkdownBlock, TomlTable, TomlWrap
@@ -49,13 +51,11 @@ class Codex(Client):
     def instruction(self, worktree: Worktree, text: str) -> Iterator[Want]:
         if worktree.is_users(_OVERRIDE):
             yield worktree.want(_OVERRIDE, MarkdownBlock(), text)
-        elif worktree.may_edit("AGENTS.md"):
+        elif takes_block(worktree, "AGENTS.md"):
             yield worktree.want("AGENTS.md", MarkdownBlock(), text)
         else:
             # The override hides AGENTS.md, and Codex has no imports, so it carries a copy.
-            shared = re.sub(
-                "(?m)^([ \t]*<!--) agentkit:", r"\1 ", worktree.document("AGENTS.md").text
-            )
+            shared = worktree.document("AGENTS.md").text.replace("<!-- agentkit:", "<!-- ")
             lead = "The rest is a copy of `AGENTS.md`. Read that file too: it may be newer."
             yield worktree.want(_OVERRIDE, MarkdownBlock(), f"{text}\n{lead}\n\n{shared}")
 
@@ -83,21 +83,24 @@ class Codex(Client):
         words = ["codex", "mcp", "add", name, "--", entry["command"], *entry["args"]]
         return f"Register it for yourself alone: {shlex.join(words)}"
 
+    def own_registrations(self, worktree: Worktree) -> list[Registration]:
+        project = self.registrations(worktree.document(self.servers_file(worktree)))
+        own = stdio_servers(_user_config().get(self.servers_key))
+        return [each for each in own if all(each.name != other.name for other in project)]
+
     def read(self, document: Document, keys: Keys) -> Any:
         return lookup(parse_toml(document), keys)
 
     def server_environment(self, registration: Registration) -> dict[str, str]:
         named = registration.entry.get("env_vars")
         passed = (*_ALLOWLIST, *(named if isinstance(named, list) else ()))
-        return {
-            name: value for name, value in os.environ.items() if name in passed
-        } | registration.env
+        inherited = {name: value for name, value in os.environ.items() if name in passed}
+        return inherited | registration.env
 
     def approvals(
         self, roots: Sequence[Path], servers: Sequence[Registration]
     ) -> Iterator[Approval]:
-        path = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex", "config.toml")
-        config = parse_toml(Document(real_path(path)))
+        config = _user_config()
         levels = (lookup(config, ("projects", str(root), "trust_level")) for root in roots)
         if "trusted" not in levels:
             yield Approval(
@@ -116,3 +119,8 @@ class Codex(Client):
                     f"`codex exec` refuses those of `{server.name}`'s tools that are not read-only",
                     f"To allow them, pass -c mcp_servers.{server.name}.{_APPROVAL}=approve",
                 )
+
+
+def _user_config() -> dict[str, Any]:
+    path = Path(os.environ.get("CODEX_HOME") or Path.home() / ".codex", "config.toml")
+    return parse_toml(Document(real_path(path)))

@@ -28,7 +28,7 @@ def check_clients(project: Project, setup: GateSetup, here: Worktree) -> Iterato
     for client in (CLIENTS[name] for name in project.settings.agents.clients):
         if not (file := client.servers_file(here)):
             continue
-        own = list(filter(_is_ours, client.own_registrations(here.root)))
+        own = list(filter(_is_ours, client.own_registrations(here)))
         shared = [
             each
             for each in filter(_is_ours, client.registrations(here.document(file)))
