@@ -83,6 +83,7 @@ def test_approvals_are_named_until_they_are_given(project, programs, home):
     codex = (
         f'[projects."{root}"]\ntrust_level = "trusted"\n'
         f'[hooks.state."{root}/.codex/hooks.json:stop:0:0"]\ntrusted_hash = "x"\n'
+        f'[hooks.state."{root}/.codex/hooks.json:session_start:0:0"]\ntrusted_hash = "x"\n'
     )
     project.write(
         {
@@ -124,6 +125,15 @@ def test_the_hook_that_git_would_run(repo, damage, words):
     repo.run("sh", "-c", damage, expect=0)
     assert words in doctor(repo, 1)["hook", "problem"]
     assert not (repo.root / "ran").exists()
+
+
+def test_a_file_that_the_client_would_not_read_to_the_end(repo):
+    repo.write({".claude/settings.json": '{\n  // Ours\n  "a": 1\n}\n'})
+    init(repo, "--gate=true", "--agent=claude", "--agent=codex")
+    repo.write({"AGENTS.md": "grown\n" * 6000 + repo.read("AGENTS.md")})
+    problems = doctor(repo, 1)["install", "problem"]
+    assert "settings.json: is not strict JSON (line 2)" in problems
+    assert "AGENTS.md: Codex reads only the first 32 KiB" in problems
 
 
 def test_a_launcher_that_is_not_installed(repo):

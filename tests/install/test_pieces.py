@@ -76,6 +76,14 @@ def test_json(data, draw):
     assert editing.is_stable_and_undone(*pieces)
 
 
+@pytest.mark.parametrize("text", ['{"s":{}/* a *//* b */}', '{"s":{},\n"url":"http://localhost"}'])
+def test_slashes_that_start_no_comment(text):
+    editing = Editing(text)
+    pieces = [(JsonMember(keys=("s", "a")), 1), (JsonMember(keys=("b",)), 1)]
+    editing.want(*pieces)
+    assert editing.is_stable_and_undone(*pieces)
+
+
 @given(files.SERVERS, st.data())
 def test_toml(servers, draw):
     editing = Editing(draw.draw(files.saved(files.toml(servers))))

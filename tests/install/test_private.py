@@ -41,7 +41,8 @@ def test_beside_tracked_files_it_uses_local_ones_or_says_what_it_skipped(project
     project.commit("Configure")
     result = init(project, "--private", *ALL_CLIENTS, "--json").json
     assert is_clean(project)
-    assert "\n@AGENTS.md\n" in project.read("CLAUDE.local.md")
+    assert "agentkit:begin" in project.read(".claude/rules/agentkit.md")
+    assert not (project.root / "CLAUDE.local.md").exists()  # It would hide AGENTS.md.
     assert "\nOur rules\n" in project.read("AGENTS.override.md")
     assert load(project, ".opencode/opencode.json")["instructions"] == [".opencode/agentkit.md"]
     skipped = {
@@ -105,6 +106,12 @@ def test_a_shared_configuration_folder_gets_it_once_and_new_worktrees_nothing(pr
     project.git("worktree", "remove", new.root)
     uninstall(second)
     assert snapshot(shared) == before
+
+
+def test_a_shared_folder_that_is_not_above_the_worktrees_takes_no_rule(project, home):
+    (project.root / ".claude").symlink_to(home)
+    init(project, "--private")
+    assert "agentkit:begin" in (home / "CLAUDE.md").read_text()
 
 
 def test_reports_and_edited_settings_outlive_an_uninstall_and_are_found_again(project):

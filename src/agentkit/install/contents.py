@@ -65,6 +65,7 @@ class Contents:
                 yield want._replace(piece=replace(want.piece, personal=personal))
         yield from servers.wants
         for client in clients:
+            worktree.notes.extend(client.obstacles(worktree))
             yield from client.agent_hooks(worktree)
         for place in dict.fromkeys(client.skills_folder for client in clients):
             yield from skill_wants(worktree, place, self.skills)

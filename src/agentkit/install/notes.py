@@ -8,7 +8,7 @@ NoteKind = Literal["edited", "yours", "skipped", "advice"]
 
 class Note(NamedTuple):
     kind: NoteKind
-    """`edited` and `yours` name what was left alone; `skipped`, a part that is not installed."""
+    """`edited` and `yours` name what was left alone; `skipped`, a part that is not in force."""
     path: Path | None
     message: str
     remedy: str | None = None

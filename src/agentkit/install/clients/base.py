@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from agentkit.install.notes import Note
 from agentkit.install.pieces import AnyPiece, JsonItem, JsonMember, JsonWrap, MarkdownBlock
 from agentkit.install.pieces.base import Document, Keys
 from agentkit.install.pieces.jsonc import locate
@@ -84,6 +85,10 @@ class Client:
         """Those in the user's own configuration that the client starts here."""
         return []
 
+    def obstacles(self, worktree: Worktree) -> Iterator[Note]:
+        """What, in the user's own files, keeps the client from seeing the install."""
+        return iter(())
+
     def read(self, document: Document, keys: Keys) -> Any:
         value = locate(document, keys)
         return value.data if value else None
@@ -121,6 +126,14 @@ class Client:
 def takes_block(worktree: Worktree, name: str) -> bool:
     """A private install keeps out of a file of the user's that is, or may yet be, committed."""
     return worktree.may_edit(name) and not (worktree.private and worktree.is_users(name))
+
+
+def with_agents_md(worktree: Worktree, text: str) -> str:
+    """For a file that hides `AGENTS.md`. No client follows an import in every case."""
+    copy = worktree.document("AGENTS.md").text.replace("<!-- agentkit:", "<!-- ")
+    return (
+        f"{text}\nThe rest is a copy of `AGENTS.md`. Read that file too: it may be newer.\n\n{copy}"
+    )
 
 
 def stdio_servers(entries: Any) -> list[Registration]:

@@ -14,13 +14,17 @@ from agentkit.install.clients.base import (
     Client,
     Registration,
     stdio_servers,
+    with_agents_md,
 )
 from agentkit.install.draft import Blob, Symlink, real_path
+from agentkit.install.notes import Note
 from agentkit.install.pieces import JsonItem, Link, MarkdownBlock
 from agentkit.install.pieces.base import Document, lookup
 from agentkit.install.reconciling import Want
 from agentkit.install.worktree import Worktree
+from agentkit.project.checkout import find_checkout
 
+_RULE = ".claude/rules/agentkit.md"
 _LOCAL_SETTINGS = ".claude/settings.local.json"
 
 
@@ -35,11 +39,8 @@ class Claude(Client):
         )
         # Claude reads AGENTS.md only until a CLAUDE.md or a CLAUDE.local.md appears.
         would_hide = own is None and worktree.holds_users_text("AGENTS.md")
-        if worktree.private and worktree.links_out(".claude"):
-            yield worktree.want(".claude/rules/agentkit.md", MarkdownBlock(), text)
-        elif worktree.private:
-            imported = "@AGENTS.md\n\n" if would_hide else ""
-            yield worktree.want("CLAUDE.local.md", MarkdownBlock(), imported + text)
+        if worktree.private:
+            yield _private_instruction(worktree, text, would_hide)
         elif would_hide or _has_our_link(worktree):
             # A link, since an import is skipped when a headless session starts in a subfolder.
             yield worktree.want("CLAUDE.md", Link(), Symlink("AGENTS.md"))
@@ -69,7 +70,20 @@ class Claude(Client):
         return f"Register it for yourself alone: {shlex.join(words)}"
 
     def own_registrations(self, worktree: Worktree) -> list[Registration]:
-        return stdio_servers(lookup(_projects(), (str(worktree.root), "mcpServers")))
+        main = find_checkout(worktree.root).worktrees()[0]
+        return stdio_servers(lookup(_projects(), (str(main), "mcpServers")))
+
+    def obstacles(self, worktree: Worktree) -> Iterator[Note]:
+        for name in (self.servers_file(worktree), self.hooks_file(worktree)):
+            document = worktree.document(name)
+            try:
+                json.loads(document.text.rstrip() or "{}")
+            except (ValueError, RecursionError) as error:
+                line = getattr(error, "lineno", 1)
+                message = f"is not strict JSON (line {line}), so Claude Code ignores all of it"
+                yield Note(
+                    "skipped", document.path, message, "Take out comments and trailing commas."
+                )
 
     def approvals(
         self, roots: Sequence[Path], servers: Sequence[Registration]
@@ -93,6 +107,19 @@ class Claude(Client):
                 yield Approval(
                     f"`{name}` is not approved yet", "Start `claude` here, and approve it."
                 )
+
+
+def _private_instruction(worktree: Worktree, text: str, would_hide: bool) -> Want:
+    linked = worktree.links_out(".claude")
+    # A rule hides nothing, but is read only if it really lies in this folder or in one above.
+    places = (folder / _RULE for folder in (worktree.root, *worktree.root.parents))
+    if (linked or would_hide) and real_path(worktree.root / _RULE) in places:
+        return worktree.want(_RULE, MarkdownBlock(), text)
+    if would_hide:
+        return worktree.want("CLAUDE.local.md", MarkdownBlock(), with_agents_md(worktree, text))
+    return worktree.want(
+        ".claude/CLAUDE.md" if linked else "CLAUDE.local.md", MarkdownBlock(), text
+    )
 
 
 def _has_our_link(worktree: Worktree) -> bool:

@@ -15,15 +15,20 @@ from agentkit.install.clients.base import (
     Registration,
     stdio_servers,
     takes_block,
+    with_agents_md,
 )
 from agentkit.install.draft import real_path
+from agentkit.install.notes import Note
 from agentkit.install.pieces import MarkdownBlock, TomlTable, TomlWrap
 from agentkit.install.pieces.base import Document, Keys, lookup
+from agentkit.install.pieces.blocks import CODEX_INSTRUCTION_BYTES
+from agentkit.install.pieces.jsonc import locate
 from agentkit.install.pieces.toml import parse_toml
 from agentkit.install.reconciling import Want
 from agentkit.install.worktree import Worktree
 
 _OVERRIDE = "AGENTS.override.md"
+_HOOKS = ".codex/hooks.json"
 _APPROVAL = "default_tools_approval_mode"
 _ALLOWLIST = ("HOME", "LANG", "LC_ALL", "LOGNAME", "PATH", "SHELL", "TERM", "TMPDIR", "TZ", "USER")
 # What a toolchain needs beyond the few variables that Codex hands to a server.
@@ -54,13 +59,17 @@ class Codex(Client):
         elif takes_block(worktree, "AGENTS.md"):
             yield worktree.want("AGENTS.md", MarkdownBlock(), text)
         else:
-            # The override hides AGENTS.md, and Codex has no imports, so it carries a copy.
-            shared = worktree.document("AGENTS.md").text.replace("<!-- agentkit:", "<!-- ")
-            lead = "The rest is a copy of `AGENTS.md`. Read that file too: it may be newer."
-            yield worktree.want(_OVERRIDE, MarkdownBlock(), f"{text}\n{lead}\n\n{shared}")
+            yield worktree.want(_OVERRIDE, MarkdownBlock(), with_agents_md(worktree, text))
+
+    def obstacles(self, worktree: Worktree) -> Iterator[Note]:
+        document = worktree.document("AGENTS.md")
+        _, end = MarkdownBlock().span(document) or (0, 0)
+        if len(document.text[:end].encode(errors="replace")) > CODEX_INSTRUCTION_BYTES:
+            message = "Codex reads only the first 32 KiB, and the agentkit block ends later"
+            yield Note("skipped", document.path, message, "Move the block to the top of the file.")
 
     def hooks_file(self, worktree: Worktree) -> str:
-        return ".codex/hooks.json"
+        return _HOOKS
 
     def servers_file(self, worktree: Worktree) -> str:
         return ".codex/config.toml"
@@ -107,11 +116,10 @@ class Codex(Client):
                 "this folder is not trusted yet, so its server and hooks are ignored",
                 "Start `codex` here, and trust it.",
             )
-        reviewed = lookup(config, ("hooks", "state")) or ()
-        if not any(f"{root}/.codex/hooks.json" in key for root in roots for key in reviewed):
+        if not any(_hooks_are_reviewed(config, root / _HOOKS) for root in roots):
             yield Approval(
                 "no review of the hooks is on record, and `codex exec` skips unreviewed ones",
-                "Start `codex` here, and review them with /hooks.",
+                "Start `codex` here, and accept them when it asks.",
             )
         for server in servers:
             if _APPROVAL not in server.entry:
@@ -119,6 +127,20 @@ class Codex(Client):
                     f"`codex exec` refuses those of `{server.name}`'s tools that are not read-only",
                     f"To allow them, pass -c mcp_servers.{server.name}.{_APPROVAL}=approve",
                 )
+
+
+def _hooks_are_reviewed(config: dict[str, Any], path: Path) -> bool:
+    """Codex records a review under the hook's file, event and position."""
+    hooks = locate(Document(real_path(path)), ("hooks",))
+    keys = [
+        f"{path}:{label}:{position}:0"
+        for event, label in (("SessionStart", "session_start"), ("Stop", "stop"))
+        for position, group in enumerate(lookup(hooks and hooks.data, (event,)) or ())
+        if "agentkit hook" in str(group)
+    ]
+    return bool(keys) and all(
+        lookup(config, ("hooks", "state", key, "trusted_hash")) for key in keys
+    )
 
 
 def _user_config() -> dict[str, Any]:

@@ -1,7 +1,6 @@
 """Which checker the gate runs, and whether a server runs the same one."""
 
 import re
-import shlex
 import shutil
 import subprocess
 from collections.abc import Iterator, Mapping, Sequence
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from agentkit.checkers import CHECKERS
 from agentkit.gate.detection import GateSetup
+from agentkit.gate.launching import launched
 from agentkit.install.clients.base import START_SECONDS
 from agentkit.install.doctor.check import Check
 from agentkit.project.git import clean_environment
@@ -77,19 +77,19 @@ def gate_checker(project: Project, setup: GateSetup) -> tuple[str, str] | None:
         same_gate = run.acceptance and (run.launcher, run.command) == (setup.launcher, command)
         if same_gate and (seen := _VERSION.search(run.checker_version or "")):
             return seen[0], f"by receipt {run.id}"
-    launcher = tuple(shlex.split(setup.launcher or ""))
-    programs = CHECKERS[setup.profile.checker].PROGRAMS if setup.profile.checker else ()
+    programs = CHECKERS[setup.profile.checker].programs if setup.profile.checker else ()
     named = [word for word in (command or "").split() if Path(word).name in programs]
     for program in (*named, *programs):
-        if version := _version_here((*launcher, program), project.root):
-            return version, "in its launcher" if launcher else "on PATH"
+        if version := _version_in(setup.launcher, program, project.root):
+            return version, "in its launcher" if setup.launcher else "on PATH"
     return None
 
 
 def version_of(command: Sequence[str], root: Path, env: Mapping[str, str]) -> str | None:
+    """The version that a checker's `--version` command prints."""
     try:
         done = subprocess.run(
-            [*command, "--version"],
+            command,
             cwd=root,
             env=env,
             stdin=subprocess.DEVNULL,
@@ -106,8 +106,8 @@ def version_of(command: Sequence[str], root: Path, env: Mapping[str, str]) -> st
 
 
 @cache
-def _version_here(command: tuple[str, ...], root: Path) -> str | None:
-    return version_of(command, root, clean_environment())
+def _version_in(launcher: str | None, program: str, root: Path) -> str | None:
+    return version_of(launched(launcher, f"{program} --version"), root, clean_environment())
 
 
 def _is_command(word: str) -> bool:

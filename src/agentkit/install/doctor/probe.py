@@ -13,10 +13,9 @@ from mcp.client.stdio import stdio_client
 from mcp.types import Implementation, TextContent
 
 from agentkit import __version__
+from agentkit.calls.relay import NO_LOG_VARIABLE
 from agentkit.install.clients.base import START_SECONDS
 from agentkit.install.pieces.base import lookup
-
-NO_LOG_VARIABLE = "AGENTKIT_NO_LOG"
 
 
 class Answer(NamedTuple):

@@ -95,7 +95,9 @@ def _check_server(
         yield Check("checker", "problem", message, "See `gate.launcher` and `server.agda`.")
     elif setup.profile.checker and checker_of(registration) in (setup.profile.checker, None):
         named = _named_agda(command)
-        version = answer.checker_version or (named and version_of([named], folder, env))
+        version = answer.checker_version or (
+            named and version_of([named, "--version"], folder, env)
+        )
         yield compare(project, setup, label, version)
 
 

@@ -37,7 +37,7 @@ def delete(document: Document, parent: Value, item: Item) -> None:
     if item.comma is not None:
         tail = text[item.value.end : item.comma] + text[item.comma + 1 :]
     # Joining two lines must not pull the rest of this one into a `//` comment.
-    if re.match(r"[ \t]*\r?\n", tail) or "//" not in head[:-1].rpartition("\n")[2]:
+    if re.match(r"[ \t]*\r?\n", tail) or not item.follows_line_comment:
         head = head.removesuffix("\n").removesuffix("\r")
     previous = parent.items[-2].comma if len(parent.items) > 1 else None
     if item.comma is None and previous is not None:

@@ -32,6 +32,7 @@ class Item:
     start: int
     key: str | None
     value: Value
+    follows_line_comment: bool
     comma: int | None = None
 
 
@@ -67,7 +68,7 @@ class _Parser:
     def __init__(self, document: Document) -> None:
         self.document = document
         self.text = document.text
-        self.at = self.last_token_end = self.comments = 0
+        self.at = self.last_token_end = self.comments = self.line_comment_end = 0
 
     def peek(self) -> str:
         """The next character that is neither space nor comment."""
@@ -76,6 +77,8 @@ class _Parser:
             if filler[0].startswith("/"):
                 self.last_token_end = self.at
                 self.comments += 1
+            if filler[0].startswith("//"):
+                self.line_comment_end = self.at
         return self.text[self.at : self.at + 1]
 
     def take(self, symbol: str) -> bool:
@@ -103,10 +106,9 @@ class _Parser:
         while self.peek() != closer:
             if items and items[-1].comma is None:
                 raise self._expected(f"`,` or `{closer}`")
-            item_start = self.at
-            items.append(
-                Item(item_start, self._key() if opener == "{" else None, self.value(depth + 1))
-            )
+            item_start, commented = self.at, self.line_comment_end == self.last_token_end
+            key = self._key() if opener == "{" else None
+            items.append(Item(item_start, key, self.value(depth + 1), commented))
             if self.take(","):
                 items[-1].comma = self.at - 1
         last_token_end = self.last_token_end
