@@ -31,8 +31,10 @@ _OVERRIDE = "AGENTS.override.md"
 _HOOKS = ".codex/hooks.json"
 _APPROVAL = "default_tools_approval_mode"
 _ALLOWLIST = ("HOME", "LANG", "LC_ALL", "LOGNAME", "PATH", "SHELL", "TERM", "TMPDIR", "TZ", "USER")
-# What a toolchain needs beyond the few variables that Codex hands to a server.
+# What the recorder and a toolchain need beyond the few variables that Codex hands to a server.
 _FORWARDED = (
+    "AGENTKIT_SCRIPTED",
+    "AGENTKIT_SESSION",
     "AGDA_DIR",
     "Agda_datadir",
     "ELAN_HOME",
