@@ -19,6 +19,7 @@ Shape = TypeVar("Shape")
 
 # libyaml is ten times quicker, and the commit hook reads YAML at every start.
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+_TOO_DEEP = f"nested deeper than the limit of {MAX_YAML_DEPTH}"
 _REFERENCE = "See the settings reference in the manual."
 _TYPE_NAMES = {
     "str": "text",
@@ -52,13 +53,15 @@ def compose_yaml(path: Path, text: str) -> yaml.Node | None:
             depth -= isinstance(event, yaml.CollectionEndEvent)
             if depth > MAX_YAML_DEPTH:
                 line = event.start_mark.line + 1 if event.start_mark else None
-                problem = f"nested deeper than the limit of {MAX_YAML_DEPTH}"
-                raise FileError(path, line, problem, _REFERENCE)
+                raise FileError(path, line, _TOO_DEEP, _REFERENCE)
         node: yaml.Node | None = yaml.compose(text, _LOADER)
     except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else None
+        if "nesting depth" in str(error.problem):  # libyaml looks ahead, and may get there first.
+            raise FileError(path, line, _TOO_DEEP, _REFERENCE) from error
         raise FileError(
             path,
-            error.problem_mark.line + 1 if error.problem_mark else None,
+            line,
             f"not valid YAML: {error.problem}",
             "Indent with spaces, and put quotes around a value that holds `: ` or starts with "
             "a symbol.",
