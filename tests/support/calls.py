@@ -6,7 +6,7 @@ from collections import Counter
 from agentkit.calls import journal
 from agentkit.calls.collecting import collect_recorded
 from agentkit.calls.importing import import_logs
-from agentkit.project.checkout import find_checkout
+from agentkit.project.checkout import Checkout
 from agentkit.runs.calls import CallsRun
 from agentkit.runs.store import Store
 
@@ -15,7 +15,7 @@ class Evidence:
     """A repository's store, driven in this process."""
 
     def __init__(self, root):
-        self.checkout = find_checkout(root)
+        self.checkout = Checkout(root, root / ".git")
         self._journals = 0
 
     @property

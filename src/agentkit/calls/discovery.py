@@ -64,6 +64,11 @@ def started_in(path: Path, worktrees: Sequence[Path]) -> bool:
     digests = {hashlib.sha256(bytes(root)).hexdigest() for root in worktrees}
     if path.parent.name == "chats" and path.parents[1].name in digests:
         return True
+    # A subagent goes with its session, wherever it was sent to work.
+    sessions = (
+        each.parent.with_suffix(".jsonl") for each in path.parents if each.name == "subagents"
+    )
+    path = next(filter(Path.is_file, sessions), path)
     folder = gemini.project_folder(path) or _first_value(path, "cwd")
     return folder is not None and lies_in(folder, worktrees)
 

@@ -10,6 +10,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from agentkit.errors import AgentkitError
@@ -46,8 +47,8 @@ class Journal:
         self._file: tuple[int, Path] | None = None
         self._unwritten = bytearray()
         self._failed = False
-        self.requests = _Lines(lambda line: self._message(REQUEST, line))
-        self.answers = _Lines(lambda line: self._message(ANSWER, line))
+        self.requests = _Lines(partial(self._message, REQUEST))
+        self.answers = _Lines(partial(self._message, ANSWER))
         self._event(
             event="open",
             version=JOURNAL_FORMAT_VERSION,
@@ -62,24 +63,21 @@ class Journal:
         self._event(event="close", server_left_first=server_left_first)
 
     def _message(self, mark: bytes, line: bytes | None) -> None:
-        if line is None:
-            self._event(event="oversized")
-        elif len(line) > MAX_VERBATIM_BYTES:
-            from agentkit.calls.messages import condense
-
-            for event in condense(line, from_client=mark == REQUEST):
-                self._write(EVENT, event)
+        at = time.time()
+        if line is None or len(line) > MAX_VERBATIM_BYTES:
+            for event in _condensed(mark, line):
+                self._write(EVENT, at, event)
         elif b'"id"' in line or b"cancelled" in line:
-            self._write(mark, line)
+            self._write(mark, at, line)
 
     def _event(self, **fields: object) -> None:
-        self._write(EVENT, json.dumps(fields).encode())
+        self._write(EVENT, time.time(), json.dumps(fields).encode())
 
-    def _write(self, mark: bytes, text: bytes) -> None:
+    def _write(self, mark: bytes, at: float, text: bytes) -> None:
         """Never raises. What the disk refuses is kept, and offered again with the next line."""
         with self._lock:
             if len(self._unwritten) < MAX_UNWRITTEN_BYTES:
-                self._unwritten += b"%b %.6f %b\n" % (mark, time.time(), text)
+                self._unwritten += b"%b %.6f %b\n" % (mark, at, text)
             try:
                 descriptor, _ = self._file or self._create()
                 while self._unwritten:
@@ -136,6 +134,16 @@ class _Lines:
             if len(self._begun) > MAX_MESSAGE_BYTES:
                 self._too_long = True
                 self._begun.clear()
+
+
+def _condensed(mark: bytes, line: bytes | None) -> list[bytes]:
+    # Memory may run out, or an upgrade may have removed the module. The relay must go on.
+    with suppress(MemoryError, RecursionError, ImportError):
+        from agentkit.calls.messages import condense
+
+        if line is not None:
+            return condense(line, from_client=mark == REQUEST)
+    return [b'{"event": "oversized"}']
 
 
 def _complain(text: str) -> None:

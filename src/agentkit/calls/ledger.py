@@ -226,14 +226,16 @@ class Ledger:
 
 
 def _true_session(sighting: Sighting, holders: Holders, idle_twin: Draft | None) -> str:
-    """The sighting's own session, unless its calls are known under a name that the user chose."""
-    if idle_twin and not idle_twin.is_nameless:
-        return idle_twin.run.session or sighting.session
+    """The sighting's own session, unless its calls are known under a better name."""
     if sighting.session_named:
         return sighting.session
-    named = [
-        draft.run.session
-        for key, (draft, _) in holders.items()
-        if draft.run.session_named and not sighting.steps[key].copied
+    nameless = sighting.session.startswith(NAMELESS)
+    known = [
+        holders[key][0]
+        for key, step in sighting.steps.items()
+        if key in holders and not step.copied
     ]
-    return (named and named[-1]) or sighting.session
+    for draft in reversed([*known, *filter(None, [idle_twin])]):
+        if draft.run.session and (draft.run.session_named or (nameless and not draft.is_nameless)):
+            return draft.run.session
+    return sighting.session

@@ -83,10 +83,7 @@ def session_in(meta: dict[str, Any]) -> str | None:
 
 def condense(line: bytes, from_client: bool) -> list[bytes]:
     """A long message as short lines for the journal."""
-    try:
-        return [msgspec.json.encode(event) for event in read_message(line, from_client)]
-    except (MemoryError, RecursionError):
-        return [msgspec.json.encode(Oversized())]
+    return [msgspec.json.encode(event) for event in read_message(line, from_client)]
 
 
 def _from_client(message: dict[str, Any]) -> Iterator[Event]:

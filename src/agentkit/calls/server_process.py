@@ -15,7 +15,15 @@ STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 GRACE_SECONDS = 3
 
 # No handler runs on SIGKILL. This shell sees its input close instead, and ends the group.
-_WATCHDOG = f'read _; kill -s TERM -- "-$1" && sleep {GRACE_SECONDS} && kill -s KILL -- "-$1"'
+_WATCHDOG = f"""
+read _
+kill -s TERM -- "-$1"
+tenths={GRACE_SECONDS}0
+while kill -s 0 -- "-$1"; do
+    [ $((tenths -= 1)) -gt 0 ] || {{ kill -s KILL -- "-$1"; break; }}
+    sleep 0.1
+done
+"""
 
 
 class ServerProcess:

@@ -19,7 +19,7 @@ _CHECKING_SUBCOMMANDS = {
 _MENTION = re.compile(
     rf"(?<![\w.-])(?:{'|'.join([*_CHECKERS, *_CHECKING_SUBCOMMANDS, 'make'])})(?![\w./-])"
 )
-_CHECKING_TARGET = re.compile(r"check|test|build|verify|agda|lean|coq|rocq|^(?:all|ci)$")
+_CHECKING_TARGET = re.compile(r"check|test|build|verify|agda|coq|rocq|^(?:all|ci|lean)$")
 _QUESTION = re.compile(r"--(?:help|version|numeric-version|print-.*|dry-run)|-[hV]")
 _MAKE_OPTIONS_WITH_A_VALUE = frozenset({"-C", "-f", "-I", "--directory", "--file"})
 

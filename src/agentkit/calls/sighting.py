@@ -22,9 +22,10 @@ NAMELESS = ("recorder-", "server-")
 """Start the name of a session that only a recorder, or only the server itself, has seen."""
 
 MAX_KEPT_CHARACTERS = 1000
-_LAST_YEAR = 2200
-EpochSeconds = Annotated[float, Meta(ge=0, le=(_LAST_YEAR - 1970) * 365 * 86400)]
-EpochMilliseconds = Annotated[float, Meta(ge=0, le=(_LAST_YEAR - 1970) * 365 * 86400_000)]
+# A time outside these is damage, and could overflow on its way to another zone.
+_YEARS = range(1970, 2200)
+EpochSeconds = Annotated[float, Meta(ge=0, le=len(_YEARS) * 365 * 86400)]
+EpochMilliseconds = Annotated[float, Meta(ge=0, le=len(_YEARS) * 365 * 86400_000)]
 
 _SORTED = msgspec.json.Encoder(order="sorted")
 
@@ -73,7 +74,7 @@ class Step(Struct, gc=False):
         self.command = command if find_checker(command) else None
 
     def as_use(self, seen_by: tuple[Witness, ...]) -> Use:
-        started = self.started if _plausible(self.started) else None
+        started = self.started if self.started and self.started.year in _YEARS else None
         seconds = max((self.ended - started).total_seconds(), 0) if started and self.ended else None
         if self.server and not self.stopped:
             outcome, reason, codes, receipt = self.ending
@@ -128,11 +129,12 @@ class Sighting:
     findings: list[Finding] = field(default_factory=list)
 
     def saw_time(self, moment: datetime | None) -> None:
-        if moment and _plausible(moment):
-            if self.ended is None or moment > self.ended:
-                self.ended = moment
-            if self.started is None or moment < self.started:
-                self.started = moment
+        if moment is None or moment.year not in _YEARS:
+            return
+        if self.ended is None or moment > self.ended:
+            self.ended = moment
+        if self.started is None or moment < self.started:
+            self.started = moment
 
     def saw_model(self, model: str | None, effort: str | None = None) -> None:
         if model:
@@ -150,7 +152,3 @@ class Sighting:
     def uses(self) -> list[Use]:
         own: tuple[Witness, ...] = (self.witness,)
         return [step.as_use(("copy",) if step.copied else own) for step in self.steps.values()]
-
-
-def _plausible(moment: datetime | None) -> bool:
-    return moment is not None and 1970 <= moment.year <= _LAST_YEAR

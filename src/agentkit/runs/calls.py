@@ -117,7 +117,7 @@ class CallsRun(Record, frozen=True, kw_only=True, tag="calls"):
 
         def content(text: str | None) -> str | None:
             # Content is full of file and module names, so it needs both permissions.
-            return scrub(text) if text and disclosure.content and disclosure.names else None
+            return _scrub_json(text) if text and disclosure.content and disclosure.names else None
 
         def labels(use: ToolUse) -> dict[str, Any]:
             return {"tool": label(use.tool), "server": use.server and label(use.server)}
@@ -151,6 +151,11 @@ class CallsRun(Record, frozen=True, kw_only=True, tag="calls"):
                 for use in self.others
             ),
         )
+
+
+def _scrub_json(text: str) -> str:
+    """After `\\n`, a path or a token looks like the middle of a word, so each line goes alone."""
+    return "".join(map(scrub, re.split(r"(\\[nrt])", scrub(text.replace("\\/", "/")))))
 
 
 def _hiding(project: str | None) -> Callable[[str], str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import datetime
+from itertools import takewhile
 from typing import Any
 
 import msgspec
@@ -51,7 +52,8 @@ class _Reader:
         self._waiting: dict[str, Step] = {}
         self._results = Results(log.path)
         self._launched: dict[str, datetime | None] = {}
-        """When each call was really sent. Only newer releases say."""
+        """When each call was really sent. Newer releases say, unless the tool only reads."""
+        self._writers: set[str] = set()
         self._born: datetime | None = None
         """When this file's first prompt was queued. What is older came with a fork."""
         self._conversing = False
@@ -106,12 +108,12 @@ class _Reader:
 
     def _take_message(self, record: Record) -> None:
         self._conversing = True
-        sighting, message = self._sighting(record), record.message
+        sighting, message, at = self._sighting(record), record.message, record.timestamp
         if not isinstance(message, Message):
             raise ValueError("a record without its message")
-        copied = bool(self._born and record.timestamp and record.timestamp < self._born)
+        copied = self._born is not None and at is not None and at < self._born
         if not copied:
-            sighting.saw_time(record.timestamp)
+            sighting.saw_time(at)
             if message.model and message.model != "<synthetic>":
                 sighting.saw_model(message.model, str(record.effort or ""))
         if isinstance(message.content, str):
@@ -119,10 +121,12 @@ class _Reader:
             return
         for block in message.content:
             if block.type == "tool_use" and block.id not in self._steps:
-                step = sighting.begin(_step(block, record, copied))
+                step = sighting.steps[block.id] = _step(block, record, copied)
                 self._steps[block.id] = self._waiting[block.id] = step
             elif block.type == "tool_result" and block.tool_use_id in self._waiting:
                 self._results.take(self._waiting.pop(block.tool_use_id), block, record)
+                if record.may_write:
+                    self._writers.add(block.tool_use_id)
 
     def _take_attachment(self, record: Record) -> None:
         assert record.attachment
@@ -149,15 +153,16 @@ class _Reader:
                 step.ending = ending("cancelled")
             else:
                 step.stopped = "denied"
-        if not self._launched:
-            return
-        first = min(filter(None, self._launched.values()), default=None)
-        for key, step in self._steps.items():
-            if key in self._launched:
+        for key, moment in self._launched.items():
+            if moment and key in self._steps:
                 # The wait for permission is no part of a call's time.
-                step.started = self._launched[key] or step.started
-            elif first and step.ended and step.ended < first and not step.stopped:
-                step.copied = True
+                self._steps[key].started = moment
+        # A fork copies calls but not those records, which every call that may write gets.
+        history = takewhile(lambda key: key not in self._launched, self._steps)
+        copying = False
+        for key in reversed(list(history) if self._launched else []):
+            copying = copying or key in self._writers
+            self._steps[key].copied |= copying
 
 
 def _step(block: Block, record: Record, copied: bool) -> Step:

@@ -1,5 +1,7 @@
 """The parts of Claude Code's records that say anything about tools. The rest is never parsed."""
 
+from typing import Any
+
 import msgspec
 from msgspec import Raw, Struct, field
 
@@ -50,6 +52,7 @@ class Record(Struct, gc=False):
     details: Raw = field(default=_ABSENT, name="toolUseResult")
     denial: str | None = field(default=None, name="toolDenialKind")
     started_call: str | None = field(default=None, name="toolUseId")
+    may_write: Any = field(default=None, name="mcpCallNotReadOnly")
     attachment: Attachment | None = None
     content: Raw = _ABSENT
     # A stream's.

@@ -19,7 +19,7 @@ from agentkit.runs.record import Finding
 
 MAX_RECORD_BYTES = 128 * 1024 * 1024
 MAX_FINDINGS_PER_LOG = 20
-_BUFFER_BYTES = 1 << 18
+_BUFFER_BYTES = 1 << 16
 _SALVAGE_ATTEMPTS = 64
 _GZIP, _ZSTD = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
 _OBJECT_START = re.compile(rb'\{"')
