@@ -58,9 +58,10 @@ def test_a_branch_that_agentkit_did_not_make_is_refused(record, remote):
 
 def test_a_push_that_came_first_is_never_overwritten(record, remote):
     class Rival(Watcher):
-        def stage(self, name, done=0, total=None):
+        def stage(self, name, total=None):
             if name.startswith("Checking"):
                 record.git("push", "--quiet", "origin", "main:refs/heads/gh-pages")
+            return super().stage(name, total)
 
     with pytest.raises(AgentkitError, match="rejected"):
         publish(record, watcher=Rival())

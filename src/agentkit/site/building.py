@@ -1,8 +1,9 @@
 """Building the evidence site: read the record, make the pages, check them, and only then write."""
 
 import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import count
 from pathlib import Path
 
 from agentkit.project.project import Project
@@ -29,8 +30,10 @@ _ASSETS = ("agentkit.css", "replay.js", "theme.css", "iframe-worker.js", "mark.s
 class Watcher:
     """Hears how a build goes. This one does nothing about it."""
 
-    def stage(self, name: str, done: int = 0, total: int | None = None) -> None:
-        pass
+    @contextmanager
+    def stage(self, name: str, total: int | None = None) -> Iterator[Callable[[], None]]:
+        """Lasts as long as the stage. What it yields is called for each of `total` steps."""
+        yield lambda: None
 
     def warning(self, problem: Problem) -> None:
         pass
@@ -82,32 +85,30 @@ def default_folder(project: Project) -> Path:
 def draft_site(project: Project, watcher: Watcher | None = None) -> Draft:
     """Raises `SiteRefusedError`, with every error that the record has."""
     watcher = watcher or Watcher()
-    watcher.stage("Checking the reports and runs")
-    record = read_record(project)
-    links = Links(record)
-    problems = [*record.problems, *links.problems, *named_repository(project, record)]
-    refuse_errors(problems)
-    watcher.stage("Writing the pages")
-    kit = Kit(record, links, project.template_overrides)
-    for add in (add_reports, add_runs, add_decisions, add_texts, add_overview):
-        add(kit)
-    scanner = Scanner()
-    leaks = scanner.scan_pages(kit.pages.values(), project.settings_path)
-    for warning in refuse_errors([*problems, *leaks]):
+    with watcher.stage("Checking the reports and runs"):
+        record = read_record(project)
+        links = Links(record)
+        problems = [*record.problems, *links.problems, *named_repository(project, record)]
+        refuse_errors(problems)
+    with watcher.stage("Writing the pages"):
+        kit = Kit(record, links, project.template_overrides)
+        for add in (add_reports, add_runs, add_decisions, add_texts, add_overview):
+            add(kit)
+        scanner = Scanner()
+        problems += scanner.scan_pages(kit.pages.values(), project.settings_path)
+    for warning in refuse_errors(problems):
         watcher.warning(warning)
     return Draft(project, record.title, kit.pages, scanner)
 
 
 def write_site(draft: Draft, out: Path, watcher: Watcher | None = None) -> None:
-    stage = (watcher or Watcher()).stage
-    done = count(1)
+    watcher = watcher or Watcher()
     with tempfile.TemporaryDirectory(prefix="agentkit-") as scratch:
-        fill_folder(Path(scratch), draft.mkdocs_project())
-        site = engine.run_mkdocs(
-            Path(scratch), lambda: stage("Running MkDocs", next(done), 2 * len(draft.pages))
-        )
-        stage("Scanning the site")
-        (site / ".nojekyll").touch()
-        files = {name: site / name for name in files_under(site)}
-        refuse_errors(draft.scanner.scan_built(files))
-        fill_folder(out, files)
+        with watcher.stage("Running MkDocs", engine.STEPS_PER_PAGE * len(draft.pages)) as step:
+            fill_folder(Path(scratch), draft.mkdocs_project())
+            site = engine.run_mkdocs(Path(scratch), step)
+        with watcher.stage("Scanning the site"):
+            (site / ".nojekyll").touch()
+            files = {name: site / name for name in files_under(site)}
+            refuse_errors(draft.scanner.scan_built(files))
+            fill_folder(out, files)

@@ -7,6 +7,8 @@ from pathlib import Path
 
 import yaml
 
+STEPS_PER_PAGE = 2
+
 # Every page embeds the navigation, so it lists the indexes only, and its size stays fixed.
 _SECTIONS = {
     "index": "Overview",
@@ -44,8 +46,8 @@ def configuration(title: str, names: Container[str]) -> bytes:
     return yaml.safe_dump(settings, sort_keys=False).encode()
 
 
-def run_mkdocs(folder: Path, page_done: Callable[[], None]) -> Path:
-    """Build the project in `folder`, and return the site. `page_done` is called twice a page."""
+def run_mkdocs(folder: Path, step_done: Callable[[], None]) -> Path:
+    """Build the project in `folder`, and return the site."""
     os.environ.setdefault("NO_MKDOCS_2_WARNING", "1")
     from mkdocs.commands.build import build
     from mkdocs.config import load_config
@@ -53,7 +55,7 @@ def run_mkdocs(folder: Path, page_done: Callable[[], None]) -> Path:
 
     class Counter(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
         def on_page_content(self, *_: object, **__: object) -> None:
-            page_done()
+            step_done()
 
         on_post_page = on_page_content
 

@@ -1,5 +1,6 @@
 """Where the links and citations of each document lead, and what leads back."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -16,6 +17,9 @@ from agentkit.site.page import address, run_page, slug
 from agentkit.site.problems import Problem
 from agentkit.site.prose import Additions, Mark, Prose, Stretch, Target
 from agentkit.site.record import FieldRecord
+
+
+_SAID_TO_BE_SCRIPTED = re.compile(r"\s\([^()]{0,80}\bscripted,\s+digest")
 
 
 class Note(NamedTuple):
@@ -68,7 +72,7 @@ class Links:
         additions.stretches += self._adr_stretches(document, block, code_spans)
         is_cell = document.tokens[block.index - 1].tag == "td" and " " not in block.text
         for mention in run_mentions(block.text, code_spans, self._record.runs, is_cell):
-            if target := self._run_target(document, mention, block.line_at(mention.start)):
+            if target := self._run_target(document, block, mention):
                 additions.stretches.append(Stretch(mention.start, mention.end, target))
                 self._take_note(document, block, mention)
         return additions
@@ -105,7 +109,8 @@ class Links:
             yield from (Stretch(start, end, None) for start, end in mention.brackets)
             yield Stretch(mention.start, mention.end, target)
 
-    def _run_target(self, document: Document, mention: RunMention, line: int) -> Target | None:
+    def _run_target(self, document: Document, block: Block, mention: RunMention) -> Target | None:
+        line = block.line_at(mention.start)
         if mention.run_id.endswith("*"):
             return self._family_target(document, mention.run_id)
         if not (copy := self._record.runs.get(mention.run_id)):
@@ -119,7 +124,7 @@ class Links:
         self._cite_run(document, mention.run_id)
         anchor = f"call-{mention.call}" if mention.call else None
         href = address(run_page(mention.run_id), anchor)
-        if copy.run.scripted:
+        if copy.run.scripted and not _SAID_TO_BE_SCRIPTED.match(block.text, mention.end):
             return Target(href, "A scripted run", "ak-run ak-by-script")
         return Target(href, style="ak-run")
 

@@ -23,7 +23,7 @@
   function timeline() {
     const isTimed = steps.every(({ row }) => "at" in row.dataset);
     const spans = steps.map(({ row }, index) =>
-      isTimed ? [Number(row.dataset.at), Number(row.dataset.took)] : [index, 0.8],
+      isTimed ? [Number(row.dataset.at), Number(row.dataset.took ?? 0)] : [index, 0.8],
     );
     const end = spans.reduce((latest, [start, length]) => Math.max(latest, start + length), 0) || 1;
     const lanes = new Map();
@@ -74,10 +74,12 @@
     const { link, tool, outcome, at, took, details, row } = steps[index];
     const permalink = link.firstChild.cloneNode();
     permalink.textContent = `Call ${index + 1} of ${steps.length}`;
-    const timing = `Took: ${took.textContent}${"at" in row.dataset ? `. At: ${at.textContent}` : ""}.`;
+    const began = "at" in row.dataset && index > 0 ? `Began at ${at.textContent}. ` : "";
+    const lasted = "took" in row.dataset ? `Took ${took.textContent}. ` : "";
+    const meaning = details.querySelector(".ak-reason")?.title ?? "";
     panel.replaceChildren(
       element("p", "", element("strong", "", permalink), " ", ...copies(tool), " ", ...copies(outcome)),
-      element("p", "ak-details", timing),
+      element("p", "ak-details", began + lasted + meaning),
       ...copies(details),
     );
     for (const folded of panel.querySelectorAll("details")) folded.open = true;

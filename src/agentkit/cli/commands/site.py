@@ -1,7 +1,7 @@
 import signal
 import sys
-import time
-from collections.abc import Iterator
+import threading
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
@@ -22,16 +22,29 @@ _PROGRESS_SECONDS = 3
 
 
 class _Progress(Watcher):
-    """Prints warnings, and a line now and then once a build has lasted a while."""
+    """Prints warnings, and a line now and then while a stage lasts."""
 
     def __init__(self) -> None:
         self.warnings: list[Problem] = []
-        self._last = time.monotonic()
+        self._done = 0
 
-    def stage(self, name: str, done: int = 0, total: int | None = None) -> None:
-        if time.monotonic() - self._last >= _PROGRESS_SECONDS:
-            self._last = time.monotonic()
-            warn(f"{name}: {done / total:.0%}" if total else f"{name}…")
+    @contextmanager
+    def stage(self, name: str, total: int | None = None) -> Iterator[Callable[[], None]]:
+        ended = threading.Event()
+        self._done = 0
+
+        def tell() -> None:
+            while not ended.wait(_PROGRESS_SECONDS):
+                warn(f"{name}: {self._done / total:.0%}" if total else f"{name}…")
+
+        threading.Thread(target=tell, daemon=True).start()
+        try:
+            yield self._step
+        finally:
+            ended.set()
+
+    def _step(self) -> None:
+        self._done += 1
 
     def warning(self, problem: Problem) -> None:
         self.warnings.append(problem)

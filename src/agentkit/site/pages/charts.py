@@ -52,7 +52,7 @@ class TimeScale:
         self._high = max(math.ceil(max(powers)), self._low + 1)
 
     def axis(self) -> Markup:
-        step = 1 if self._high - self._low <= 3 else 2
+        step = math.ceil((self._high - self._low) / 2)
         powers = [power for power in range(self._low, self._high + 1, step) if power in _DECADES]
         ticks = [_TEXT.format(self._place(x), 14, "middle", _DECADES[x]) for x in powers]
         return _svg("ak-axis", "A logarithmic scale of time", ticks)

@@ -74,24 +74,30 @@ class Kit:
     def add_list(
         self, name: str, title: str, rows: Sequence[Row], column: str = "", **values: Any
     ) -> str:
-        """List runs, the newest first, on as many pages as they need."""
+        """List runs, the newest first."""
         rows = sorted(rows, key=lambda row: (row.run.started, row.run.id), reverse=True)
-        starts = range(0, len(rows) or 1, ROWS_PER_PAGE)
+        cells = [(self._cells_of(row.run), row.share) for row in rows]
+        return self.add_paged("list", name, title, cells, ROWS_PER_PAGE, column=column, **values)
+
+    def add_paged(
+        self,
+        template: str,
+        name: str,
+        title: str,
+        items: Sequence[object],
+        size: int,
+        **values: Any,
+    ) -> str:
+        """Show the items on as many pages as they need, and return the address of the first."""
+        starts = range(0, len(items) or 1, size)
         # No slug holds a tilde, so these are the name of no other page.
         names = [name, *(f"{name}~{number}" for number in range(2, len(starts) + 1))]
-        for position, start in enumerate(starts):
-            shown = rows[start : start + ROWS_PER_PAGE]
-            self.add(
-                "list",
-                names[position],
-                title,
-                rows=[(self._cells_of(row.run), row.share) for row in shown],
-                total=len(rows),
-                column=column,
-                siblings=list(map(address, names)),
-                position=position,
-                **values,
-            )
+        for start, current in zip(starts, names, strict=True):
+            pager = [
+                (number, address(each), each == current) for number, each in enumerate(names, 1)
+            ]
+            shown = items[start : start + size]
+            self.add(template, current, title, items=shown, total=len(items), pager=pager, **values)
         return address(name)
 
     def document_link(self, document: Document) -> Markup:

@@ -17,6 +17,7 @@ from agentkit.site.pages.widgets import UNKNOWN, call_links, run_link
 from agentkit.site.record import report_date, stated_repository
 
 MAX_EVIDENCE_LINKS = 6
+REPORTS_PER_PAGE = 25
 
 
 class Listed(NamedTuple):
@@ -86,7 +87,7 @@ def add_claim_list(
         if (entries := _entries(kit.record.reports[document], status))
     ]
     name, title = scoped(f"claims/{status}", f"{status.capitalize()} claims", scripted)
-    href = kit.add("claims", name, title, status=status, groups=groups)
+    href = kit.add_paged("claims", name, title, groups, REPORTS_PER_PAGE, status=status)
     return sum(len(entries) for _, entries in groups), href
 
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
+from agentkit.calls.outcomes import REASONS
 from agentkit.runs.benchmark import BenchmarkRun
 from agentkit.runs.calls import OUTCOMES, Call, CallsRun
 from agentkit.runs.encoding import Run
@@ -119,7 +120,7 @@ def _totals(run: CallsRun) -> dict[str, Any]:
         name: charts.bar([charts.Part(x, tool.outcomes[x], tone(x)) for x in OUTCOMES], longest)
         for name, tool in totals.tools.items()
     }
-    return {"totals": totals, "bars": bars, "outcomes": OUTCOMES}
+    return {"totals": totals, "bars": bars, "outcomes": OUTCOMES, "meanings": REASONS}
 
 
 def _steps(kit: Kit, run: CallsRun) -> list[Step]:

@@ -2,8 +2,9 @@
 
 from collections.abc import Sequence
 from datetime import UTC, datetime
+from functools import cache
 
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from agentkit.runs.calls import CallsRun
 from agentkit.runs.encoding import Run
@@ -27,26 +28,31 @@ def tone(word: str) -> str:
     return _TONE_OF.get(word.lower(), "plain")
 
 
+@cache
 def badge(word: str, shade: str | None = None) -> Markup:
     return Markup('<span class="ak-badge ak-{}">{}</span>').format(shade or tone(word), word)
 
 
 def link(text: object, href: str) -> Markup:
-    return Markup('<a href="{}">{}</a>').format(href, text)
+    return Markup(f'<a href="{escape(href)}">{escape(text)}</a>')
 
 
 def run_link(run: Run) -> Markup:
-    html = Markup('<a class="ak-run" href="{}"><code>{}</code></a>')
-    html = html.format(address(run_page(run.id)), run.id)
+    html = Markup(f'<a class="ak-run" href="{run_address(run)}"><code>{escape(run.id)}</code></a>')
     return html + " " + badge("scripted") if run.scripted else html
 
 
 def call_links(run: Run, numbers: Sequence[int]) -> Markup:
-    page = run_page(run.id)
-    links = [link(f"#{n}", address(page, f"call-{n}")) for n in numbers[:MAX_CALL_LINKS]]
+    href = run_address(run)
+    links = [f'<a href="{href}#call-{n}">#{n}</a>' for n in numbers[:MAX_CALL_LINKS]]
     if more := len(numbers) - len(links):
-        links.append(link(f"and {more:,} more", address(page, "replay")))
-    return Markup(" ").join(links)
+        links.append(f'<a href="{href}#replay">and {more:,} more</a>')
+    return Markup(" ".join(links))
+
+
+def run_address(run: Run) -> str:
+    """A page's name holds no character that HTML would need escaped."""
+    return address(run_page(run.id))
 
 
 def result(run: Run) -> Markup:
@@ -56,10 +62,10 @@ def result(run: Run) -> Markup:
             return badge(run.verdict)
         return badge(run.verdict, "plain") + " not the acceptance gate"
     if isinstance(run, CallsRun):
-        calls = Markup.escape(counted(len(run.log), "call"))
+        calls = escape(counted(len(run.log), "call"))
         return "at least " + calls if run.incomplete else calls
     solved = sum(attempt.solved for attempt in run.attempts)
-    text = Markup.escape(f"{solved:,} of {len(run.attempts):,} solved")
+    text = escape(f"{solved:,} of {len(run.attempts):,} solved")
     return text + " " + badge("control") if run.control else text
 
 
