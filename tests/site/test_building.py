@@ -8,6 +8,7 @@ import pytest
 from agentkit.errors import AgentkitError
 from agentkit.site import output
 from agentkit.site.output import MANIFEST, fill_folder
+from tests.support.programs import ROOT
 from tests.support.record import CALLS, Record, benchmark, call, calls_run, parse, receipt
 
 QUIET = {"NO_MKDOCS_2_WARNING": "1"}
@@ -76,6 +77,16 @@ def test_the_pages_work_inside_a_site_of_the_users(filled, builder):
     filled.run(builder, "build", "--strict", expect=0, env=QUIET)
     assert filled.read("mkdocs.yml") == own
     assert_links_hold(filled.root / "site/evidence")
+
+
+def test_the_manuals_hook_adds_the_record_and_shows_each_adr_once(filled):
+    hook = ROOT / "scripts/mkdocs_record.py"
+    settings = f"site_name: M\ntheme: material\nuse_directory_urls: false\nhooks: ['{hook}']\n"
+    filled.write({"mkdocs.yml": settings, "docs/index.md": "[Why](adr/001-choice.md)\n"})
+    filled.run("mkdocs", "build", "--strict", expect=0, env=QUIET)
+    assert_links_hold(filled.root / "site/record")
+    assert '<a href="record/adrs/001-choice/index.html">Why' in filled.read("site/index.html")
+    assert not (filled.root / "site/adr").exists()
 
 
 def test_the_whole_project_builds_under_zensical(filled):

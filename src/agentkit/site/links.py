@@ -18,7 +18,6 @@ from agentkit.site.problems import Problem
 from agentkit.site.prose import Additions, Mark, Prose, Stretch, Target
 from agentkit.site.record import FieldRecord
 
-
 _SAID_TO_BE_SCRIPTED = re.compile(r"\s\([^()]{0,80}\bscripted,\s+digest")
 
 
