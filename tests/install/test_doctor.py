@@ -62,6 +62,12 @@ def test_a_server_with_another_agda_than_the_gates(project, programs):
     assert "runs agda 2.6.4, but the gate runs 2.8.0" in found["checker", "problem"]
 
 
+def test_the_agda_on_path_says_nothing_of_a_gate_that_brings_its_own(project, programs):
+    script(project, "../bin/nix", "#!/bin/sh\n")
+    init(project, "--agent=claude", "--server=agda-mcp --agda-bin agda", "--gate=nix build")
+    assert "the gate's version is not known" in doctor(project, 0)["checker", "unknown"]
+
+
 def test_stale_paths_and_a_server_that_does_not_start(project, programs):
     other = project.add_worktree("other")
     entry = {"command": "no-such-mcp", "args": [f"--cwd={other.root}", f"{other.root}-removed"]}

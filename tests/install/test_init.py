@@ -160,6 +160,11 @@ def test_a_file_that_cannot_be_edited_stops_it_before_any_write(project, name, t
     assert snapshot(project.root) == before
 
 
+def test_a_link_to_itself_is_not_replaced(project):
+    (project.root / "AGENTS.md").symlink_to("AGENTS.md")
+    assert "AGENTS.md: a link" in init(project, expect=2).stderr
+
+
 def test_a_users_skill_of_the_same_name_stays_and_is_named(project):
     project.write({f".claude/skills/{SKILL}/SKILL.md": user_skill(SKILL), "kept/SKILL.md": "x"})
     (project.root / ".agents/skills").mkdir(parents=True)
@@ -274,7 +279,9 @@ def test_from_adds_skills_and_templates_that_a_teammate_leaves_alone(project, tm
     source.write(
         {"skills/mine/SKILL.md": user_skill("mine"), "templates/instruction.md.j2": "Own\n"}
     )
-    init(project, "--from", source.root)
+    source.write({"templates/workflow.yml.j2": "name: own\n"})
+    init(project, "--from", source.root, "--ci")
+    assert project.read(".github/workflows/agentkit.yml") == "name: own\n"
     assert project.read("CLAUDE.md") == f"{BEGIN} -->\nOwn\n<!-- agentkit:end -->\n"
     source.replace("skills/mine/SKILL.md", "Mine.", "Newer.")
     init(project)

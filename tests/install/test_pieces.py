@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from agentkit.errors import FileError
@@ -122,6 +122,7 @@ def test_pre_commit_entry(text):
 
 
 @given(files.MARKDOWN | st.just("Latin-1: \udce9\n"))
+@example("Old Mac\rline ends\r")
 def test_markdown(text):
     editing = Editing(text)
     editing.want((MarkdownBlock(), "old\n"))

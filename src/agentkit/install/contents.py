@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from agentkit.errors import AgentkitError
 from agentkit.gate.detection import gate_setup
+from agentkit.install.choices import with_values
 from agentkit.install.clients import CLIENTS
 from agentkit.install.draft import Blob, new_mode
 from agentkit.install.git_hooks import PRE_COMMIT_CONFIG, hook_wants
@@ -24,6 +25,7 @@ from agentkit.project.project import Project
 from agentkit.project.settings.agents import HookKind
 
 WORKFLOW_FILE = ".github/workflows/agentkit.yml"
+_TEMPLATE = "workflow.yml.j2"
 
 
 def commit_hook_kind(project: Project, private: bool) -> HookKind:
@@ -87,14 +89,20 @@ class Contents:
                 Note("skipped", None, message, "Run `git init`, then `agentkit init`.")
             )
         if self.ci:
-            yield worktree.want(WORKFLOW_FILE, WholeFile(), Blob(self._workflow(), new_mode()))
+            yield self._workflow(worktree)
 
-    def _workflow(self) -> bytes:
-        """The same on every machine, including one that lacks the profile's launcher."""
-        setup = self.setup
+    def _workflow(self, worktree: Worktree) -> Want:
+        project, setup = self.project, self.setup
+        own = [
+            each for each in _folder(worktree.source, "templates") if (each / _TEMPLATE).exists()
+        ]
+        if own:
+            project = with_values(project, {("templates",): str(own[0])})
+        # The same on every machine, including one that lacks the profile's launcher.
         if not (setup.launcher or self.project.settings.gate.commands):
             setup = dataclasses.replace(setup, launcher=setup.profile.launcher)
-        return render_workflow(self.project, setup).encode()
+        content = Blob(render_workflow(project, setup).encode(), new_mode())
+        return worktree.want(WORKFLOW_FILE, WholeFile(personal=bool(own)), content)
 
 
 def _folder(source: Path | None, name: str) -> list[Path]:

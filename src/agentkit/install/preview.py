@@ -24,7 +24,9 @@ def shown(plan: Plan, path: Path) -> str:
 def summary(plan: Plan) -> Iterator[str]:
     """One line for each file, but one for all the skills in a folder."""
     changes = sorted(plan.changes, key=lambda change: (change.path, action(change)))
-    for (verb, place), group in groupby(changes, lambda each: (action(each), _place(each.path))):
+    for (verb, place), group in groupby(
+        changes, lambda each: (action(each), _place(plan, each.path))
+    ):
         paths = [change.path for change in group]
         outside = " (outside the repository)" if paths[0] in plan.outside else ""
         if place == paths[0]:
@@ -55,8 +57,10 @@ def diff(plan: Plan, change: Change) -> str:
     )
 
 
-def _place(path: Path) -> Path:
-    return next((folder for folder in path.parents[1:] if folder.name == "skills"), path)
+def _place(plan: Plan, path: Path) -> Path:
+    """The folder of skills that holds the file; or else the file."""
+    folders = (each for each in path.parents[1:] if not plan.checkout.root.is_relative_to(each))
+    return next((folder for folder in folders if folder.name == "skills"), path)
 
 
 def _lines(node: Node) -> list[str]:

@@ -17,6 +17,8 @@ from agentkit.project.project import Project
 from agentkit.runs.receipt import Receipt
 from agentkit.runs.store import Store
 
+_OWN_TOOLCHAIN = re.compile(r"\s*(?:nix|guix|docker|podman|ssh)\b")
+"""Gates that do not use the checker on PATH."""
 _VERSION = re.compile(r"\d+(?:\.\d+)+")
 
 
@@ -43,7 +45,7 @@ def check_gate(project: Project, setup: GateSetup) -> Iterator[Check]:
             f"the gate is {whole}, with {setup.profile.checker} {found[0]} ({found[1]})",
         )
     else:
-        message = f"the gate is {whole}, but no {setup.profile.checker} answers where it starts"
+        message = f"the gate is {whole}, and its {setup.profile.checker} version is not known"
         yield Check(
             "gate", "unknown", message, "Run `agentkit gate`, and see what its receipt says."
         )
@@ -58,9 +60,10 @@ def compare(project: Project, setup: GateSetup, label: str, version: str | None)
         return Check("checker", "unknown", message, "Make sure that it is the gate's.")
     if not found:
         message = f"{label} runs {checker} {server[0]}; the gate's version is not known"
-        return Check("checker", "unknown", message, "Run `agentkit gate` once.")
+        return Check("checker", "unknown", message, "Make sure that it is the same.")
     if server[0] == found[0]:
-        return Check("checker", "ok", f"{label} runs {checker} {server[0]}, as the gate does")
+        message = f"{label} runs {checker} {server[0]}, as the gate does ({found[1]})"
+        return Check("checker", "ok", message)
     return Check(
         "checker",
         "problem",
@@ -77,6 +80,8 @@ def gate_checker(project: Project, setup: GateSetup) -> tuple[str, str] | None:
         same_gate = run.acceptance and (run.launcher, run.command) == (setup.launcher, command)
         if same_gate and (seen := _VERSION.search(run.checker_version or "")):
             return seen[0], f"by receipt {run.id}"
+    if _OWN_TOOLCHAIN.match(command or ""):
+        return None
     programs = CHECKERS[setup.profile.checker].programs if setup.profile.checker else ()
     named = [word for word in (command or "").split() if Path(word).name in programs]
     for program in (*named, *programs):

@@ -5,14 +5,15 @@ import hashlib
 import json
 import re
 from pathlib import Path
-from typing import Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from agentkit.errors import FileError
-from agentkit.install.draft import Blob, Draft, Node, new_mode
+from agentkit.install.draft import Blob, Draft, Node, Symlink, new_mode
 
 Keys = tuple[str, ...]
+SomeKeys = Annotated[Keys, Meta(min_length=1)]
 BY_HAND = "Mend the file, or move it aside, then run the command again. Nothing was written."
 
 
@@ -34,7 +35,9 @@ class Document:
 
     @property
     def text(self) -> str:
-        data = self.node.data if isinstance(self.node, Blob) else b""
+        if isinstance(self.node, Symlink):
+            raise FileError(self.path, None, "a link that leads to no file of its own", BY_HAND)
+        data = self.node.data if self.node else b""
         if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in data:
             raise FileError(self.path, 1, "not UTF-8 text", "Save the file as UTF-8.")
         # Bytes of an older encoding pass through as they are.

@@ -1,8 +1,9 @@
 """Pieces that are lines between two markers."""
 
 import re
-from typing import Any, ClassVar, Self
+from typing import Annotated, Any, ClassVar, Self
 
+from msgspec import Meta
 from msgspec.structs import replace
 
 from agentkit.install.draft import Blob, new_mode
@@ -17,7 +18,7 @@ class Block(Piece, frozen=True, kw_only=True):
     opener: ClassVar[str] = "#"
     closer: ClassVar[str] = ""
 
-    before: int = 0
+    before: Annotated[int, Meta(le=2)] = 0
     """Line ends that were added before the block."""
     after: int = 0
 
@@ -67,13 +68,15 @@ class Block(Piece, frozen=True, kw_only=True):
 
     def replace(self, document: Document, content: Any) -> Self:
         if span := self.span(document):
-            document.splice(*span, document.lines(self.marked(content)))
+            lines = self.marked(content).replace("\r\n", "\n")
+            document.splice(*span, lines.replace("\n", _newline_in(document, span)))
         return self
 
     def remove(self, document: Document) -> None:
         if not (span := self.span(document)):
             return
-        head, tail, newline = document.text[: span[0]], document.text[span[1] :], document.newline
+        head, tail = document.text[: span[0]], document.text[span[1] :]
+        newline = _newline_in(document, span)
         if self.after:
             tail = tail.removeprefix(newline)
         for _ in range(self.before):
@@ -115,3 +118,8 @@ class HookBlock(Block, frozen=True, kw_only=True, tag="hook-block"):
         super().remove(document)
         if self.own_shebang and document.text == SHEBANG:
             document.node = None
+
+
+def _newline_in(document: Document, span: tuple[int, int]) -> str:
+    """The block's own line end. In a file with several kinds, the first may be another."""
+    return "\r\n" if "\r\n" in document.text[slice(*span)] else "\n"

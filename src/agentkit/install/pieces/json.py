@@ -7,7 +7,15 @@ from typing import Any, Self
 from msgspec.structs import replace
 
 from agentkit.install.pieces import json_edits
-from agentkit.install.pieces.base import Container, Document, Keys, Piece, digest_of, recorder_words
+from agentkit.install.pieces.base import (
+    Container,
+    Document,
+    Keys,
+    Piece,
+    SomeKeys,
+    digest_of,
+    recorder_words,
+)
 from agentkit.install.pieces.jsonc import Item, Value, locate, member
 
 _EDITED = "edited"
@@ -30,7 +38,7 @@ class JsonContainer(Container, frozen=True, kw_only=True, tag="json"):
 
 
 class _Entry(Piece, frozen=True, kw_only=True):
-    keys: Keys
+    keys: SomeKeys
 
     def locate(self, document: Document) -> tuple[Value, Item] | None:
         """The entry, after its parent."""
@@ -96,7 +104,7 @@ class JsonItem(_Entry, frozen=True, kw_only=True, tag="json-item"):
 class JsonWrap(Piece, frozen=True, kw_only=True, tag="json-wrap"):
     """The server's own command moves into its arguments, so the record needs no copy of it."""
 
-    keys: Keys
+    keys: SomeKeys
     added_args: bool = False
 
     @property

@@ -12,8 +12,8 @@ from agentkit.errors import FileError
 from agentkit.install.pieces.base import (
     BY_HAND,
     Document,
-    Keys,
     Piece,
+    SomeKeys,
     digest_of,
     lookup,
     recorder_words,
@@ -39,7 +39,7 @@ def parse_toml(document: Document) -> dict[str, Any]:
 
 
 class TomlTable(Block, frozen=True, kw_only=True, tag="toml-table"):
-    keys: Keys
+    keys: SomeKeys
 
     @property
     def label(self) -> str:
@@ -79,7 +79,7 @@ class TomlTable(Block, frozen=True, kw_only=True, tag="toml-table"):
 class TomlWrap(Piece, frozen=True, kw_only=True, tag="toml-wrap"):
     """The server's own command moves into its arguments, so the record needs no copy of it."""
 
-    keys: Keys
+    keys: SomeKeys
     added_args: bool = False
 
     @property

@@ -15,6 +15,7 @@ from agentkit.install.pieces.base import (
     Document,
     Keys,
     Piece,
+    SomeKeys,
     digest_of,
     lookup,
     with_value,
@@ -57,7 +58,7 @@ class YamlContainer(Container, frozen=True, kw_only=True, tag="yaml"):
 class Setting(Piece, frozen=True, kw_only=True, tag="setting"):
     """One value in the user's own settings file, set because a flag asked for it."""
 
-    keys: Keys
+    keys: SomeKeys
     was: str | None = None
     """What followed the key before; None if it was not set."""
 
