@@ -111,7 +111,13 @@ def test_without_a_session_the_projects_recent_transcripts_are_collected(evidenc
 
 
 @pytest.mark.parametrize(
-    ("content", "why"), [('{"level": "info"}\n', "unknown format"), ("", "empty")]
+    ("content", "why"),
+    [
+        ('{"level": "info"}\n', "unknown format"),
+        ('{\n "info": {"id": "ses_1"},\n "mess', "unknown format: it is not valid JSON"),
+        ('{"ts": "", "pid": 1, "tool": "t", "ms": 1, "ok": true}', "a damaged narya-mcp call log"),
+        ("", "empty"),
+    ],
 )
 def test_an_unknown_file_is_named_and_the_others_are_kept(evidence, runs, log, content, why):
     (unknown := log([], "other.jsonl")).write_text(content)

@@ -268,3 +268,31 @@ def test_a_fork_shows_by_calls_that_it_never_launched(evidence, log, may_write, 
     records[-3]["mcpCallNotReadOnly"] = may_write
     evidence.take(log([*records, {"type": "call-started", "toolUseId": session.acts[2].key}]))
     assert evidence.by_session() == {"origin": kept, "session-one": 3 - kept}
+
+
+JOURNAL_OF_VERSION_1 = b"""\
+! 1772452800.000000 {"event": "open", "version": 1, "server": "agda", "session": "s"}
+> 1772452801.000000 {"id": 1, "method": "tools/call", "params": {"name": "check_file"}}
+! 1772452803.5 {"event":"answer","id":"1","ending":["rejected","unsolved",["A"],null],"text":""}
+> 1772452804.000000 {"id": "1", "method": "tools/call", "params": {"name": "type_of"}}
+< 1772452804.500000 {"id": "1", "method": "roots/list"}
+! 1772452805.000000 {"event": "close", "server_left_first": true}
+"""
+
+
+def test_a_journal_of_version_1_opens(evidence):
+    (evidence.store.folder("journals") / "00-73.journal").write_bytes(JOURNAL_OF_VERSION_1)
+    assert [
+        (call.outcome, call.reason, call.codes, call.seconds) for call in evidence.run().log
+    ] == [
+        ("rejected", "unsolved", ("A",), 2.5),
+        ("failed", "unanswered", (), None),
+    ]
+
+
+def test_clear_after_a_report_leaves_no_empty_sequel(evidence, log):
+    before, after = Session([CHECK], "before"), Session([CHECK], "after", start=BEGINNING + 9)
+    evidence.cite(*record(evidence, before, CLAUDE, session="before"))
+    record(evidence, after, CLAUDE, session="before")
+    evidence.take(log(after.claude()))
+    assert [(run.session, len(run.log)) for run in evidence.runs()] == [("before", 1), ("after", 1)]

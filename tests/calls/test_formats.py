@@ -77,7 +77,8 @@ def test_documents_laid_out_over_many_lines(evidence, log):
     header, *messages = Session(name="older-gemini", start=BEGINNING + 99).gemini()
     documents = {"a.json": next(Session().opencode()), "b.json": {**header, "messages": messages}}
     for name, document in documents.items():
-        (path := log([], name)).write_text(json.dumps(document, indent=2))
+        preamble = "Exporting session: ses_1\n" if "info" in document else ""
+        (path := log([], name)).write_text(preamble + json.dumps(document, indent=2))
         evidence.take(path)
     assert [run.outcomes for run in evidence.runs()] == [EVERY_OUTCOME] * 2
 

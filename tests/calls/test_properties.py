@@ -2,6 +2,7 @@
 
 import io
 import json
+from contextlib import suppress
 
 import msgspec
 import pytest
@@ -9,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agentkit.calls import answers, journal
-from agentkit.calls.formats import FORMATS, recognise
+from agentkit.calls.formats import FORMATS, UnreadableLogError, read_log
 from agentkit.calls.formats.log_file import LogFile
 from agentkit.calls.journal_reading import read_journal
 from agentkit.calls.matching import Shelf, find_twins
@@ -68,15 +69,16 @@ def assert_storable(sightings):
 def test_a_log_with_any_values(tmp_path_factory, name, data):
     path = tmp_path_factory.getbasetemp() / f"{name}.jsonl"
     path.write_bytes(b"\n".join(mutated(data, getattr(Session(), name)())))
-    if known := recognise(log := LogFile(path)):
-        assert_storable(known.read(log))
+    with suppress(UnreadableLogError):
+        assert_storable(read_log(LogFile(path)))
 
 
 @given(st.sampled_from([b"", b"\x1f\x8b", b"\x28\xb5\x2f\xfd", b"\xff\xfe", b"{\n"]), st.binary())
 def test_any_bytes_hold_no_call(tmp_path_factory, start, rest):
     path = tmp_path_factory.getbasetemp() / "bytes.jsonl"
     path.write_bytes(start + rest)
-    assert recognise(LogFile(path)) is None
+    with pytest.raises(UnreadableLogError):
+        read_log(LogFile(path))
     assert not any(each.steps for known in FORMATS for each in known.read(LogFile(path)))
 
 

@@ -157,12 +157,13 @@ def test_a_full_disk_never_breaks_the_relay(evidence, recorder, room):
     def fill():
         resource.setrlimit(resource.RLIMIT_FSIZE, (room, resource.RLIM_INFINITY))
 
-    relay = recorder(preexec_fn=fill, stderr=subprocess.PIPE, env={"PYTHONDONTWRITEBYTECODE": "1"})
+    variables = {"PYTHONDONTWRITEBYTECODE": "1", "CLAUDE_CODE_SESSION_ID": "mine"}
+    relay = recorder(preexec_fn=fill, stderr=subprocess.PIPE, env=variables)
     assert [relay.call("quick") for _ in range(10)] == [{"success": True}] * 10
     assert relay.process.communicate(timeout=60)[1].count(b"cannot be written") == 1
     run = evidence.run()
     assert (relay.process.returncode, run.incomplete, bool(run.log)) == (0, True, bool(room))
-    assert [finding.rule for finding in run.findings] == ["log-not-written"]
+    assert (run.session, [each.rule for each in run.findings]) == ("mine", ["log-not-written"])
 
 
 def test_what_a_full_disk_refused_is_written_once_there_is_room(evidence, monkeypatch):

@@ -12,7 +12,7 @@ from pathlib import Path, PurePath
 
 from agentkit.calls.changes import CHANGES_FOLDER, finish_changes
 from agentkit.calls.discovery import candidate_logs, lies_in, session_logs, started_in
-from agentkit.calls.formats import recognise
+from agentkit.calls.formats import UnreadableLogError, read_log
 from agentkit.calls.formats.log_file import LogFile
 from agentkit.calls.index import Index, index_path, stamp_of
 from agentkit.calls.journal import JOURNAL_SUFFIX, JOURNALS_FOLDER
@@ -25,7 +25,6 @@ from agentkit.runs.store import Store
 from agentkit.terminal import warn
 
 RECENT_SECONDS = 24 * 60 * 60
-UNKNOWN_FORMAT = "unknown format"
 
 Progress = Callable[[Sequence[Path]], Iterable[Path]]
 
@@ -153,20 +152,17 @@ class _Collector:
                 self.harvest.logs.add(path)
                 return
             if not stat.S_ISREG(status.st_mode):
-                self.harvest.skipped[path] = "not a regular file"
-                return
+                raise UnreadableLogError("not a regular file")
             if self._only_this_project and not started_in(path, self._worktrees):
                 return
-            if not (known := recognise(log)):
-                self.harvest.skipped[path] = UNKNOWN_FORMAT if status.st_size else "empty"
-                return
-            sightings = known.read(log)
+            sightings = read_log(log)
+        except UnreadableLogError as error:
+            self.harvest.skipped[path] = str(error)
+            return
         except OSError as error:
             self.harvest.skipped[path] = f"cannot be read ({error.strerror})"
             return
         for sighting in sightings:
-            sighting.origin = log.name
-            sighting.findings += log.findings
             ledger.enter(sighting, self._project_of(sighting.folder))
         ledger.index.note_read(path, stamp_of(status))
         self.harvest.logs.add(path)

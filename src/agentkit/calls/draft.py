@@ -25,8 +25,8 @@ class Draft:
         self.stored = run if stored else None
         self.frozen = frozen
         self.touched = False
-        self.absorbed = False
-        """Another session has taken calls from it. If nameless and left empty, it goes."""
+        self.gave_away = False
+        """Whether another session has taken something over from it."""
         self.uses: dict[str, Use] = {}
         self._aliases: dict[str, str] = {}
         self._characters = 0

@@ -1,10 +1,11 @@
 """`runs import`: from the paths that a user names, or from none, to stored runs."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from agentkit.calls.benchmark_reports import import_benchmark_report, is_benchmark_report
-from agentkit.calls.collecting import UNKNOWN_FORMAT, Harvest, Progress, collect
+from agentkit.calls.collecting import Harvest, Progress, collect
 from agentkit.calls.discovery import candidate_logs, logs_in, subagent_logs
 from agentkit.calls.formats import FORMATS
 from agentkit.errors import FileError
@@ -22,8 +23,7 @@ def import_logs(store: Store, paths: Sequence[Path], progress: Progress = iter) 
     named = {path: _files_of(path) for path in paths}
     files = list(dict.fromkeys(file for each in named.values() for file in each))
     harvest = collect(store, files, progress=progress)
-    unknown = [path for path, why in harvest.skipped.items() if why == UNKNOWN_FORMAT]
-    for path in filter(is_benchmark_report, unknown):
+    for path in list(filter(_is_report, harvest.skipped)):
         _import_report(store, path, harvest, named_itself=[path] in named.values())
     for path, each in named.items():
         if harvest.refusal:
@@ -41,6 +41,12 @@ def _files_of(path: Path) -> list[Path]:
         raise FileError(path, None, "there is no such file or folder", "Check the path.")
     real = path.resolve()
     return logs_in(real) if real.is_dir() else [real, *subagent_logs(real)]
+
+
+def _is_report(path: Path) -> bool:
+    with suppress(OSError):
+        return path.is_file() and is_benchmark_report(path)
+    return False
 
 
 def _import_report(store: Store, path: Path, harvest: Harvest, named_itself: bool) -> None:

@@ -29,6 +29,7 @@ REQUEST, ANSWER, EVENT = b">", b"<", b"!"
 MAX_VERBATIM_BYTES = 64 * 1024
 MAX_MESSAGE_BYTES = 128 * 1024 * 1024
 MAX_UNWRITTEN_BYTES = 16 * 1024 * 1024
+_MAX_SESSION_DIGITS = 160
 
 
 def open_journal(server: str) -> "Journal | None":
@@ -47,6 +48,7 @@ class Journal:
         self._file: tuple[int, Path] | None = None
         self._unwritten = bytearray()
         self._failed = False
+        self._name = _journal_name(current_session() or "")
         self.requests = _Lines(partial(self._message, REQUEST))
         self.answers = _Lines(partial(self._message, ANSWER))
         self._event(
@@ -88,14 +90,13 @@ class Journal:
     def _create(self) -> tuple[int, Path]:
         folder = writable_store(self._checkout) / JOURNALS_FOLDER
         folder.mkdir(mode=0o700, exist_ok=True)
-        name = os.urandom(8).hex()
         # A journal without its lock counts as finished, so it gets its name only once locked.
-        hidden = folder / f".{name}"
+        hidden = folder / f".{self._name}"
         descriptor = os.open(hidden, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
         try:
             fcntl.flock(descriptor, fcntl.LOCK_EX)
             suffix = INCOMPLETE_SUFFIX if self._failed else JOURNAL_SUFFIX
-            self._file = descriptor, hidden.rename(folder / f"{name}{suffix}")
+            self._file = descriptor, hidden.rename(folder / f"{self._name}{suffix}")
         except OSError:
             os.close(descriptor)
             hidden.unlink(missing_ok=True)
@@ -134,6 +135,12 @@ class _Lines:
             if len(self._begun) > MAX_MESSAGE_BYTES:
                 self._too_long = True
                 self._begun.clear()
+
+
+def _journal_name(session: str) -> str:
+    """It holds the session too, for a disk so full that the journal stays empty."""
+    told = os.fsencode(session).hex()
+    return f"{os.urandom(8).hex()}-{told if len(told) <= _MAX_SESSION_DIGITS else ''}"
 
 
 def _condensed(mark: bytes, line: bytes | None) -> list[bytes]:

@@ -3,6 +3,7 @@
 import fcntl
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import BinaryIO
@@ -61,8 +62,8 @@ def read_journal(path: Path, journal: BinaryIO, live: bool) -> list[Sighting]:
 class _Reader:
     def __init__(self, path: Path) -> None:
         self._path = path
-        self._name = path.name.partition(".")[0]
-        self._opening = messages.Open(JOURNAL_FORMAT_VERSION, server="unknown")
+        self._name, _, digits = path.name.partition(".")[0].partition("-")
+        self._opening = messages.Open(JOURNAL_FORMAT_VERSION, "unknown", _unhex(digits))
         self._client = messages.Client(None, None)
         self._tools: set[str] = set()
         self._times: list[datetime] = []
@@ -146,12 +147,19 @@ class _Reader:
         for sighting in sightings:
             sighting.client = _CLIENTS.get(self._client.name or "", self._client.name)
             sighting.client_version = self._client.version
-            sighting.saw_server(self._opening.server, *self._tools)
+            if self._times:
+                sighting.saw_server(self._opening.server, *self._tools)
             sighting.findings.extend(sorted(self.findings, key=lambda finding: finding.rule))
             ends = [step.ended for step in sighting.steps.values()]
             for moment in (self._times or [modified]) if len(sightings) == 1 else ends:
                 sighting.saw_time(moment)
         return sightings
+
+
+def _unhex(digits: str) -> str | None:
+    with suppress(ValueError):
+        return bytes.fromhex(digits).decode()
+    return None
 
 
 def _events(mark: bytes, text: bytes) -> Iterable[messages.Event]:

@@ -2,7 +2,8 @@
 
 import math
 from collections import deque
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from itertools import takewhile
 from typing import NamedTuple
 
 from msgspec import structs
@@ -51,6 +52,15 @@ def is_identified(use: Use) -> bool:
 
 def knows_session_better(new: Use, old: Use) -> bool:
     return _rank(new, _ON_SESSION) > _rank(old, _ON_SESSION)
+
+
+def could_have_twin(uses: Sequence[Use]) -> Callable[[Use], bool]:
+    """A quick test for a stored use: could it be the twin of any of these?"""
+    witnesses = {use.seen_by[0] for use in uses}
+    identified = all(map(is_identified, uses))
+    return lambda other: (
+        not (witnesses.issubset(other.seen_by) or (identified and is_identified(other)))
+    )
 
 
 def find_twins(uses: Sequence[Use], shelves: Sequence[Shelf]) -> Iterator[tuple[Use, int, Use]]:
@@ -133,7 +143,10 @@ def _first_twin(use: Use, queue: deque[Use], same_session: bool) -> Use | None:
         # The uses come in order of time, so what ended before this one began is done with.
         while queue and _end(queue[0]) + SLACK_SECONDS < _start(use):
             queue.popleft()
-    return next((other for other in queue if _are_twins(use, other, same_session)), None)
+    all_timed = bool(use.started and queue and queue[-1].started)
+    latest = _end(use) + SLACK_SECONDS if all_timed else math.inf
+    near = takewhile(lambda other: _start(other) <= latest, queue)
+    return next((other for other in near if _are_twins(use, other, same_session)), None)
 
 
 def _are_twins(use: Use, other: Use, same_session: bool) -> bool:

@@ -32,10 +32,34 @@ FORMATS = (
 )
 
 
-def recognise(log: LogFile) -> Format | None:
+class UnreadableLogError(Exception):
+    """Nothing can be read from the file. The message says why."""
+
+
+def read_log(log: LogFile) -> list[Sighting]:
+    """What the log shows. It never reads as empty because it was not understood."""
+    known = _recognise(log)
+    sightings = list(known.read(log))
+    if log.findings and not sightings:
+        raise UnreadableLogError(f"a damaged {known.name}, of which no record can be read")
+    for sighting in sightings:
+        sighting.origin = log.name
+        sighting.findings += log.findings
+    return sightings
+
+
+def _recognise(log: LogFile) -> Format:
+    problem = "empty"
     for _, line in islice(log.lines(), LINES_TO_RECOGNISE):
-        if isinstance(record := parse(line), dict):
+        record = parse(line)
+        if isinstance(record, dict):
             for candidate in FORMATS:
                 if candidate.recognises(record):
                     return candidate
-    return None
+        if record is not None:
+            problem = "unknown format"
+        elif problem == "empty" and line.strip():
+            problem = "unknown format: it is not valid JSON, or was cut short"
+    raise UnreadableLogError(
+        "a damaged archive" if log.findings and problem == "empty" else problem
+    )

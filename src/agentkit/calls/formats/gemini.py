@@ -107,7 +107,7 @@ def read_chat(log: LogFile) -> Iterable[Sighting]:
     def take(record: dict[str, Any]) -> None:
         if "sessionId" in record:
             header = convert(record, _Header)
-            nested = header.kind == "subagent" and log.path.parents[1].name == "chats"
+            nested = header.kind == "subagent" and log.path.parent.parent.name == "chats"
             sighting.session = log.path.parent.name if nested else header.session_id
             sighting.saw_time(header.start_time)
         # Older releases keep one document, and `$set` can replace all the messages.

@@ -23,6 +23,8 @@ _BUFFER_BYTES = 1 << 16
 _SALVAGE_ATTEMPTS = 64
 _GZIP, _ZSTD = b"\x1f\x8b", b"\x28\xb5\x2f\xfd"
 _OBJECT_START = re.compile(rb'\{"')
+# What `opencode export` says on stderr, which a redirection may put first.
+_PREAMBLE = re.compile(rb"Exporting session: \w*\s*")
 _DOCUMENT_START = re.compile(rb"\s*\{\s*\n")
 
 
@@ -95,6 +97,8 @@ def _open(path: Path, stack: ExitStack) -> io.BufferedReader:
         file = _buffered(lambda size: text.read(size).encode())
     while file.peek().startswith(codecs.BOM_UTF8):
         file.read(len(codecs.BOM_UTF8))
+    if preamble := _PREAMBLE.match(file.peek()):
+        file.read(preamble.end())
     return file
 
 
