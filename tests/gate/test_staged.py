@@ -1,0 +1,274 @@
+"""Which tree `--staged` judges, where, and when it need not run at all."""
+
+import os
+import shutil
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import pytest
+
+from agentkit.errors import AgentkitError
+from agentkit.gate.control import Control
+from agentkit.gate.kept import remove_kept_checkouts
+from agentkit.gate.state import gate_state
+from agentkit.gate.verifying import verify_commits
+from agentkit.project.project import open_project
+from tests.support.gates import (
+    BAD,
+    GOOD,
+    agda_project,
+    eventually,
+    gate,
+    outcome,
+    script,
+    settings,
+)
+from tests.support.repository import Repository
+
+pytestmark = pytest.mark.usefixtures("agda")
+
+IMPORTING = {"Good.agda": GOOD + "import New\n", "New.agda": "module New where\n"}
+
+
+@pytest.fixture
+def project(tmp_path):
+    return agda_project(tmp_path, settings("agda Good.agda"))
+
+
+def log_of(receipt):
+    return Path(receipt.log).read_text()
+
+
+def is_reused(repository, **request):
+    return outcome(repository, staged=True, **request).reused
+
+
+@pytest.mark.parametrize("how", ["untracked", "intent-to-add", "rm-cached", "ignored", "excluded"])
+def test_an_import_that_the_commit_lacks(project, how):
+    project.write(IMPORTING)
+    project.git("add", "Good.agda")
+    if how == "intent-to-add":
+        project.git("add", "-N", "New.agda")
+    elif how == "rm-cached":
+        project.commit("Add")
+        project.git("rm", "--cached", "New.agda")
+    elif how != "untracked":
+        project.write({".gitignore" if how == "ignored" else ".git/info/exclude": "_build\nNew.*"})
+        project.git("add", "--update")
+    assert gate(project).verdict == "green"
+    receipt = gate(project, staged=True)
+    assert (receipt.exit_code, receipt.tree) == (42, project.git("write-tree"))
+
+
+def test_the_kept_checkout_is_warm_and_exact_and_can_be_removed(project, home):
+    command = 'test "$(git rev-parse --show-toplevel)" = "$(pwd -P)" && agda Good.agda && ls'
+    project.write({**IMPORTING, **settings(f"{command} && touch litter"), "old": ""})
+    project.commit("Import")
+    project.run("agda", "Good.agda", expect=0)
+    project.write({"Scratch.agda": BAD})
+    first = log_of(gate(project, staged=True))
+    assert "Checking" not in first
+    assert "Scratch.agda" not in first
+    project.git("mv", "old", "new")
+    project.write({"Good.agda": IMPORTING["Good.agda"] + "u = t\n"})
+    project.git("add", "Good.agda")
+    second = log_of(gate(project, staged=True))
+    assert ("Checking Good" in second, "Checking New" in second) == (True, False)
+    assert {"new", "old", "litter"} & set(second.split()) == {"new"}
+    remove_kept_checkouts(open_project(project.root).checkout)
+    assert not list(home.glob(".cache/agentkit/checkouts/*"))
+
+
+def test_a_damaged_kept_checkout_mends_itself(project, home):
+    project.write({"Scratch.agda": BAD})
+    gate(project, staged=True)
+    [kept] = home.glob(".cache/agentkit/checkouts/*/tree/lib")
+    Repository(kept).write({"Good.agda": BAD, ".git/index.lock": "", ".git/HEAD": ""})
+    assert gate(project, staged=True, fresh=True).verdict == "green"
+
+
+def test_gates_take_turns_in_the_kept_checkout(repo, tmp_path):
+    waiting = f"until [ -e {tmp_path}/go ]; do sleep 0.05; done"
+    repo.write(settings(f"mkdir {tmp_path}/in && {waiting} && rmdir {tmp_path}/in"))
+    giving_up, started = Control(), threading.Event()
+    giving_up.on_start = lambda receipt: giving_up.cancel.set()
+    with ThreadPoolExecutor() as pool:
+        try:
+            first = pool.submit(gate, repo, staged=True)
+            eventually((tmp_path / "in").exists)
+            second = pool.submit(gate, repo, Control(on_start=lambda _: started.set()), staged=True)
+            started.wait(60)
+            cancelled = gate(repo, giving_up, staged=True)
+        finally:
+            (tmp_path / "go").touch()
+    assert (cancelled.verdict, cancelled.exit_code) == ("interrupted", None)
+    assert [first.result().verdict, second.result().verdict] == ["green", "green"]
+
+
+def test_staging_during_the_run(project):
+    adding = f"git -C {project.root} add Bad.agda"
+    project.write(settings(f"agda Good.agda && {adding}"))
+    project.commit("Configure")
+    project.write({"Bad.agda": BAD})
+    assert gate(project, staged=True).contradicted_by == ("index-changed",)
+
+
+def test_unstaged_settings_cannot_soften_the_gate(project):
+    project.write({"Good.agda": BAD})
+    project.git("add", "--all")
+    project.write(settings("true"))
+    assert gate(project, staged=True).exit_code == 42
+
+
+def test_filters_and_submodules_are_checked_out_as_staged(repo, tmp_path):
+    inner = Repository.create(tmp_path / "inner", {"value": "committed\n"})
+    repo.git("-c", "protocol.file.allow=always", "submodule", "add", inner.root, "sub")
+    repo.git("config", "filter.shout.smudge", "tr a-z A-Z")
+    repo.git("config", "filter.shout.clean", "tr A-Z a-z")
+    repo.write({".gitattributes": "loud filter=shout\n", "loud": "HEY\n"})
+    repo.write(settings("cat sub/value loud"))
+    repo.commit("Add")
+    repo.write({"sub/value": "edited\n"})
+    assert log_of(gate(repo)) == "edited\nHEY\n"
+    receipt = gate(repo, staged=True)
+    assert (receipt.verdict, log_of(receipt)) == ("green", "committed\nHEY\n")
+
+
+def test_a_conflict_or_no_repository_is_refused(repo, tmp_path):
+    entries = "".join(f"100644 {'1' * 40} {stage}\tfile\n" for stage in (2, 3))
+    repo.run("git", "update-index", "--index-info", stdin=entries, expect=0)
+    with pytest.raises(AgentkitError, match="unmerged"):
+        gate(repo, staged=True, command=["true"])
+    with pytest.raises(AgentkitError, match="not in a git repository"):
+        gate(Repository(tmp_path), staged=True, command=["true"])
+
+
+def test_nothing_is_written_to_a_git_folder_that_cannot_take_the_store(project, monkeypatch):
+    # A file in the store's place refuses even root, whom permissions would let through.
+    project.write({".git/agentkit": "", "Good.agda": GOOD + "u = t\n"})
+    project.git("add", "--all")
+    project.write({"Scratch.agda": BAD})
+    monkeypatch.setenv("XDG_CACHE_HOME", str(project.root / "Good.agda"))
+    monkeypatch.setattr("tempfile.tempdir", str(project.root.parent))
+
+    def contents():
+        files = (path for path in (project.root / ".git").rglob("*") if path.is_file())
+        return {path: path.read_bytes() for path in files}
+
+    before = contents()
+    receipt = gate(project, staged=True)
+    assert (receipt.verdict, receipt.coverage.checked) == ("green", 1)
+    assert receipt.log.startswith(f"{project.root}/.agentkit/")
+    assert is_reused(project)
+    assert contents() == before
+
+
+def test_reuse_needs_a_green_acceptance_run_and_fresh_refuses_it(project):
+    gate(project, audit=False)
+    gate(project, command=["agda", "Good.agda"])
+    first = outcome(project, staged=True)
+    assert not first.reused
+    project.write({"README.md": "Prose", "reports/2026-01-01-a.md": "Report"})
+    project.git("add", "--all")
+    assert outcome(project, staged=True) == (first.receipt, True)
+    assert is_reused(project.add_worktree("sibling"))
+    assert not is_reused(project, fresh=True)
+    assert not outcome(project).reused
+
+
+def test_a_later_red_on_the_same_sources_ends_reuse(repo, tmp_path):
+    repo.write(settings(f"test ! -e {tmp_path}/fail"))
+    repo.commit("Configure")
+    green = gate(repo)
+    (tmp_path / "fail").touch()
+    red = gate(repo)
+    state = gate_state(open_project(repo.root))
+    assert (state.green, state.running, state.latest) == (green, None, red)
+    assert not is_reused(repo)
+
+
+def test_strict_reuses_no_receipt_with_findings(project):
+    project.write({"Bad.agda": BAD})
+    project.commit("Add an orphan")
+    gate(project)
+    assert gate(project, staged=True, strict=True).verdict == "contradicted"
+    assert is_reused(project)
+
+
+@pytest.mark.parametrize("change", ["checker", "lock", "variable", "library", "settings"])
+def test_another_toolchain_or_configuration_is_not_reused(tmp_path, monkeypatch, home, agda, change):
+    entered = tmp_path / "entered"
+    launcher = script(tmp_path / "enter", f'touch {entered}; exec "$@"')
+    wrapper = script(tmp_path / "bin/agda", f'exec {agda} "$@"')
+    monkeypatch.setenv("PATH", str(wrapper.parent), prepend=os.pathsep)
+    Repository(tmp_path).write({"dep/dep.agda-lib": "name: dep-1.0\ninclude: .\n", "dep/D.agda": ""})
+    Repository(home).write({".agda/libraries": f"{tmp_path}/dep/dep.agda-lib\n"})
+    files = {
+        "lib.agda-lib": "name: lib\ninclude: .\ndepend: dep\n",
+        ".gitignore": "_build\nflake.lock\nagentkit.yaml\n",
+    }
+    project = agda_project(tmp_path, files, settings("agda Good.agda", launcher=str(launcher)))
+    assert gate(project).verdict == "green"
+    entered.unlink()
+    assert is_reused(project)
+    assert not entered.exists()
+    {
+        "checker": lambda: script(wrapper, f'exec {agda} "$@" # newer'),
+        "lock": lambda: project.write({"flake.lock": "{}"}),
+        "variable": lambda: monkeypatch.setenv("AGDA_OPTS", "--safe"),
+        "library": lambda: (tmp_path / "dep/D.agda").write_text("-- edited"),
+        "settings": lambda: project.write(settings("agda  Good.agda", launcher=str(launcher))),
+    }[change]()
+    assert not is_reused(project)
+
+
+def test_a_new_worktree_is_warmed_by_copy_and_agda_still_judges(tmp_path, each_agda):
+    project = agda_project(tmp_path, IMPORTING, settings("agda Good.agda"))
+    gate(project)
+    sibling = project.add_worktree("sibling")
+    assert log_of(gate(sibling)) == ""
+    assert all(path.stat().st_nlink == 1 for path in sibling.root.rglob("*.agdai"))
+    broken = project.add_worktree("broken")
+    broken.write({"New.agda": BAD.replace("Bad", "New")})
+    assert gate(broken).exit_code == 42
+
+
+def test_a_cache_that_the_user_deleted_stays_deleted(project):
+    gate(project)
+    sibling = project.add_worktree("sibling")
+    gate(sibling)
+    shutil.rmtree(sibling.root / "_build")
+    assert "Checking Good" in log_of(gate(sibling))
+
+
+def test_verify_names_what_a_rebase_or_no_verify_left(project):
+    gate(project)
+    project.git("tag", "start")
+    project.write({"README.md": "Prose"})
+    project.commit("Prose")
+    project.write({"Good.agda": GOOD + "u = t\n"})
+    project.commit("Unchecked")
+    gate(project, command=["true"])
+    result = project.agentkit("verify", "start..HEAD", "--json", expect=1).json
+    assert [(each["subject"], bool(each["receipt"])) for each in result["commits"]] == [
+        ("Prose", True),
+        ("Unchecked", False),
+    ]
+    assert result["missing"] == [project.git("rev-parse", "HEAD")]
+    gate(project)
+    opened = open_project(project.root)
+    assert [bool(each.receipt) for each in verify_commits(opened, "HEAD")] == [True]
+    assert [each.receipt for each in verify_commits(opened, "HEAD", "other")] == [None]
+    base = project.add_worktree("base")
+    base.git("reset", "--hard", "start")
+    base.write({"Other.agda": "module Other where\n"})
+    base.commit("Other")
+    project.git("rebase", "base")
+    assert [each.receipt for each in verify_commits(opened, "base..HEAD")] == [None, None]
+
+
+@pytest.mark.parametrize("revision", ["absent", "--all", "", "HEAD:Good.agda", "HEAD..absent"])
+def test_verify_refuses_what_is_no_commit(project, revision):
+    with pytest.raises(AgentkitError, match="names no commit"):
+        verify_commits(open_project(project.root), revision)

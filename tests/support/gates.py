@@ -1,0 +1,74 @@
+"""Small projects with a gate, and that gate run in this process."""
+
+import json
+import time
+from contextlib import suppress
+
+import psutil
+
+from agentkit.gate.control import Control
+from agentkit.gate.judging import Request, judge
+from agentkit.project.project import open_project
+from tests.support.repository import Repository
+
+GOOD = "module Good where\ndata T : Set where t : T\n"
+BAD = "module Bad where\ndata T : Set where t : T\nwrong : T\nwrong = Set\n"
+AGDA_LIBRARY = {
+    "lib.agda-lib": "name: lib\ninclude: .\n",
+    ".gitignore": "_build/\n",
+    "Good.agda": GOOD,
+}
+
+
+def settings(command=None, **gate):
+    if command:
+        gate["commands"] = {"check": command}
+    return {"agentkit.yaml": json.dumps({"gate": gate})}
+
+
+def makefile(*recipe, heading=".PHONY: check"):
+    return {"Makefile": f"{heading}\ncheck:\n" + "".join(f"\t{line}\n" for line in recipe)}
+
+
+def agda_project(folder, *files):
+    merged = {name: text for each in (AGDA_LIBRARY, *files) for name, text in each.items()}
+    return Repository.create(folder / "lib", merged)
+
+
+def outcome(repository, control=None, **request):
+    return judge(open_project(repository.root), Request(**request), control or Control())
+
+
+def gate(repository, control=None, **request):
+    return outcome(repository, control, **request).receipt
+
+
+def rules(receipt):
+    return set(receipt.finding_counts)
+
+
+def script(path, text):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text(f"#!/bin/sh\n{text}\n")
+    path.chmod(0o755)
+    return path
+
+
+def eventually(condition, seconds=60):
+    deadline = time.monotonic() + seconds
+    while not (answer := condition()):
+        assert time.monotonic() < deadline, "the condition never held"
+        time.sleep(0.02)
+    return answer
+
+
+def pids_in(path, count=1):
+    """Waits until the command has written that many process IDs."""
+    eventually(lambda: path.exists() and path.read_text().count("\n") >= count)
+    return [int(word) for word in path.read_text().split()]
+
+
+def is_gone(pid):
+    with suppress(psutil.NoSuchProcess):
+        return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    return True
