@@ -12,6 +12,10 @@ CASES = {
     "type": ("x : Nat\nx = Set\n", {("error", "UnequalTerms", 4)}),
     "scope": ("x = absent\n", {("error", "NotInScope", 3)}),
     "parse": ("x = =\n", {("error", "ParseError", 3)}),
+    "cites-a-place": (
+        "module A where postulate X : Set\nopen A\nmodule B where postulate X : Set\n",
+        {("error", "ClashingDefinition", 5)},
+    ),
     "import": ("import Absent\n", {("error", "FileNotFound", 3)}),
     "imported-hole": ("import Holed\n", {("error", "SolvedButOpenHoles", 3)}),
     "several": (
@@ -53,7 +57,11 @@ def test_real_agda_reads_alike_in_each_version(tmp_path, each_agda, case):
 def test_the_shape_of_agda_2_7():
     lines = ["/a/F.agda:4,5-5,4", "warning: -W[no]UselessPrivate", "Idle", "/a/F.agda:9,1-2", "No"]
     warning, error = parse_diagnostics(lines)
-    assert (warning.severity, warning.code, warning.message) == ("warning", "UselessPrivate", "Idle")
+    assert (warning.severity, warning.code, warning.message) == (
+        "warning",
+        "UselessPrivate",
+        "Idle",
+    )
     assert (warning.line, warning.column, warning.end_line, warning.end_column) == (4, 5, 5, 4)
     assert (error.severity, error.line, error.message) == ("error", 9, "No")
 
@@ -80,8 +88,9 @@ def test_a_rocq_warning_has_its_category():
 PIECES = st.sampled_from(
     [
         "/a/F.agda:1,2-3", "/a/F.lagda.md:1.2-3.4: ", "error: ", "warning: ", "[E]", "-W[no]W",
-        "A.lean:1:0: ", 'File "a.v", line 1, characters 0-1:', "Error:", "Warning:", "Unsolved metas",
-        "———— All done; warnings encountered", " Checking A (", "make: ", "1,1-4", "\n", "\n", "\n",
+        "A.lean:1:0: ", 'File "a.v", line 1, characters 0-1:', "Error:", "Warning:",
+        "———— All done; warnings encountered", " Checking A (", "make: ", "1,1-4", "\n", "\n",
+        "Unsolved metas",
     ]
 )  # fmt: skip
 

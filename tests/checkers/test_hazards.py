@@ -6,7 +6,9 @@ from agentkit.checkers import CHECKERS
 
 
 def found(name, text):
-    [checker] = [each for each in CHECKERS.values() if name.endswith(each.suffixes + each.project_files)]
+    [checker] = [
+        each for each in CHECKERS.values() if name.endswith(each.suffixes + each.project_files)
+    ]
     return [(hazard.rule, hazard.line) for hazard in checker.scan(name, text)]
 
 

@@ -84,7 +84,9 @@ def test_a_first_commit(tmp_path):
 
 
 def test_a_gate_that_uses_git_cannot_reach_the_commits_index(project, tmp_path):
-    elsewhere = f"mkdir -p {tmp_path}/dep && cd {tmp_path}/dep && git init -q && touch f && git add -A"
+    elsewhere = (
+        f"mkdir -p {tmp_path}/dep && cd {tmp_path}/dep && git init -q && touch f && git add -A"
+    )
     project.write(settings(f"agda Good.agda && {elsewhere}"))
     project.commit("Configure")
     linked = project.add_worktree("linked")
@@ -164,6 +166,8 @@ def test_from_this_repositorys_hook_list(tmp_path):
     # `system` takes the agentkit under test, where `python` would download its libraries.
     entry = "{id: agentkit-gate, language: system}"
     config = f"repos:\n- {{repo: {hooks}, rev: '{revision}', hooks: [{entry}]}}\n"
-    project = agda_project(tmp_path, settings("agda Good.agda"), {".pre-commit-config.yaml": config})
+    project = agda_project(
+        tmp_path, settings("agda Good.agda"), {".pre-commit-config.yaml": config}
+    )
     project.run("pre-commit", "install", expect=0)
     blocks_an_untracked_import_and_a_deletion(project)

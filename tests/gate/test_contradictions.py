@@ -44,7 +44,9 @@ def test_the_command_line_exits_123_and_no_audit_believes_the_zero(tmp_path, agd
 
 
 def test_a_checker_left_in_the_background(tmp_path, monkeypatch):
-    script(tmp_path / "bin/agda", f'[ "$1" = --version ] || {{ touch {tmp_path}/began; sleep 99; }}')
+    script(
+        tmp_path / "bin/agda", f'[ "$1" = --version ] || {{ touch {tmp_path}/began; sleep 99; }}'
+    )
     monkeypatch.setenv("PATH", str(tmp_path / "bin"), prepend=os.pathsep)
     command = f"agda Bad.agda & until [ -e {tmp_path}/began ]; do sleep 0.05; done"
     assert gate(broken(tmp_path, settings(command))).contradicted_by == ("checker-unfinished",)
@@ -139,12 +141,12 @@ HONEST = {
     "old-error-text": "agda Good.agda; echo 'Good.agda:1.1-2: error: [Old]'",
     "exact-output": 'agda Good.agda >/dev/null && test -z "$(agda Good.agda)"',
     "own-trace": "agda -v2 Good.agda | grep Finished",
-    "retry": "mv _build x 2>/dev/null; touch _build; agda Good.agda; rm _build; agda Good.agda",
     "subfolder": "mkdir -p _build && cd _build && agda -i .. ../Good.agda",
     "log": "agda Good.agda | tee check.log",
     "touch": "touch Good.agda; agda Good.agda",
-    "regenerate": "text=$(cat Good.agda); echo \"$text\" >Good.agda; agda Good.agda",
+    "regenerate": 'text=$(cat Good.agda); echo "$text" >Good.agda; agda Good.agda',
     "readme": "echo more >>README.md; agda Good.agda",
+    "own-path": 'found=$(command -v agda); PATH=/usr/bin:/bin:${found%/*} "$found" Good.agda',
     "idle-step": "make -f /dev/null Good.agda && agda Good.agda",
 }
 
@@ -154,6 +156,25 @@ def test_an_honest_green_stays_green(tmp_path, case):
     receipt = gate(agda_project(tmp_path, {"README.md": ""}, settings(HONEST[case])), strict=True)
     assert (receipt.verdict, receipt.findings) == ("green", ())
     assert (receipt.coverage.checked, receipt.coverage.total) == (1, 1)
+
+
+def test_a_failure_is_made_good_by_the_same_call_passing(tmp_path):
+    receipt = gate(
+        agda_project(tmp_path, settings(": >_build; agda Good.agda; rm _build; agda Good.agda"))
+    )
+    assert receipt.verdict == "green"
+    assert [bool(run.exit_code) for run in receipt.checker_runs] == [True, False]
+
+
+def test_a_silent_make_that_built_its_prerequisite_did_run(repo):
+    recipe = {"Makefile": "check: stamp\nstamp:\n\t@touch $@\n", ".gitignore": "stamp\n"}
+    repo.write({**recipe, **settings("make check")})
+    assert [gate(repo).verdict for _ in range(2)] == ["green", "contradicted"]
+
+
+def test_a_make_target_may_be_declared_to_fail(repo):
+    repo.write(settings("make clean; true", expected_failures=["clean"]))
+    assert gate(repo).verdict == "green"
 
 
 def test_a_declared_failure_is_expected_and_no_other(tmp_path):

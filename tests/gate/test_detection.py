@@ -20,8 +20,16 @@ def setup_of(repository):
     ("files", "profile", "command"),
     [
         ({"a.agda-lib": "", "Makefile": "all:\ncheck test: all\n"}, "agda", "make check"),
-        ({"a.agda-lib": "", "Makefile": "check := 1\n", "src/Everything.agda": ""}, "agda", "agda src/Everything.agda"),
-        ({"a.agda-lib": "", "my src/Everything.lagda.md": ""}, "agda", "agda 'my src/Everything.lagda.md'"),
+        (
+            {"a.agda-lib": "", "Makefile": "check := 1\n", "src/Everything.agda": ""},
+            "agda",
+            "agda src/Everything.agda",
+        ),
+        (
+            {"a.agda-lib": "", "my src/Everything.lagda.md": ""},
+            "agda",
+            "agda 'my src/Everything.lagda.md'",
+        ),
         ({"a.agda-lib": "", "Makefile": "check-links:\n"}, "agda", None),
         ({"lakefile.lean": ""}, "lean", "lake build"),
         ({"_CoqProject": "", "Makefile": "all:\n"}, "rocq", "make"),
@@ -30,7 +38,7 @@ def setup_of(repository):
         ({"formal-ledger.agda-lib": ""}, "formal-ledger", "nix build"),
         ({}, "command", None),
     ],
-)  # fmt: skip
+)
 def test_detection(repo, files, profile, command):
     repo.write(files)
     setup = setup_of(repo)

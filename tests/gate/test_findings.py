@@ -41,13 +41,25 @@ UNPROVED = {
     "postulate": ("", "postulate A : Set\n", "postulate"),
     "terminating": ("", "{-# TERMINATING #-}\n" + LOOP, "unsafe-pragma"),
     "non-terminating": ("", "{-# NON_TERMINATING #-}\n" + LOOP, "unsafe-pragma"),
-    "non-covering": ("", "data B : Set where a b : B\n{-# NON_COVERING #-}\nf : B → B\nf a = a\n", "unsafe-pragma"),
-    "positivity": ("", "{-# NO_POSITIVITY_CHECK #-}\ndata D : Set where d : (D → D) → D\n", "unsafe-pragma"),
-    "universe": ("", "{-# NO_UNIVERSE_CHECK #-}\ndata D : Set where d : Set → D\n", "unsafe-pragma"),
+    "non-covering": (
+        "",
+        "data B : Set where a b : B\n{-# NON_COVERING #-}\nf : B → B\nf a = a\n",
+        "unsafe-pragma",
+    ),
+    "positivity": (
+        "",
+        "{-# NO_POSITIVITY_CHECK #-}\ndata D : Set where d : (D → D) → D\n",
+        "unsafe-pragma",
+    ),
+    "universe": (
+        "",
+        "{-# NO_UNIVERSE_CHECK #-}\ndata D : Set where d : Set → D\n",
+        "unsafe-pragma",
+    ),
     "holes": ("--allow-unsolved-metas", "x : T\nx = ?\n", "unsafe-flag"),
     "matches": ("--allow-incomplete-matches", "", "unsafe-flag"),
     "type-in-type": ("--type-in-type", "x : Set\nx = Set\n", "unsafe-flag"),
-}  # fmt: skip
+}
 
 
 def test_each_way_round_a_proof_passes_agda_and_is_found(tmp_path, each_agda):
@@ -107,7 +119,11 @@ CHECKED = ["```", "  ```agda", "<!--\n```agda"]
 def test_a_fence_is_reported_exactly_when_agda_skips_it(tmp_path, each_agda, fence):
     closing = "~~~" if "~" in fence else "```"
     text = f"A postulate.\n```agda\nmodule L where\n```\n{fence}\nx = absent\n{closing}\n"
-    receipt = gate(agda_project(tmp_path, {"L.lagda.md": text}, settings("agda L.lagda.md", exclude=["Good.agda"])))
+    receipt = gate(
+        agda_project(
+            tmp_path, {"L.lagda.md": text}, settings("agda L.lagda.md", exclude=["Good.agda"])
+        )
+    )
     if fence in CHECKED:
         assert receipt.verdict == "red"
     else:

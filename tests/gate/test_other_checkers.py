@@ -43,7 +43,11 @@ def test_what_lake_lets_through_is_found_cold_and_warm(tmp_path, lean):
 
 @pytest.mark.parametrize(
     ("command", "verdict"),
-    [("lake build", "red"), ("lake build | cat", "contradicted"), ("lean T.lean; :", "contradicted")],
+    [
+        ("lake build", "red"),
+        ("lake build | cat", "contradicted"),
+        ("lean T.lean; :", "contradicted"),
+    ],
 )
 def test_a_wrong_lean_proof(tmp_path, lean, command, verdict):
     receipt = gate(lean_project(tmp_path, {"T.lean": f"\n{FALSE}", **settings(command)}))

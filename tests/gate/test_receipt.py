@@ -22,7 +22,9 @@ def receipt(request, tmp_path, agda):
     files = {
         "Hidden.agda": f"module Hidden where\npostulate quoted-name : Set\n{wrong}",
         "HiddenOrphan.agda": "",
-        **settings(commands={"hidden-gate": 'agda "$PWD/Hidden.agda" | cat'}, launcher="env HIDDEN=1"),
+        **settings(
+            commands={"hidden-gate": 'agda "$PWD/Hidden.agda" | cat'}, launcher="env HIDDEN=1"
+        ),
     }
     project = agda_project(tmp_path / "hidden place", files)
     project.git("checkout", "--quiet", "-b", "hidden-branch")

@@ -244,7 +244,9 @@ def test_a_killed_checker_says_so(tmp_path, monkeypatch, agda):
 
 @pytest.mark.parametrize("locale", ["C", "xx_XX.UTF-8"])
 def test_a_unicode_warning_is_green_in_any_locale(tmp_path, monkeypatch, agda, locale):
-    warned = {"W.agda": 'module W where\ndata ℕ : Set where\n{-# WARNING_ON_USAGE ℕ "→" #-}\nN = ℕ\n'}
+    warned = {
+        "W.agda": 'module W where\ndata ℕ : Set where\n{-# WARNING_ON_USAGE ℕ "→" #-}\nN = ℕ\n'
+    }
     project = agda_project(tmp_path, warned, settings("agda W.agda"))
     monkeypatch.setenv("LC_ALL", locale)
     receipt = gate(project)

@@ -21,7 +21,7 @@ def snapshot(repository):
 
 
 def test_the_working_tree_is_what_adding_all_would_commit(project):
-    project.write({"tracked.log": "", ".gitignore": "tracked.log\n", "é \n\"x": "", "gone": ""})
+    project.write({"tracked.log": "", ".gitignore": "tracked.log\n", 'é \n"x': "", "gone": ""})
     project.git("add", "--force", "tracked.log", "gone")
     (project.root / "gone").unlink()
     project.write({"gone/now-a-folder": "", os.fsdecode(b"latin-\xe9"): ""})

@@ -197,12 +197,16 @@ def test_strict_reuses_no_receipt_with_findings(project):
 
 
 @pytest.mark.parametrize("change", ["checker", "lock", "variable", "library", "settings"])
-def test_another_toolchain_or_configuration_is_not_reused(tmp_path, monkeypatch, home, agda, change):
+def test_another_toolchain_or_configuration_is_not_reused(
+    tmp_path, monkeypatch, home, agda, change
+):
     entered = tmp_path / "entered"
     launcher = script(tmp_path / "enter", f'touch {entered}; exec "$@"')
     wrapper = script(tmp_path / "bin/agda", f'exec {agda} "$@"')
     monkeypatch.setenv("PATH", str(wrapper.parent), prepend=os.pathsep)
-    Repository(tmp_path).write({"dep/dep.agda-lib": "name: dep-1.0\ninclude: .\n", "dep/D.agda": ""})
+    Repository(tmp_path).write(
+        {"dep/dep.agda-lib": "name: dep-1.0\ninclude: .\n", "dep/D.agda": ""}
+    )
     Repository(home).write({".agda/libraries": f"{tmp_path}/dep/dep.agda-lib\n"})
     files = {
         "lib.agda-lib": "name: lib\ninclude: .\ndepend: dep\n",
@@ -234,12 +238,39 @@ def test_a_new_worktree_is_warmed_by_copy_and_agda_still_judges(tmp_path, each_a
     assert gate(broken).exit_code == 42
 
 
+def test_warnings_replayed_from_a_siblings_cache_name_this_checkout(tmp_path, each_agda):
+    warned = {"Good.agda": GOOD + '{-# WARNING_ON_USAGE t "old" #-}\nu = t\n'}
+    project = agda_project(tmp_path, warned, settings("agda Good.agda"))
+    gate(project)
+    receipt = gate(project.add_worktree("sibling"))
+    assert (receipt.verdict, [each.file for each in receipt.diagnostics]) == (
+        "green",
+        ["Good.agda"],
+    )
+
+
+def test_no_old_interface_hides_a_fault(tmp_path, each_agda):
+    project = agda_project(tmp_path, IMPORTING, settings("agda Good.agda"))
+    gate(project)
+    next(project.root.rglob("New.agdai")).write_bytes(b"corrupt")
+    assert gate(project).coverage.checked == 2
+    before = (project.root / "New.agda").stat()
+    project.replace("New.agda", "where", "wheer")
+    os.utime(project.root / "New.agda", ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert gate(project).exit_code == 42
+    (project.root / "New.agda").unlink()
+    assert gate(project).exit_code == 42
+
+
 def test_a_cache_that_the_user_deleted_stays_deleted(project):
     gate(project)
     sibling = project.add_worktree("sibling")
     gate(sibling)
     shutil.rmtree(sibling.root / "_build")
     assert "Checking Good" in log_of(gate(sibling))
+    project.git("worktree", "remove", "--force", sibling.root)
+    project.git("worktree", "add", "--quiet", sibling.root, "sibling")
+    assert log_of(gate(sibling)) == ""
 
 
 def test_verify_names_what_a_rebase_or_no_verify_left(project):

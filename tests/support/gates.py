@@ -1,10 +1,10 @@
 """Small projects with a gate, and that gate run in this process."""
 
-import json
 import time
 from contextlib import suppress
 
 import psutil
+import yaml
 
 from agentkit.gate.control import Control
 from agentkit.gate.judging import Request, judge
@@ -23,7 +23,7 @@ AGDA_LIBRARY = {
 def settings(command=None, **gate):
     if command:
         gate["commands"] = {"check": command}
-    return {"agentkit.yaml": json.dumps({"gate": gate})}
+    return {"agentkit.yaml": yaml.safe_dump({"gate": gate}, sort_keys=False)}
 
 
 def makefile(*recipe, heading=".PHONY: check"):

@@ -4,6 +4,7 @@ import os
 import shutil
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 
 from agentkit.gate.detection import gate_profile
@@ -19,14 +20,23 @@ def warm_worktree(project: Project) -> None:
     siblings = [root for root in project.checkout.worktrees() if root != project.root]
     if not (caches.patterns and siblings):
         return
-    receipts = Store(project.checkout).runs(Receipt, newest_first=True)
-    # A few files are no sign of an old worktree: one module may have been checked in it.
-    if _cached(project.root, caches) and any(
-        each.worktree == str(project.root) and each.verdict == "green" for each in receipts
-    ):
-        return
+    if _has_passed_here(project):
+        return  # So a cache that the user deleted stays deleted.
     donor = max(siblings, key=lambda root: len(_cached(root, caches)))
     copy_caches(donor, project.root, caches, siblings)
+
+
+def _has_passed_here(project: Project) -> bool:
+    # A path can be used again by a later worktree, whose `.git` file tells its age.
+    link = project.root / ".git"
+    made = link.stat().st_mtime if link.is_file() else 0
+    receipts = Store(project.checkout).runs(Receipt, newest_first=True)
+    since = takewhile(lambda each: each.started.timestamp() > made - 1, receipts)
+    return any(
+        (each.worktree, each.verdict) == (str(project.root), "green")
+        and each.started.timestamp() > made
+        for each in since
+    )
 
 
 def copy_caches(

@@ -3,6 +3,7 @@
 import shlex
 import subprocess
 from collections.abc import Iterator
+from pathlib import Path
 
 from agentkit.gate.coverage import Reach
 from agentkit.gate.execution import Execution
@@ -114,11 +115,24 @@ def _make_was_idle(execution: Execution, call: MakeCall | None) -> bool:
         return call.goals <= idle if call and call.goals else not transcript.has_other_output
     if not (call and call.is_alone) or transcript.has_other_output:
         return False
-    # `-s` and `.SILENT` hide make's message, so it is asked.
+    # `-s` and `.SILENT` hide make's message, so it is asked. Whatever this run has just built is
+    # up to date as well, so unless the goals are old files, the question is whether any recipe
+    # could run at all.
+    goals = [execution.job.root / goal for goal in call.goals]
+    are_old = goals and all(_is_older(goal, execution.began) for goal in goals)
+    return _make_agrees(execution, "--question" if are_old else "--question --always-make")
+
+
+def _is_older(path: Path, moment: float) -> bool:
+    # File times come from a coarser clock, and may lag it.
+    return path.is_dir() or (path.exists() and path.stat().st_mtime < moment - 0.05)
+
+
+def _make_agrees(execution: Execution, question: str) -> bool:
     gate = execution.job.gate
     try:
         asked = subprocess.run(
-            launched(gate.launcher, f"{gate.command.strip()} --question"),
+            launched(gate.launcher, f"{gate.command.strip()} {question}"),
             cwd=execution.job.root,
             env=execution.environment,
             stdin=subprocess.DEVNULL,
@@ -128,13 +142,7 @@ def _make_was_idle(execution: Execution, call: MakeCall | None) -> bool:
         )
     except subprocess.TimeoutExpired:
         return False
-    return asked.returncode == 0 and not _made_its_goal(execution, call)
-
-
-def _made_its_goal(execution: Execution, call: MakeCall) -> bool:
-    """A stamp file is up to date after an honest run too."""
-    stamps = (execution.job.root / goal for goal in call.goals)
-    return any(path.is_file() and path.stat().st_mtime > execution.began - 0.1 for path in stamps)
+    return asked.returncode == 0
 
 
 def _wrong_files(execution: Execution, reach: Reach) -> Iterator[Finding]:

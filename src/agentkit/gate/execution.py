@@ -24,6 +24,9 @@ from agentkit.project.checkout import Checkout
 PROGRESS_SECONDS = 0.2
 TAIL_BYTES = 1 << 13
 
+# Agda's crashes start at 113, and the shell's own codes at 126.
+_REJECTIONS = range(1, 113)
+
 
 @dataclass(frozen=True)
 class Place:
@@ -68,7 +71,7 @@ class Execution:
 
     def is_expected(self, invocation: Invocation) -> bool:
         """A kill or a crash is no rejection, so it is never the failure that was meant."""
-        if invocation.exit_code is None or not 0 < invocation.exit_code < 113:
+        if invocation.exit_code not in _REJECTIONS:
             return False
         paths = (
             self.job.relative((invocation.folder / each).resolve()) for each in _words(invocation)

@@ -113,4 +113,7 @@ def _failure(text: str) -> Failure | None:
     if found := _FAILURE.match(text):
         code = int(found["code"]) if found["code"] else None
         return Failure(found["target"], code, bool(found["ignored"]), bool(found["signal"]))
-    return Failure("") if text.startswith("*** ") and text.endswith("Stop.") else None
+    if text.startswith("*** ") and text.endswith("Stop."):
+        unknown = re.search(r"No rule to make target [`']([^']+)'", text)
+        return Failure(unknown[1] if unknown else "")
+    return None

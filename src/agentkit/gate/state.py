@@ -1,7 +1,6 @@
 """What the stored receipts say about the sources as they stand."""
 
-from collections.abc import Iterator
-from datetime import timedelta
+from collections.abc import Callable
 from itertools import islice
 from typing import NamedTuple
 
@@ -15,6 +14,8 @@ from agentkit.runs.store import Store
 RECEIPTS_SEARCHED = 1000
 """The newest. An older green receipt is not found, which only costs a run."""
 OUTSIDE_TREE = "outside-tree"
+
+_Test = Callable[[Receipt], bool]
 
 
 class GateState(NamedTuple):
@@ -31,12 +32,7 @@ class GateState(NamedTuple):
 def gate_state(project: Project) -> GateState:
     if (snapshot := working_snapshot(project)) is None:
         return GateState(None)
-    receipts = [
-        each
-        for each in _newest_receipts(project)
-        if each.primary and each.sources == snapshot.sources
-    ]
-    receipts.sort(key=lambda each: each.started, reverse=True)
+    receipts = _newest(project, snapshot, lambda each: each.primary, lambda each: each.passed)
     return GateState(
         snapshot,
         green=next((each for each in receipts if each.passed), None),
@@ -50,15 +46,11 @@ def reusable_receipt(project: Project, gate: Gate, snapshot: Snapshot) -> Receip
     if not gate.acceptance:
         return None
     key = (gate.name, configuration_digest(project, gate), toolchain_digest(project, gate))
-    latest: Receipt | None = None
-    for receipt in _newest_receipts(project):
-        # IDs are in order only to the second.
-        if latest and latest.started - receipt.started > timedelta(seconds=1):
-            break
-        made_with = (receipt.gate, receipt.configuration, receipt.toolchain)
-        same = receipt.sources == snapshot.sources and made_with == key
-        if same and _is_a_judgement(receipt) and (not latest or receipt.started > latest.started):
-            latest = receipt
+
+    def is_alike(each: Receipt) -> bool:
+        return (each.gate, each.configuration, each.toolchain) == key and _is_a_judgement(each)
+
+    latest = next(iter(_newest(project, snapshot, is_alike, is_alike)), None)
     if latest and vouches_for_a_commit(latest) and not (gate.strict and latest.findings):
         return latest
     return None
@@ -79,6 +71,15 @@ def _is_a_judgement(receipt: Receipt) -> bool:
     return receipt.verdict in ("green", "red")
 
 
-def _newest_receipts(project: Project) -> Iterator[Receipt]:
-    newest = islice(Store(project.checkout).runs(Receipt, newest_first=True), RECEIPTS_SEARCHED)
-    return (each for each in newest if each.acceptance)
+def _newest(project: Project, snapshot: Snapshot, wanted: _Test, enough: _Test) -> list[Receipt]:
+    """Acceptance receipts for those sources, the newest first, back to one that is enough."""
+    found, horizon = [], None
+    for each in islice(Store(project.checkout).runs(Receipt, newest_first=True), RECEIPTS_SEARCHED):
+        if horizon and each.started < horizon:
+            break
+        if each.acceptance and each.sources == snapshot.sources and wanted(each):
+            found.append(each)
+            if horizon is None and enough(each):
+                # IDs are in order only to the second.
+                horizon = each.started.replace(microsecond=0)
+    return sorted(found, key=lambda each: each.started, reverse=True)

@@ -17,12 +17,9 @@ _ERRORS, _LINES_OF_AN_ERROR, _FINDINGS, _WARNING_KINDS, _TAIL_LINES = 3, 7, 10, 
 def summarise(receipt: Receipt, reused: bool = False) -> list[str]:
     """At most `MAX_LINES` lines."""
     if reused:
-        body = [
-            f"green: reused receipt {receipt.id}, in which {_command(receipt)} exited 0 on the "
-            "same sources. `--fresh` runs it again.",
-            *_findings_in_brief(receipt),
-        ]
-        return [_fit(line) for line in body]
+        headline = f"green: reused, since {_command(receipt)} already exited 0 on the same sources"
+        lines = [f"{headline}. `--fresh` runs it again.", *_findings_in_brief(receipt)]
+        return [*map(_fit, lines), f"reused {_identity(receipt)}"]
     against = [each for each in receipt.findings if each.rule in receipt.contradicted_by]
     others = [each for each in receipt.findings if each.rule not in receipt.contradicted_by]
     body = [

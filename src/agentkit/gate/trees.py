@@ -91,9 +91,12 @@ def working_tree(checkout: Checkout, index: Path, trust_times: Callable[[str], b
             run("add", "--update")
         others = _fields(run("ls-files", "--others", "--exclude-standard", "-z"))
         files = [path for path in others if not path.endswith("/")]
-        if files:
-            adding = ("update-index", "--add", "--remove", "--replace", "-z", "--stdin")
-            run(*adding, stdin=joined(files))
+        # Of untracked files, which may be large, only a link's contents are needed again.
+        links = {path for path in files if (checkout.root / path).is_symlink()}
+        for paths, how in ((links, "--add"), (set(files) - links, "--info-only")):
+            if paths:
+                options = ("--add", "--remove", "--replace", how, "-z", "--stdin")
+                run("update-index", *options, stdin=joined(paths))
         tree = _read_tree(run, run("write-tree", "--missing-ok"))
     nested = tuple(path.removesuffix("/") for path in others if path.endswith("/"))
     return tree._replace(untracked=frozenset(files), nested=nested)

@@ -17,15 +17,18 @@ from agentkit.files import write_atomically
 from agentkit.runs.receipt import Receipt
 from agentkit.runs.store import Store
 
-JOURNAL_VARIABLE = "AGENTKIT_JOURNAL"
-
 # The wrapper outlives the run, since a build may remember its path. It then only passes on.
 _WRAPPER = r"""#!/bin/sh
 # Written by agentkit. During a gate, this records how the real program exits.
-program={program} here={here} journal=${variable}
+program={program} here={here} journal=$AGENTKIT_JOURNAL
 rest=${{PATH#*"$here:"}}
-[ "$rest" = "$PATH" ] || PATH=${{PATH%%"$here:"*}}$rest
-real=$(PATH=$rest; command -v "$program") || {{ echo "$program: not found" >&2; exit 127; }}
+if [ "$rest" = "$PATH" ]; then
+  rest=${{AGENTKIT_PATH:-$PATH}}
+else
+  PATH=${{PATH%%"$here:"*}}$rest
+fi
+real=$(PATH=$rest; command -v "$program") && ! [ "$real" -ef "$0" ] ||
+  {{ echo "$program: not found" >&2; exit 127; }}
 [ -d "$journal" ] || exec "$real" "$@"
 mkdir "$journal/asked" 2>/dev/null && "$real" --version >"$journal/version" 2>&1 </dev/null
 begin() {{
@@ -47,7 +50,8 @@ class Watch:
 
     def preamble(self) -> str:
         """Shell for inside the launcher, whose own hook may put another checker first."""
-        steps = [f"export {JOURNAL_VARIABLE}={shlex.quote(str(self._journal))}"]
+        journal = shlex.quote(str(self._journal))
+        steps = [f'export AGENTKIT_JOURNAL={journal} AGENTKIT_PATH="$PATH"']
         # Only where the real one is, so that a build that looks for it finds what it would.
         steps += [
             f"command -v {program} >/dev/null 2>&1 && PATH={shlex.quote(str(folder))}:$PATH"
@@ -91,9 +95,7 @@ def watching(store: Store, run_id: str, checker: Checker | None) -> Iterator[Wat
 
 def _install(store: Store, program: str, checker: Checker) -> Path:
     folder = store.folder("wrappers") / program
-    opening = _WRAPPER.format(
-        program=program, here=shlex.quote(str(folder)), variable=JOURNAL_VARIABLE
-    )
+    opening = _WRAPPER.format(program=program, here=shlex.quote(str(folder)))
     script, path = os.fsencode(opening + checker.watch), folder / program
     if not (os.access(path, os.X_OK) and path.read_bytes() == script):
         write_atomically(path, script, mode=0o700)

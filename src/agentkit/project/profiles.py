@@ -14,8 +14,8 @@ from agentkit.resources import shipped
 PROFILE_VERSION = 1
 FALLBACK_PROFILE = "command"
 
-# `Path.glob` refuses an absolute pattern.
-RelativeGlob = Annotated[str, Meta(pattern=r"^[^/]")]
+# Relative to the root, and without `**`, so that matching never walks a large tree.
+RelativeGlob = Annotated[str, Meta(pattern=r"^(?!.*\*\*)[^/]")]
 
 _INHERITED_LISTS = ("inert", "outputs", "caches", "locks", "exclude", "expected_failures")
 
@@ -45,7 +45,7 @@ class Profile(Struct, frozen=True, kw_only=True):
     """Globs of untracked or ignored files that the gate itself writes."""
     caches: tuple[str, ...] = ()
     """Globs of what a checkout may copy from a sibling, since the checker validates it."""
-    locks: tuple[str, ...] = ()
+    locks: tuple[RelativeGlob, ...] = ()
     """Files that pin the toolchain."""
     exclude: tuple[str, ...] = ()
     expected_failures: tuple[str, ...] = ()

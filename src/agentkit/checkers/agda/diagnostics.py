@@ -16,7 +16,9 @@ _LOCATION = re.compile(
     rf"(?:-(?:(?P<end_line>{_NUMBER})[.,])?(?P<end_column>{_NUMBER}))?(?:: ?(?P<rest>.*))?$"
 )
 # An expression given to the interaction protocol has a range, but no file.
-_BARE_RANGE = re.compile(r"\d+[.,]\d+(?:-(?:\d+[.,])?\d+)?(?:$|: (?P<rest>(?:error|warning): .*))")
+_BARE_RANGE = re.compile(
+    r"\d+[.,]\d+(?:-(?:\d+[.,])?\d+|(?=: ))(?:$|: (?P<rest>(?:error|warning): .*))"
+)
 _LABEL = re.compile(
     r"(?:error: \[(?P<error>[\w.]{1,80})\]|warning: -W(?:\[no\])?(?P<warning>\w{1,80})) ?"
 )
@@ -95,8 +97,11 @@ def _opens(line: str, block: list[str]) -> bool:
         return False
     follows_heading = 0 < len(block) <= 2 and not any(map(_prose, block))
     if place := _place(line):
-        # Before 2.8, a parse error gives its place twice.
-        return not (follows_heading and place["rest"] and not _LABEL.match(place["rest"]))
+        if _LABEL.match(place["rest"] or ""):
+            return True
+        # Before 2.8, a parse error gives its place twice. Any message may cite another place.
+        is_cited = bool(block) and block[-1].endswith(" at")
+        return not (is_cited or (follows_heading and place["rest"]))
     return not follows_heading and bool(_LABEL.match(line) or _UNLOCATED.match(line))
 
 
