@@ -47,7 +47,7 @@ def test_the_import_that_lost_a_name_comes_before_the_missing_name(server, tree)
 def test_an_ambiguous_name_lists_its_meanings(server, tree):
     twins = "".join(f"module {name} where\n  postulate X : Set\n" for name in "AB")
     (error,) = check(server, tree, twins + "open A\nopen B\nY = X\n")["diagnostics"]
-    assert sorted(error["involved"]["candidates"]) == ["M.A.X", "M.B.X"]
+    assert sorted(error["involved"]["candidates"]) == ["A.X", "B.X"]
 
 
 def test_warnings_are_counted_once_and_capped(server, tree):
@@ -109,7 +109,12 @@ def test_holes_are_unknown_in_a_file_that_cannot_be_lexed(server, tree):
 
 
 def test_a_profile_is_a_ranked_table_even_of_a_cached_module(server, tree):
-    tree.write({"src/Runaway.agda": SLOW.replace("spin 60", "spin 17")})
+    text = SLOW.replace("spin 60", "spin 17")
+    # An import of the same base name, which only the profile of modules may check again.
+    twin = text.replace("module Runaway", "module Other.Runaway")
+    tree.write(
+        {"src/Runaway.agda": text + "import Other.Runaway\n", "src/Other/Runaway.agda": twin}
+    )
     path = tree.root / "src/Runaway.agda"
     assert server.call("check_file", filePath=path)["success"]
     interfaces = {each: each.stat().st_mtime_ns for each in tree.root.rglob("*.agdai")}
@@ -118,6 +123,7 @@ def test_a_profile_is_a_ranked_table_even_of_a_cached_module(server, tree):
         assert answer["success"] and answer["checkedFromSource"]
         rows = answer["profile"]["rows"]
         assert costly in [row["name"] for row in rows]
+        assert any(row["name"].startswith("Other.") for row in rows) == (mode == "modules")
         assert [row["ms"] for row in rows] == sorted((row["ms"] for row in rows), reverse=True)
     phases = server.call("check_file", filePath=path, profile="internal")["profile"]["rows"]
     assert any(row["name"].startswith("Typing") for row in phases)

@@ -53,7 +53,7 @@ def test_a_long_gate_reports_progress_and_can_be_cancelled(server, tree):
     tree.replace(ORDER, "# Order", "# An order")
     progress = []
     pending = server.start("check_project", progress, projectPath=tree.root)
-    wait_for(lambda: any("Peano." in message for message in progress))
+    wait_for(lambda: any(message.startswith("Checking") for message in progress))
     assert server.call("type_of", filePath=tree.root / ORDER, expr="zero")["type"] == "ℕ"
     running = descendants_with("sleep 601")
     pending.cancel()

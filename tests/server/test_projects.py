@@ -77,6 +77,15 @@ def test_another_worktree_on_the_include_path_is_refused(library, direct, tmp_pa
         assert mismatch["registeredRoot"] == str(library.root)
 
 
+def test_an_include_path_that_bypasses_the_mirror_is_not_blamed_on_the_file(library, direct):
+    library.write({"peano.agda-lib": f"include: {library.root}/src\n"})
+    tools = direct(library.root)
+    assert tools("check_file", filePath=ORDER)["success"]
+    assert "absolute include" in tools("type_of", True, filePath=ORDER, expr="zero")["error"]
+    library.write({"peano.agda-lib": "include: src\n"})
+    assert tools("type_of", filePath=ORDER, expr="zero")["type"] == "ℕ"
+
+
 LAUNCHER = """echo entered >>"$HOME/entries"
 printf 'Welcome\\n{"kind": "DisplayInfo"}\\nJSON'; echo chatter >&2
 export PATH="$PWD/tools:$PATH"

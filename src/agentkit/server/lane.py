@@ -13,7 +13,7 @@ from typing import Any
 
 from agentkit.checkers.agda.coverage import TRACE_OPTION, source_of
 from agentkit.server.call import milliseconds_since
-from agentkit.server.failures import Answer, Breakdown, Cancelled
+from agentkit.server.failures import Answer, Refusal
 from agentkit.server.interaction import Interaction, Message, displayed, haskell_string
 from agentkit.server.loading import Load, endings, fails_past_the_end, read_load
 from agentkit.server.mirror import Mirror
@@ -34,10 +34,14 @@ class Lane:
     def loaded(self, target: Target, budget: Budget, reload: bool = False) -> Iterator["Loaded"]:
         """Sole use of the lane, with the file loaded as it now stands on disk."""
         with budget.call.holding(self._lock, "Waiting for an earlier question"):
+            loaded = None
             try:
-                yield self._load(target, budget.renewed(), reload)
-            except (Breakdown, Cancelled, OSError):
-                self.close()
+                loaded = self._load(target, budget.renewed(), reload)
+                yield loaded
+            except Exception as error:
+                # Only a wrong request, made of a loaded file, leaves Agda in a known state.
+                if loaded is None or type(error) is not Refusal:
+                    self.close()
                 raise
             finally:
                 self._closes_at = time.monotonic() + target.workspace.settings.idle_timeout
@@ -129,9 +133,10 @@ class _Process:
         return self.mirror.as_original(value) if isinstance(value, str) else value
 
     def _send_load(self, budget: Budget) -> list[Message]:
-        messages = []
-        for message in self.ask(f"Cmd_load {haskell_string(str(self.mirror.source))} []", budget):
-            messages.append(message)
+        path, messages = self.mirror.source, []
+        for raw in self.agda.ask(path, f"Cmd_load {haskell_string(str(path))} []", budget):
+            self.mirror.refuse_bypass(raw.get("info", {}).get("error", {}).get("message", ""))
+            messages.append(message := self._as_original(raw))
             # A module is announced only once, so these sets grow over the process's life.
             if module := announced_module(message.get("message", "")):
                 budget.call.activity = module.activity

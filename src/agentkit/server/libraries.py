@@ -38,6 +38,9 @@ class Registry(NamedTuple):
     stamps: Stamps
 
 
+UNKNOWN_REGISTRY = Registry(None, (), Stamps())
+
+
 def find_library(source: Path, worktree: Path) -> Library:
     """The nearest `.agda-lib`, as Agda seeks it; else the folder that the module's name implies."""
     for folder in source.parents:
@@ -56,8 +59,9 @@ def ask_registry(toolchain: Toolchain, library: Library, source: Path, budget: B
     """Only Agda knows which registry a wrapper gives it. It tells when a library is missing."""
     inquiry = toolchain.command(library.root, ["--library=agentkit-inquiry", str(source)])
     output = run_briefly(inquiry, budget)[1]
-    named = re.search(r"(?m)^ +'(/.*)'$", output)
-    file = Path(named[1]) if named else None
+    if not (named := re.search(r"(?m)^ +'(/.*)'$", output)):
+        return UNKNOWN_REGISTRY
+    file = Path(named[1])
     listed = re.findall(r"(?m) \((/.*\.agda-lib)\)$", output.partition("Installed libraries:")[2])
     libraries = tuple(Path(each).resolve() for each in listed)
-    return Registry(file, libraries, Stamps([file, *libraries] if file else []))
+    return Registry(file, libraries, Stamps([file, *libraries]))

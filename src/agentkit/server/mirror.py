@@ -14,8 +14,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Literal, get_args
 
-from agentkit.checkers.agda.coverage import SUFFIXES
+from agentkit.checkers.agda.coverage import SUFFIXES, source_of
 from agentkit.server.call import POLL_SECONDS, Call
+from agentkit.server.failures import Refusal
 from agentkit.server.libraries import LIBRARY_SUFFIX
 from agentkit.server.workspace import Target
 
@@ -52,6 +53,17 @@ class Mirror:
             text = text.replace(f"{prefix}/", "/")
         return text
 
+    def refuse_bypass(self, error: str) -> None:
+        """An error that names the user's own file means that Agda looked past the mirror."""
+        source = self._target.source
+        stem = str(source.with_name(source.name.partition(".")[0] + "."))
+        if stem in error.replace(f"{self._folder}{stem}", ""):
+            raise Refusal(
+                f"an absolute include path leads Agda to {source}, and past the server's copy",
+                "Make the library's own include paths relative, in its .agda-lib and in any "
+                "wrapper of Agda. `check_file` works either way.",
+            )
+
     def registry_arguments(self) -> list[str]:
         own = self._library.file and self._library.file.resolve()
         libraries = self._target.own_libraries()
@@ -81,10 +93,9 @@ class Mirror:
 
     def forget_interfaces(self, of_all_modules: bool) -> None:
         """Make Agda check the file from its source; or else all of the library that it imports."""
-        wanted = self.source.name.partition(".")[0] + INTERFACE_SUFFIX
         for path in self._files(str(self._folder)):
-            name = path.rpartition("/")[2]
-            if name == wanted or (of_all_modules and name.endswith(INTERFACE_SUFFIX)):
+            is_wanted = of_all_modules or source_of(path) == self._target.source
+            if is_wanted and path.endswith(INTERFACE_SUFFIX):
                 Path(f"{self._folder}{path}").unlink()
 
     def _copy_sources(self) -> None:

@@ -16,7 +16,13 @@ from agentkit.project.project import open_project, private_home_pointer
 from agentkit.runs.location import writable_store
 from agentkit.server.call import Call
 from agentkit.server.failures import Answer, Refusal
-from agentkit.server.libraries import Library, Registry, ask_registry, find_library
+from agentkit.server.libraries import (
+    UNKNOWN_REGISTRY,
+    Library,
+    Registry,
+    ask_registry,
+    find_library,
+)
 from agentkit.server.processes import MEGABYTE, Budget
 from agentkit.server.stamps import Stamps
 from agentkit.server.toolchain import Toolchain
@@ -37,7 +43,7 @@ class Workspace:
         self._memory = megabytes * MEGABYTE if megabytes else psutil.virtual_memory().total * 3 // 4
         self._lock = threading.Lock()
         self._toolchain: Toolchain | None = None
-        self._registry: Registry | None = None
+        self._registry = UNKNOWN_REGISTRY
 
     def budget(self, call: Call, seconds: float | None = None) -> Budget:
         return Budget(call, seconds or self.settings.timeout, self._memory)
@@ -46,7 +52,7 @@ class Workspace:
         library = find_library(source, self.root)
         with call.holding(self._lock, "Waiting for the launcher"):
             toolchain = self._entered(call)
-            if self._registry is None or self._registry.stamps.changed():
+            if self._registry is UNKNOWN_REGISTRY or self._registry.stamps.changed():
                 self._registry = ask_registry(toolchain, library, source, self.budget(call))
             return Target(source, library, self, toolchain, self._registry)
 
@@ -67,7 +73,7 @@ class Workspace:
     def _entered(self, call: Call) -> Toolchain:
         if self._toolchain is None or self._toolchain.stamps.changed():
             self.close()
-            self._toolchain = self._registry = None
+            self._toolchain, self._registry = None, UNKNOWN_REGISTRY
             call.activity = "Copying interfaces from another worktree"
             warm_worktree(self.project)
             setup = gate_setup(self.project)
