@@ -56,7 +56,7 @@ def test_the_built_in_server_is_started_and_compared_and_leaves_no_trace(library
 
 
 def test_a_server_with_another_agda_than_the_gates(project, programs):
-    init(project, "--agent=claude", "--server=agda-mcp --agda-bin=old-agda")
+    init(project, "--hook=none", "--agent=claude", "--server=agda-mcp --agda-bin=old-agda")
     found = doctor(project, 1)
     assert "1 tool: type_of" in found["server", "ok"]
     assert "runs agda 2.6.4, but the gate runs 2.8.0" in found["checker", "problem"]
@@ -64,7 +64,13 @@ def test_a_server_with_another_agda_than_the_gates(project, programs):
 
 def test_the_agda_on_path_says_nothing_of_a_gate_that_brings_its_own(project, programs):
     script(project, "../bin/nix", "#!/bin/sh\n")
-    init(project, "--agent=claude", "--server=agda-mcp --agda-bin agda", "--gate=nix build")
+    init(
+        project,
+        "--hook=none",
+        "--agent=claude",
+        "--server=agda-mcp --agda-bin agda",
+        "--gate=nix build",
+    )
     assert "the gate's version is not known" in doctor(project, 0)["checker", "unknown"]
 
 
@@ -72,7 +78,7 @@ def test_stale_paths_and_a_server_that_does_not_start(project, programs):
     other = project.add_worktree("other")
     entry = {"command": "no-such-mcp", "args": [f"--cwd={other.root}", f"{other.root}-removed"]}
     project.write({".mcp.json": json.dumps({"mcpServers": {"agda": entry}})})
-    init(project)
+    init(project, "--hook=none")
     found = doctor(project, 1)
     assert "other, which is in another worktree" in found["path", "problem"]
     assert "other-removed, which does not exist" in found["path", "problem"]
@@ -80,7 +86,14 @@ def test_stale_paths_and_a_server_that_does_not_start(project, programs):
 
 
 def test_approvals_are_named_until_they_are_given(project, programs, home):
-    init(project, "--agent=claude", "--agent=codex", "--agent=gemini", "--server=agda-mcp")
+    init(
+        project,
+        "--hook=none",
+        "--agent=claude",
+        "--agent=codex",
+        "--agent=gemini",
+        "--server=agda-mcp",
+    )
     found = doctor(project, 0)
     assert found["approval", "warning"].count("\n") == 6
     assert "does not say which checker" in found["checker", "unknown"]
@@ -105,7 +118,7 @@ def test_approvals_are_named_until_they_are_given(project, programs, home):
 
 def test_drift(repo):
     assert "not installed" in doctor(repo, 1)["install", "problem"]
-    init(repo, "--gate=true")
+    init(repo, "--hook=none", "--gate=true")
     repo.write({f".claude/skills/{SKILL}/SKILL.md": "Mine now"})
     assert SKILL in doctor(repo, 0)["drift", "warning"]
     (repo.root / "AGENTS.md").unlink()
@@ -135,7 +148,7 @@ def test_the_hook_that_git_would_run(repo, damage, words):
 
 def test_a_file_that_the_client_would_not_read_to_the_end(repo):
     repo.write({".claude/settings.json": '{\n  // Ours\n  "a": 1\n}\n'})
-    init(repo, "--gate=true", "--agent=claude", "--agent=codex")
+    init(repo, "--hook=none", "--gate=true", "--agent=claude", "--agent=codex")
     repo.write({"AGENTS.md": "grown\n" * 6000 + repo.read("AGENTS.md")})
     problems = doctor(repo, 1)["install", "problem"]
     assert "settings.json: is not strict JSON (line 2)" in problems
@@ -143,5 +156,5 @@ def test_a_file_that_the_client_would_not_read_to_the_end(repo):
 
 
 def test_a_launcher_that_is_not_installed(repo):
-    init(repo, "--gate=true", "--launcher=no-such-launcher run")
+    init(repo, "--hook=none", "--gate=true", "--launcher=no-such-launcher run")
     assert "`no-such-launcher` is not on PATH" in doctor(repo, 1)["gate", "problem"]

@@ -58,6 +58,16 @@ def test_it_keeps_out_of_an_agents_md_that_may_yet_be_committed(project):
     assert project.read("AGENTS.md") == "Draft\n"
 
 
+def test_a_moved_worktree_keeps_its_install_and_gives_it_up(project):
+    init(project, "--private")
+    moved = Repository(project.root.with_name("moved"))
+    project.git("worktree", "move", project.add_worktree("first").root, moved.root)
+    result = init(moved, "--json").json
+    assert (result["changes"], result["notes"]) == ([], [])
+    uninstall(project)
+    assert {path.name for path in moved.root.iterdir()} == {".git", "Makefile", "lib.agda-lib"}
+
+
 def test_worktrees_inside_a_bare_repository(project):
     project.git("clone", "--quiet", "--bare", ".", "../bare.git")
     project.git("-C", "../bare.git", "worktree", "add", "--quiet", "main", "main")

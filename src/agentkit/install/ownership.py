@@ -5,6 +5,7 @@ The rest, such as hooks, ignored files and all of a private install, are listed 
 """
 
 import json
+import os
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -39,6 +40,8 @@ class _Record(Struct, frozen=True, kw_only=True, omit_defaults=True):
     version: int
     clients: tuple[ClientName, ...] = ()
     source: str | None = None
+    worktrees: dict[str, str] = {}
+    """Where each linked worktree was, by git's own name for it, which a move does not change."""
     folders: tuple[str, ...] = ()
     files: dict[str, OwnedFile] = {}
 
@@ -62,7 +65,7 @@ def state_folder(checkout: Checkout) -> Path:
 
 def load_ownership(checkout: Checkout, draft: Draft, private: bool) -> Ownership:
     ownership = Ownership()
-    local = _read(Document(_local_record(checkout), draft))
+    local = _after_moves(_read(Document(_local_record(checkout), draft)), checkout)
     _merge(ownership, local, _base(checkout), draft)
     ownership.source = Path(local.source) if local.source else None
     if not private:
@@ -82,10 +85,12 @@ def save_ownership(
     """`shared` are the files that git will carry to other clones."""
     root, base = checkout.root, _base(checkout)
     shared_folders = ownership.folders & {parent for path in shared for parent in path.parents}
+    used = {owned.worktree for path, owned in ownership.files.items() if path not in shared}
     local = _Record(
         version=RECORD_VERSION,
         clients=ownership.clients if private else (),
         source=str(ownership.source) if ownership.source else None,
+        worktrees={name: key for name, key in _linked_worktrees(checkout).items() if key in used},
         folders=_names(ownership.folders - shared_folders, base),
         files={
             _name(path, base): owned
@@ -130,6 +135,31 @@ def _name(path: Path, base: Path) -> str:
 
 def _names(paths: Iterable[Path], base: Path) -> tuple[str, ...]:
     return tuple(_name(path, base) for path in sorted(paths))
+
+
+def _linked_worktrees(checkout: Checkout) -> dict[str, str]:
+    pointers = checkout.common_dir.glob("worktrees/*/gitdir") if checkout.common_dir else ()
+    roots = {
+        pointer.parent.name: real_path(pointer.parent / os.fsdecode(pointer.read_bytes())).parent
+        for pointer in sorted(pointers)
+    }
+    return {name: worktree_key(checkout, root) for name, root in roots.items()}
+
+
+def _after_moves(record: _Record, checkout: Checkout) -> _Record:
+    """The record with the paths that `git worktree move` has changed since."""
+    now = _linked_worktrees(checkout) if record.worktrees else {}
+    moves = {old: now.get(name, old) for name, old in record.worktrees.items()}
+
+    def moved(name: str) -> str:
+        old = max((old for old in moves if f"{name}/".startswith(f"{old}/")), default=None)
+        return moves[old] + name.removeprefix(old) if old else name
+
+    files = {
+        moved(name): replace(owned, worktree=owned.worktree and moved(owned.worktree))
+        for name, owned in record.files.items()
+    }
+    return replace(record, files=files, folders=tuple(map(moved, record.folders)))
 
 
 def _merge(ownership: Ownership, record: _Record, base: Path, draft: Draft) -> None:

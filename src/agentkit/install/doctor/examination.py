@@ -7,11 +7,12 @@ from agentkit.errors import FileError
 from agentkit.gate.detection import gate_setup
 from agentkit.install import preview
 from agentkit.install.choices import Choices, with_clients
-from agentkit.install.doctor.check import Check
+from agentkit.install.doctor.check import Check, Status, Topic
 from agentkit.install.doctor.checkers import check_gate
 from agentkit.install.doctor.commit_hook import check_commit_hook
 from agentkit.install.doctor.servers import check_clients
 from agentkit.install.draft import Draft
+from agentkit.install.notes import NoteKind
 from agentkit.install.ownership import load_ownership, state_folder
 from agentkit.install.plan import Plan, in_scope
 from agentkit.install.planning import plan_install
@@ -23,6 +24,12 @@ from agentkit.project.checkout import Checkout
 from agentkit.project.project import open_project
 
 _INIT = "Run `agentkit init`."
+_NOTES: dict[NoteKind, tuple[Topic, Status]] = {
+    "edited": ("drift", "warning"),
+    "yours": ("install", "warning"),
+    "advice": ("install", "warning"),
+    "skipped": ("install", "problem"),
+}
 
 
 def examine(checkout: Checkout) -> Iterator[Check]:
@@ -64,10 +71,5 @@ def _drift(plan: Plan) -> Iterator[Check]:
         kind = "private" if plan.private_home else "shared"
         yield Check("install", "ok", f"the {kind} install is up to date")
     for note in plan.notes:
-        message = preview.sentence(plan, note)
-        if note.kind == "skipped":
-            yield Check("install", "problem", message, note.remedy)
-        else:
-            yield Check(
-                "drift" if note.kind == "edited" else "install", "warning", message, note.remedy
-            )
+        topic, status = _NOTES[note.kind]
+        yield Check(topic, status, preview.sentence(plan, note), note.remedy)

@@ -14,6 +14,8 @@ from agentkit.install.draft import Blob, Draft, Node, Symlink, new_mode
 
 Keys = tuple[str, ...]
 SomeKeys = Annotated[Keys, Meta(min_length=1)]
+EDITED = "edited"
+"""What `find` gives for an edit that the content's digest would not show."""
 BY_HAND = "Mend the file, or move it aside, then run the command again. Nothing was written."
 
 
@@ -114,6 +116,18 @@ class Piece(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="ki
 
     def remove(self, document: Document) -> None:
         raise NotImplementedError
+
+
+class Wrap(Piece, frozen=True, kw_only=True):
+    """The recorder around the user's server. The server's command moves into its arguments, so
+    the record needs no copy of it."""
+
+    keys: SomeKeys
+    added_args: bool = False
+
+    @property
+    def label(self) -> str:
+        return f"the recorder around `{'.'.join(self.keys)}`"
 
 
 def digest_of(content: object) -> str:

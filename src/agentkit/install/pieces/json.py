@@ -8,17 +8,17 @@ from msgspec.structs import replace
 
 from agentkit.install.pieces import json_edits
 from agentkit.install.pieces.base import (
+    EDITED,
     Container,
     Document,
     Keys,
     Piece,
     SomeKeys,
+    Wrap,
     digest_of,
     recorder_words,
 )
 from agentkit.install.pieces.jsonc import Item, Value, locate, member
-
-_EDITED = "edited"
 
 
 class JsonContainer(Container, frozen=True, kw_only=True, tag="json"):
@@ -51,7 +51,7 @@ class _Entry(Piece, frozen=True, kw_only=True):
         if not (found := self.locate(document)):
             return None
         value = found[1].value
-        return _EDITED if value.comments else self.expected(value.data)
+        return EDITED if value.comments else self.expected(value.data)
 
     def replace(self, document: Document, content: Any) -> Self:
         if found := self.locate(document):
@@ -101,16 +101,7 @@ class JsonItem(_Entry, frozen=True, kw_only=True, tag="json-item"):
         return self
 
 
-class JsonWrap(Piece, frozen=True, kw_only=True, tag="json-wrap"):
-    """The server's own command moves into its arguments, so the record needs no copy of it."""
-
-    keys: SomeKeys
-    added_args: bool = False
-
-    @property
-    def label(self) -> str:
-        return f"the recorder around `{'.'.join(self.keys)}`"
-
+class JsonWrap(Wrap, frozen=True, kw_only=True, tag="json-wrap"):
     def find(self, document: Document) -> str | None:
         command, array = self._parts(document)
         if not (command and array and isinstance(array.data, list)):
@@ -120,10 +111,10 @@ class JsonWrap(Piece, frozen=True, kw_only=True, tag="json-wrap"):
             return None
         wanted = recorder_words(self.keys[-1])
         if words[: len(wanted)] != wanted or len(words) == len(wanted):
-            return _EDITED
+            return EDITED
         start, end = json_edits.leading_span(array, len(wanted))
         outside_strings = re.sub(r'"(?:[^"\\]|\\.)*+"', "", document.text[start:end])
-        return _EDITED if "/" in outside_strings else self.expected(None)
+        return EDITED if "/" in outside_strings else self.expected(None)
 
     def add(self, document: Document, content: None) -> Self:
         tokens = [json.dumps(word) for word in recorder_words(self.keys[-1])]

@@ -11,9 +11,10 @@ from msgspec.structs import replace
 from agentkit.errors import FileError
 from agentkit.install.pieces.base import (
     BY_HAND,
+    EDITED,
     Document,
-    Piece,
     SomeKeys,
+    Wrap,
     digest_of,
     lookup,
     recorder_words,
@@ -76,21 +77,12 @@ class TomlTable(Block, frozen=True, kw_only=True, tag="toml-table"):
         )
 
 
-class TomlWrap(Piece, frozen=True, kw_only=True, tag="toml-wrap"):
-    """The server's own command moves into its arguments, so the record needs no copy of it."""
-
-    keys: SomeKeys
-    added_args: bool = False
-
-    @property
-    def label(self) -> str:
-        return f"the recorder around `{'.'.join(self.keys)}`"
-
+class TomlWrap(Wrap, frozen=True, kw_only=True, tag="toml-wrap"):
     def find(self, document: Document) -> str | None:
         data = parse_toml(document)
         if lookup(data, (*self.keys, "command")) != "agentkit":
             return None
-        return self.expected(None) if self._unwrapped(document.text, data) else "edited"
+        return self.expected(None) if self._unwrapped(document.text, data) else EDITED
 
     def add(self, document: Document, content: None) -> Self:
         data = parse_toml(document)
