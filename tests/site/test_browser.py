@@ -132,6 +132,16 @@ def test_search_works_from_disk_and_text_stays_text(browser, site):
         expect(page.locator(".ak img, .ak script, img[src=x]")).to_have_count(0)
 
 
+def test_search_works_from_disk_under_zensical_too(browser, record):
+    record.adr("001", "Quaternions.")
+    record.agentkit("site", "build", "--mkdocs", "tree")
+    record.run("zensical", "build", "--strict", cwd="tree", expect=0)
+    with visiting(browser, (record.root / "tree/site/index.html").as_uri()) as page:
+        page.get_by_role("button", name="Search").click()
+        page.get_by_role("combobox").fill("quaternions")
+        expect(page.get_by_role("option")).to_contain_text("Quaternions")
+
+
 def test_no_page_is_wider_than_a_phone(browser, site):
     phone = {"viewport": {"width": 360, "height": 740}, "color_scheme": "dark"}
     with visiting(browser, f"{site}/index.html", **phone) as page:

@@ -43,10 +43,17 @@ def test_each_spelling_of_an_adr_becomes_a_link_with_a_backlink(record, written,
     assert site[ADR].one("#cited-by").links == [("2026-03-01: A session", f"site:{REPORT}")]
 
 
-def test_a_defined_reference_keeps_its_own_address(record):
+@pytest.mark.parametrize(("file", "backlinks"), [("004-choice.md", 1), ("004-theirs.md", 0)])
+def test_a_defined_reference_keeps_its_own_address(record, file, backlinks):
     record.adr("004")
-    record.report("As [ADR-004][] says.\n\n[ADR-004]: https://example.org/4")
-    assert paragraph(record).links == [("ADR-004", "https://example.org/4")]
+    record.report(f"As [ADR-004][] says.\n\n[ADR-004]: https://example.org/{file}")
+    assert paragraph(record).links == [("ADR-004", f"https://example.org/{file}")]
+    assert len(record.draft()[ADR].all("#cited-by")) == backlinks
+
+
+def test_an_autolink_within_a_link_is_part_of_its_text(record):
+    record.report("[see <https://a.example>](https://b.example)")
+    assert paragraph(record).links == [("see https://a.example", "https://b.example")]
 
 
 def test_nothing_in_code_becomes_a_link(record):
@@ -64,7 +71,7 @@ def test_nothing_in_code_becomes_a_link(record):
         (f"See {GATE}.", [GATE]),
         (f"See `{GATE}`.", [GATE]),
         (f"See [it](runs/{GATE}.json).", [GATE]),
-        ("See `split-m15` and split-m15, not split-m15-b or a/split-m15.", ["split-m15"] * 2),
+        ("See `split-m15` and split-m15, not split-m15-b/ or a/split-m15.", ["split-m15"] * 2),
         ("See run final, or `final`, but not the final word.", ["final"] * 2),
         ("| Run |\n|---|\n| final |", ["final"]),
         ("See `suite-mcp-1` and `-2`, but not `-3`.", ["suite-mcp-1", "suite-mcp-2"]),
@@ -83,8 +90,8 @@ def test_each_spelling_of_a_run_becomes_a_link_with_a_backlink(record, written, 
 
 
 def test_a_starred_name_leads_to_the_runs_that_it_covers(record):
-    record.cite(*map(benchmark, ("suite-a", "suite-b", "suites", "other")))
-    record.report("See `suite-*` and `none-*`.")
+    record.cite(*map(benchmark, ("suite-a", "suite-b", "suites", "gate-1")))
+    record.report("See `suite-*` and `none-*`, or any `gate-*`.")
     [(text, href)] = paragraph(record).links
     listed = record.draft()[href].all(".ak-run")
     assert (text, [run.words for run in listed]) == ("suite-*", ["suite-b", "suite-a"])

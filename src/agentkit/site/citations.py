@@ -7,10 +7,10 @@ from typing import NamedTuple
 from agentkit.reports.adrs import ADR_CITATION, Adr
 from agentkit.runs.identity import GENERATED_RUN_ID
 
-_WORD = re.compile(r"(?<![\w./-])[A-Za-z0-9](?:[\w.-]*\w)?(?![\w/])(?:#(\d{1,9})\b)?")
+_WORD = re.compile(r"(?<![\w./-])[A-Za-z0-9](?:[\w.-]*\w)?+(?![\w/])(?:#(\d{1,9})\b)?")
 _SECTION = re.compile(r"\s?§§?\s?(\d+(?:\.\d+)*|[A-Z][a-z]+)")
 _REFERENCE_LABEL = re.compile(r"\](?:\[(?:ADR[-\s]?\d+)?\])?")
-_REPOSITORY_BEFORE = re.compile(r"([\w./-]+)`?(?:['’]s?)?\s\[?$")
+_REPOSITORY_BEFORE = re.compile(r"(?<![\w./-])([\w./-]++)`?(?:['’]s?)?\s\[?$")
 _REPOSITORY_AFTER = re.compile(r"\s(?:\(|(?:of|in|from)\s(?:the\s)?)`?([\w./-]*\w)")
 _RUN_BEFORE = re.compile(r"(?i)\brun\s$")
 _CONTEXT = 120
@@ -56,7 +56,8 @@ def run_mentions(
         if _is_run(run_id, known) and re.fullmatch("[0-9]{0,9}", call):
             previous = run_id
             yield RunMention(start, end, run_id, int(call) if call else None)
-        elif re.fullmatch(r"[\w.-]{2,}[-_]\*", run_id):
+        # `gate-*` speaks of a kind of run, and cites none.
+        elif re.fullmatch(r"(?!(?:gate|calls)-\*)[\w.-]{2,}[-_]\*", run_id):
             yield RunMention(start, end, run_id)
 
 

@@ -26,10 +26,16 @@ class Destinations:
     def __init__(self, record: FieldRecord) -> None:
         self._record = record
         self._documents = {document.source: document for document in record.documents}
+        self._adr_pages: dict[str, list[str]] = {}
+        for adr in record.adrs:
+            self._adr_pages.setdefault(adr.source.name, []).append(adr.page)
 
     def of(self, document: Document, href: str) -> Destination:
         if _ALLOWED.match(href):
-            return Destination(Target(href))
+            # An ADR on its code host keeps that address, and still gets its backlink.
+            name = unquote(href.partition("#")[0].rpartition("/")[2])
+            pages = self._adr_pages.get(name, [])
+            return Destination(Target(href), pages[0] if len(pages) == 1 else None)
         if _ANY_OTHER_SCHEME.match(href):
             return Destination(Target(None, "Only web and mail addresses become links"))
         name, _, fragment = href.partition("#")

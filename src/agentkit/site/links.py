@@ -1,8 +1,8 @@
 """Where the links and citations of each document lead, and what leads back."""
 
 import re
+from bisect import bisect_right
 from collections import defaultdict
-from collections.abc import Iterator
 from typing import NamedTuple
 
 from markdown_it.token import Token
@@ -10,7 +10,7 @@ from markdown_it.token import Token
 from agentkit.reports.adrs import Adr
 from agentkit.reports.markdown import Block, piece
 from agentkit.runs.calls import CallsRun
-from agentkit.site.citations import AdrRegister, RunMention, adr_mentions, run_mentions
+from agentkit.site.citations import AdrMention, AdrRegister, RunMention, adr_mentions, run_mentions
 from agentkit.site.destinations import Destinations
 from agentkit.site.documents import Document
 from agentkit.site.page import address, run_page, slug
@@ -61,14 +61,20 @@ class Links:
     def _link_block(self, document: Document, block: Block) -> Additions:
         additions = Additions()
         code_spans = []
+        link_edges = []
         offset = 0
         for position, child in enumerate(document.tokens[block.index].children or ()):
             if child.type == "code_inline":
                 code_spans.append((offset, offset + len(piece(child))))
             elif child.type == "link_open":
                 additions.links[position] = self._follow(document, child, block.line_at(offset))
+            if child.tag == "a":
+                link_edges.append(offset)
             offset += len(piece(child))
-        additions.stretches += self._adr_stretches(document, block, code_spans)
+        for citation in adr_mentions(block.text, code_spans):
+            # Within a link, its address says which ADR is meant.
+            if bisect_right(link_edges, citation.start) % 2 == 0:
+                additions.stretches += self._adr_stretches(document, block, citation)
         is_cell = document.tokens[block.index - 1].tag == "td" and " " not in block.text
         for mention in run_mentions(block.text, code_spans, self._record.runs, is_cell):
             if target := self._run_target(document, block, mention):
@@ -87,26 +93,25 @@ class Links:
         return destination.target
 
     def _adr_stretches(
-        self, document: Document, block: Block, code_spans: list[tuple[int, int]]
-    ) -> Iterator[Stretch]:
-        for mention in adr_mentions(block.text, code_spans):
-            adr = self._register.find(mention, document.repository)
-            if adr is None:
-                if self._record.adrs and not document.is_guidance:
-                    message = (
-                        f"ADR-{mention.digits} stays plain text, as no ADR here is surely the one "
-                        "meant. `adrs.others` adds another repository's."
-                    )
-                    self._warn(document, block.line_at(mention.start), "unknown-adr", message)
-                continue
-            cited = self._adr_documents[adr.path]
-            heading = cited.section(mention.section) if mention.section else None
-            if cited is document and heading is None:
-                continue
-            self._cite(document, cited.page)
-            target = Target(address(cited.page, heading.anchor if heading else None), cited.title)
-            yield from (Stretch(start, end, None) for start, end in mention.brackets)
-            yield Stretch(mention.start, mention.end, target)
+        self, document: Document, block: Block, mention: AdrMention
+    ) -> list[Stretch]:
+        adr = self._register.find(mention, document.repository)
+        if adr is None:
+            if self._record.adrs and not document.is_guidance:
+                message = (
+                    f"ADR-{mention.digits} stays plain text, as no ADR here is surely the one "
+                    "meant. `adrs.others` adds another repository's."
+                )
+                self._warn(document, block.line_at(mention.start), "unknown-adr", message)
+            return []
+        cited = self._adr_documents[adr.path]
+        heading = cited.section(mention.section) if mention.section else None
+        if cited is document and heading is None:
+            return []
+        self._cite(document, cited.page)
+        target = Target(address(cited.page, heading.anchor if heading else None), cited.title)
+        hidden = [Stretch(start, end, None) for start, end in mention.brackets]
+        return [*hidden, Stretch(mention.start, mention.end, target)]
 
     def _run_target(self, document: Document, block: Block, mention: RunMention) -> Target | None:
         line = block.line_at(mention.start)

@@ -133,18 +133,22 @@ class _Inline:
         # Where claims overlap, the one that the runs do not support has to show.
         self._marks = self._by_cut(sorted(additions.marks, key=lambda m: m.status == "supported"))
         self._unsigned = sorted(additions.marks, key=lambda m: (m.end, m.number), reverse=True)
-        self._link_end: str | None = None
+        self._link_ends: list[str] = []
 
     def of(self, children: list[Token]) -> Iterator[str]:
         offset = 0
         for position, child in enumerate(children):
             end = offset + len(piece(child))
             if child.type == "link_open":
-                opening, self._link_end = _link_tags(self._links.get(position, Target(None)))
+                # An autolink can stand inside a link, which HTML does not allow.
+                target = (
+                    Target(None) if self._link_ends else self._links.get(position, Target(None))
+                )
+                opening, closing = _link_tags(target)
+                self._link_ends.append(closing)
                 yield opening
             elif child.type == "link_close":
-                yield self._link_end or ""
-                self._link_end = None
+                yield self._link_ends.pop()
             elif child.tag in _EMPHASIS:
                 yield f"<{child.tag}>" if child.nesting > 0 else f"</{child.tag}>"
             elif child.type == "hardbreak":
@@ -167,7 +171,7 @@ class _Inline:
     def _wrapped(self, content: str, offset: int) -> str:
         cut = bisect_right(self._cuts, offset) - 1
         stretch, mark = self._stretches.get(cut), self._marks.get(cut)
-        is_link = self._link_end is not None
+        is_link = bool(self._link_ends)
         if isinstance(stretch, Stretch) and not is_link:
             if stretch.target is None:
                 return ""
@@ -183,7 +187,7 @@ class _Inline:
 
     def _signs(self, offset: float) -> Iterator[str]:
         """The numbers of the claims that have ended. One link cannot stand inside another."""
-        while self._unsigned and self._unsigned[-1].end <= offset and self._link_end is None:
+        while self._unsigned and self._unsigned[-1].end <= offset and not self._link_ends:
             _, _, number, status, hint = self._unsigned.pop()
             yield (
                 f'<a class="ak-sign ak-{status}" id="made-{number}" '

@@ -1,12 +1,15 @@
 // Browsers start no Worker from file://, and the theme's search is one. There, its script runs in
-// a hidden frame, behind as much of the Worker interface as the theme uses.
+// a hidden frame, behind as much of the Worker interface as Material and Zensical use.
 if (location.protocol === "file:") {
   window.Worker = class extends EventTarget {
+    onmessage = null;
+    #frame = document.createElement("iframe");
     #started;
 
     constructor(url) {
       super();
-      const frame = document.createElement("iframe");
+      this.addEventListener("message", (event) => this.onmessage?.(event));
+      const frame = this.#frame;
       frame.hidden = true;
       frame.srcdoc = "<!doctype html>";
       this.#started = new Promise((resolve) => {
@@ -20,6 +23,10 @@ if (location.protocol === "file:") {
         };
       });
       document.body.append(frame);
+    }
+
+    terminate() {
+      this.#frame.remove();
     }
 
     async postMessage(message) {
