@@ -46,7 +46,6 @@ _TOKENS = re.compile(
 )
 _NESTING = re.compile(r"(?P<open>\{-)|(?P<close>-\})")
 _OF_INTEREST = re.compile(rf"{_PRAGMA}|{_START}(?:postulate|primTrustMe|module){_END}")
-_CUES = ("postulate", "primTrustMe", "{-#")
 
 
 def scan(name: str, text: str) -> Iterator[Hazard]:
@@ -59,8 +58,18 @@ def scan(name: str, text: str) -> Iterator[Hazard]:
         yield Hazard("skipped-fence", "Agda skips this block, so its code is not checked.", number)
     if not code.strip() and not skipped and ".lagda" in name:
         yield Hazard("no-code", "Agda finds no code in this file, so it passes unread.", 1)
-    if any(cue in code for cue in _CUES):
+    if _needs_lexing(code):
         yield from _in_code(without_comments(code, _TOKENS, _NESTING))
+
+
+def _needs_lexing(code: str) -> bool:
+    """Most files have nothing to find, and looking for words is far quicker than lexing."""
+    if "postulate" in code or "primTrustMe" in code:
+        return True
+    if (last := code.rfind("{-#")) < 0:
+        return False
+    through_pragmas = code[:last] + code[last:].partition("#-}")[0]
+    return any(word in through_pragmas for word in ("module", *UNSAFE_FLAGS, *_UNSAFE_PRAGMAS))
 
 
 def _in_code(code: str) -> Iterator[Hazard]:

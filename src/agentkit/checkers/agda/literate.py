@@ -12,6 +12,8 @@ class Literate(NamedTuple):
 
 
 class _Fences(NamedTuple):
+    marks: str
+    """One of these characters is in any line that matters. Few lines have one."""
     begin: re.Pattern[str]
     end: re.Pattern[str]
     lookalike: re.Pattern[str]
@@ -20,22 +22,26 @@ class _Fences(NamedTuple):
 
 
 _MARKDOWN = _Fences(
+    marks="`~",
     begin=re.compile(r"```(?:agda)?$"),
     end=re.compile(r"^```$"),
     lookalike=re.compile(r"^(?:```|~~~)[`~]*+\s*+\{?\s*+\.?agda(?![\w-])", re.IGNORECASE),
     other=re.compile(r"^```[a-zA-Z0-9-]*$"),
 )
 _TEX = _Fences(
+    marks="\\",
     begin=re.compile(r"^(?:[^\\%]|\\(?!begin\{code\}).)*+\\begin\{code\}"),
     end=re.compile(r"^\\end\{code\}"),
     lookalike=re.compile(r"^\\begin\s*\{\s*code\s*\}", re.IGNORECASE),
 )
 _ORG = _Fences(
+    marks="#",
     begin=re.compile(r"#\+begin_src agda2(?:\s|$)", re.IGNORECASE),
     end=re.compile(r"^#\+end_src", re.IGNORECASE),
     lookalike=re.compile(r"^#\+begin_src\s+agda", re.IGNORECASE),
 )
 _FORESTER = _Fences(
+    marks="{}",
     begin=re.compile(r"\\agda\{"),
     end=re.compile(r"^\}"),
     lookalike=re.compile(r"^\\agda\s*\{", re.IGNORECASE),
@@ -53,19 +59,24 @@ def split_literate(name: str, text: str) -> Literate:
 
 
 def _split_fenced(lines: list[str], fences: _Fences) -> Literate:
-    code, skipped, state = [], [], "prose"
-    for number, line in enumerate(lines, 1):
-        bare = line.strip()
+    code, skipped, state = [""] * len(lines), [], "prose"
+    marked = {index for mark in fences.marks for index, line in enumerate(lines) if mark in line}
+    start = 0
+    for index in sorted(marked):
+        bare = lines[index].strip()
         if state != "prose" and fences.end.search(bare):
+            if state == "code":
+                code[start:index] = lines[start:index]
             state = "prose"
         elif state == "prose" and fences.begin.search(bare):
-            state, line = "code", ""
+            state, start = "code", index + 1
         elif state != "code":
             if fences.lookalike.search(bare):
-                skipped.append(number)
+                skipped.append(index + 1)
             if fences.other and fences.other.search(bare):
                 state = "other"
-        code.append(line if state == "code" else "")
+    if state == "code":
+        code[start:] = lines[start:]
     return Literate("\n".join(code), skipped)
 
 
