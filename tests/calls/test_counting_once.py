@@ -1,12 +1,13 @@
 """A call counts once and in its own session, whichever logs show it and in whatever order."""
 
+import os
 import shutil
 from dataclasses import replace
 from itertools import permutations
 
 import pytest
 
-from agentkit.calls import draft
+from agentkit.calls import draft, read_ahead
 from agentkit.calls.index import index_path
 from agentkit.runs.store import Store
 from tests.support.transcripts import (
@@ -14,6 +15,7 @@ from tests.support.transcripts import (
     CHECK,
     EVERY_COUNT,
     EVERY_OUTCOME,
+    FORMATS,
     Session,
     shell,
 )
@@ -296,3 +298,22 @@ def test_clear_after_a_report_leaves_no_empty_sequel(evidence, log):
     record(evidence, after, CLAUDE, session="before")
     evidence.take(log(after.claude()))
     assert [(run.session, len(run.log)) for run in evidence.runs()] == [("before", 1), ("after", 1)]
+
+
+@pytest.mark.parametrize("readers_die", [False, True])
+def test_reading_ahead_gives_the_same_as_reading_in_turn(log, monkeypatch, readers_die):
+    paths = [log(getattr(Session(), name)(), name) for name in FORMATS] + [log([{}], "unknown")]
+    in_turn = list(read_ahead.read_logs(paths, 0))
+    parent, read, read_here = os.getpid(), read_ahead._read, []
+
+    def watched(path):
+        read_here.append(path)
+        if readers_die and os.getpid() != parent and path in paths[4:]:
+            os._exit(1)
+        return read(path)
+
+    monkeypatch.setattr(read_ahead, "_read", watched)
+    monkeypatch.setattr("threading.active_count", lambda: 1)
+    monkeypatch.setattr(os, "cpu_count", lambda: 2)
+    assert list(read_ahead.read_logs(paths, read_ahead.MIN_BYTES_TO_SHARE)) == in_turn
+    assert read_here == (paths[4:] if readers_die else [])

@@ -12,12 +12,11 @@ from pathlib import Path, PurePath
 
 from agentkit.calls.changes import CHANGES_FOLDER, finish_changes
 from agentkit.calls.discovery import candidate_logs, lies_in, session_logs, started_in
-from agentkit.calls.formats import UnreadableLogError, read_log
-from agentkit.calls.formats.log_file import LogFile
 from agentkit.calls.index import Index, index_path, stamp_of
 from agentkit.calls.journal import JOURNAL_SUFFIX, JOURNALS_FOLDER
 from agentkit.calls.journal_reading import is_live, read_journal
 from agentkit.calls.ledger import Ledger
+from agentkit.calls.read_ahead import read_logs
 from agentkit.errors import FileError
 from agentkit.runs.calls import CallsRun
 from agentkit.runs.record import Finding
@@ -66,16 +65,16 @@ def collect(
     store: Store, logs: Sequence[Path], only_this_project: bool = False, progress: Progress = iter
 ) -> Harvest:
     """Enter the journals and these logs. It takes the store's lock."""
-    collector = _Collector(store, only_this_project)
+    collector = _Collector(store, only_this_project, progress)
     with store.lock():
         finish_changes(store)
         path = index_path(store)
         try:
-            collector.run(path, progress(logs))
+            collector.run(path, logs)
         except sqlite3.DatabaseError:
             # Torn, or the disk has no room for it. Entering a log twice does no harm.
             path.unlink(missing_ok=True)
-            collector.run(None, progress(logs))
+            collector.run(None, logs)
     return collector.harvest
 
 
@@ -86,7 +85,8 @@ def _is_recent(path: Path) -> bool:
 
 
 class _Collector:
-    def __init__(self, store: Store, only_this_project: bool) -> None:
+    def __init__(self, store: Store, only_this_project: bool, progress: Progress) -> None:
+        self._progress = progress
         self._store = store
         self._only_this_project = only_this_project
         self.harvest = Harvest()
@@ -99,15 +99,14 @@ class _Collector:
     def _worktrees(self) -> list[Path]:
         return self._store.checkout.worktrees()
 
-    def run(self, index_file: Path | None, logs: Iterable[Path]) -> None:
+    def run(self, index_file: Path | None, logs: Sequence[Path]) -> None:
         with closing(Index(self._store, index_file)) as index:
             index.catch_up()
             ledger = Ledger(self._store, index, self._count)
             folders = self._store.folders(JOURNALS_FOLDER)
             journals = [path for folder in folders for path in folder.glob(f"*{JOURNAL_SUFFIX}")]
             finished = [path for path in journals if self._enter_journal(ledger, path)]
-            for path in logs:
-                self._enter_log(ledger, path)
+            self._enter_logs(ledger, logs)
             ledger.save()
             index.commit()
         # Their calls are in the runs now, so collecting costs no more as sessions pile up.
@@ -143,30 +142,34 @@ class _Collector:
         ledger.index.note_read(path, stamp)
         return not live
 
-    def _enter_log(self, ledger: Ledger, path: Path) -> None:
-        log = LogFile(path)
-        try:
-            # Taken first: what is appended while the log is read then shows as a change.
-            status = path.stat()
-            if ledger.index.has_read(path, stamp_of(status)):
+    def _enter_logs(self, ledger: Ledger, logs: Sequence[Path]) -> None:
+        # Taken before reading, so that what is appended meanwhile shows as a change next time.
+        unread = {path: status for path in logs if (status := self._unread(ledger.index, path))}
+        total_bytes = sum(status.st_size for status in unread.values())
+        with closing(read_logs(list(unread), total_bytes)) as readings:
+            for path, reading in zip(self._progress(list(unread)), readings, strict=True):
+                if isinstance(reading, str):
+                    self.harvest.skipped[path] = reading
+                    continue
+                for sighting in reading:
+                    ledger.enter(sighting, self._project_of(sighting.folder))
+                    self.harvest.damage |= {each: None for each in sighting.findings if each.file}
+                ledger.index.note_read(path, stamp_of(unread[path]))
                 self.harvest.logs.add(path)
-                return
-            if not stat.S_ISREG(status.st_mode):
-                raise UnreadableLogError("not a regular file")
-            if self._only_this_project and not started_in(path, self._worktrees):
-                return
-            sightings = read_log(log)
-        except UnreadableLogError as error:
-            self.harvest.skipped[path] = str(error)
-            return
+
+    def _unread(self, index: Index, path: Path) -> os.stat_result | None:
+        try:
+            status = path.stat()
         except OSError as error:
             self.harvest.skipped[path] = f"cannot be read ({error.strerror})"
-            return
-        for sighting in sightings:
-            ledger.enter(sighting, self._project_of(sighting.folder))
-        ledger.index.note_read(path, stamp_of(status))
-        self.harvest.logs.add(path)
-        self.harvest.damage.update(dict.fromkeys(log.findings))
+            return None
+        if index.has_read(path, stamp_of(status)):
+            self.harvest.logs.add(path)
+        elif not stat.S_ISREG(status.st_mode):
+            self.harvest.skipped[path] = "not a regular file"
+        elif not self._only_this_project or started_in(path, self._worktrees):
+            return status
+        return None
 
     def _project_of(self, folder: str | None) -> str:
         if not folder or lies_in(folder, self._worktrees):

@@ -74,6 +74,8 @@ def started_in(path: Path, worktrees: Sequence[Path]) -> bool:
 
 
 def lies_in(folder: str, worktrees: Sequence[Path]) -> bool:
+    if folder in map(str, worktrees):
+        return True
     with suppress(ValueError):
         real = Path(os.path.realpath(folder))
         return Path(folder).is_absolute() and any(map(real.is_relative_to, worktrees))

@@ -1,11 +1,38 @@
-import typer
+import importlib
+from typing import Any
 
-from agentkit.cli.commands.runs import cite, importing, listing, show, stats, wait
+import typer
+from typer.core import TyperGroup
+
+_MODULES = {
+    "import": "importing",
+    "list": "listing",
+    "show": "show",
+    "stats": "stats",
+    "wait": "wait",
+    "cite": "cite",
+}
+
+
+class _OnDemand(TyperGroup):
+    """Imports only the command that is asked for, with the libraries that it needs."""
+
+    def list_commands(self, ctx: Any) -> list[str]:
+        return list(_MODULES)
+
+    def get_command(self, ctx: Any, cmd_name: str) -> Any:
+        # An unknown name loads them all, so that the nearest can be suggested.
+        for name in {cmd_name} & _MODULES.keys() or _MODULES:
+            command = importlib.import_module(f"{__name__}.{_MODULES[name]}").app
+            group = typer.Typer(add_completion=False, rich_markup_mode=self.rich_markup_mode)
+            group.add_typer(command)
+            self.commands.update(typer.main.get_group(group).commands)
+        return self.commands.get(cmd_name)
+
 
 app = typer.Typer(
     name="runs",
+    cls=_OnDemand,
     help="The evidence: logged calls, gate receipts and benchmark results.",
     epilog="Example: agentkit runs list",
 )
-for command in (importing, listing, show, stats, wait, cite):
-    app.add_typer(command.app)

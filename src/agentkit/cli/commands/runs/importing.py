@@ -61,9 +61,11 @@ def _summary(harvest: Harvest) -> str:
 
 
 def _with_progress(logs: Sequence[Path]) -> Iterable[Path]:
-    if not sys.stderr.isatty():
+    if not logs or not sys.stderr.isatty():
         return logs
     from rich.console import Console
     from rich.progress import track
 
-    return track(logs, "Reading logs", console=Console(stderr=True), transient=True)
+    # Refreshing by itself would take a thread, beside which logs are not read in parallel.
+    console = Console(stderr=True)
+    return track(logs, "Reading logs", console=console, transient=True, auto_refresh=False)
