@@ -131,12 +131,14 @@ def _unmentioned_failures(
     ]
     if not broken or any(_BREAKAGE.search(block.text) for block in report.blocks):
         return
-    owned = {claim.tool for claim in claims if claim.kind == "failures" and claim.low > 0}
     awkward = (each for each in report.sections if each.label == "What was awkward or missing")
     line = next((section.blocks[0].line for section in awkward), 1)
     for run_id, number, call in broken:
-        has_rejections = any(each.outcome == "rejected" for each in facts.calls(call.tool))
-        is_mentioned = call.tool in owned and not has_rejections
+        rejections = sum(each.outcome == "rejected" for each in facts.calls(call.tool))
+        is_mentioned = any(
+            claim.kind == "failures" and claim.tool in (None, call.tool) and claim.low > rejections
+            for claim in claims
+        )
         if not is_mentioned and f"`{run_id}#{number}`" not in report.text:
             logged = f"{call.tool} failed" + (f" ({call.reason})" if call.reason else "")
             message = f"in call {run_id}#{number}, {logged}, and the report does not say so"

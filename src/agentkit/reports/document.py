@@ -39,6 +39,7 @@ _HEADER_FIELD = re.compile(
     "(?:" + "|".join(f"({label})".replace(" ", r"\s+") for label in HEADER_LABELS) + r")\s*:\s*",
     re.IGNORECASE,
 )
+_VALUE_END = re.compile(r"(?m)\.$")
 # In the order of the labels, with the shorter forms that reports use.
 _SECTION = re.compile(
     r"""(?: ((?:tools\s+)?used) | (what\s+worked(?:\s+well)?)
@@ -53,8 +54,9 @@ _SECTION = re.compile(
 class HeaderField:
     value: str
     block: Block
-    start: int = 0
-    """Where the value begins in the block's text."""
+    start: int
+    end: int
+    """With `start`, where the value is in the block's text."""
 
 
 @dataclass(frozen=True)
@@ -152,8 +154,11 @@ def _header_field(block: Block) -> tuple[str, HeaderField] | None:
     match = _HEADER_FIELD.match(block.text)
     if not match or not match.lastindex:
         return None
-    value = " ".join(block.text[match.end() :].split()).removesuffix(".")
-    return HEADER_LABELS[match.lastindex - 1], HeaderField(value, block, match.end())
+    # With no blank line after the header, Markdown joins the next paragraph to its last bullet.
+    stop = _VALUE_END.search(block.text, match.end())
+    end = stop.start() if stop else len(block.text)
+    value = " ".join(block.text[match.end() : end].split())
+    return HEADER_LABELS[match.lastindex - 1], HeaderField(value, block, match.end(), end)
 
 
 def _place_in_section(tokens: list[Token], block: Block, sections: list[Section]) -> None:

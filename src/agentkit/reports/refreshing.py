@@ -34,6 +34,7 @@ class _Edit(NamedTuple):
     """New text for one bullet's own lines."""
 
     block: Block
+    last_line: int
     opening: str
     text: str
 
@@ -41,6 +42,7 @@ class _Edit(NamedTuple):
 def refresh_report(project: Project, path: Path, run_ids: Sequence[str] = ()) -> Written:
     """Cite the further runs of the report's sessions, and those named in `run_ids`."""
     report, local = read_report(path), LocalRuns(project.checkout)
+    _require_header(report)
     store, cited = local.store, CitedRuns(path.parent)
     kept = _cited_copies(report, cited)
     runs = [*(copy.run for copy in kept), *(load_finished(store, run_id) for run_id in run_ids)]
@@ -58,6 +60,16 @@ def refresh_report(project: Project, path: Path, run_ids: Sequence[str] = ()) ->
     _rewrite(report, _header_edits(report, calls_among(copies)), evidence)
     write_note(project.checkout, ReportNote(path, tuple(selection.sessions), stamp.refreshed))
     return Written(path, ids, tuple(selection.remarks))
+
+
+def _require_header(report: Report) -> None:
+    if missing := [label for label in (*FIELDS, "Tools called") if label not in report.header]:
+        raise FileError(
+            report.path,
+            None,
+            f"no field report, or one whose header lacks {', '.join(missing)}",
+            f"Give each field a bullet of its own, such as `+  **{missing[0]}**: not recorded.`",
+        )
 
 
 def _cited_copies(report: Report, cited: CitedRuns) -> list[CitedRun]:
@@ -88,17 +100,18 @@ def _header_edits(report: Report, runs: Sequence[CallsRun]) -> list[_Edit]:
     stale = [
         label
         for label in FIELDS
-        if label in report.header
-        and logged_value(label, runs)
+        if logged_value(label, runs)
         and identity_status(label, report.header[label].value, runs) != "supported"
     ]
     counts, _ = read_claims(report, Facts(runs, lambda: None))
     is_exact = counts and all(claim.status == "supported" for claim in counts)
-    if runs and "Tools called" in report.header and not is_exact:
+    if runs and not is_exact:
         stale.append("Tools called")
     values = header_values(runs)
     return [
-        _Edit(report.header[label].block, f"**{label}**: ", f"{values[label]}.") for label in stale
+        _Edit(field.block, field.block.line_at(field.end), f"**{label}**: ", f"{values[label]}.")
+        for label, field in report.header.items()
+        if label in stale
     ]
 
 
@@ -110,24 +123,25 @@ def _rewrite(report: Report, edits: list[_Edit], evidence: str) -> None:
     newline = lines[0][len(lines[0].rstrip("\r\n")) :] or "\n"
     opening = f"**{EVIDENCE_LABEL}**.  "
     if report.evidence and report.tokens[report.evidence.block.index - 1].tag == "p":
-        edits = [*edits, _Edit(report.evidence.block, opening, evidence + _authors_words(report))]
+        block = report.evidence.block
+        text = evidence + _authors_words(report.tokens[block.index].content, report.cited)
+        edits = [*edits, _Edit(block, block.line_at(len(block.text)), opening, text)]
     else:
         lines[-1] = lines[-1].rstrip("\r\n") + newline
         lines += [line + newline for line in bullet(f"+  {opening}", evidence).split("\n")]
     for edit in sorted(edits, key=lambda edit: -edit.block.line):
-        first, after = report.tokens[edit.block.index].map or (0, 0)
+        first, after = edit.block.line - 1, edit.last_line
         marker = match[0] if (match := _MARKER.match(lines[first])) else ""
         wrapped = bullet(marker + edit.opening, edit.text, " " * len(marker.expandtabs(4)))
         lines[first:after] = [line + newline for line in wrapped.split("\n")]
     write_atomically(report.path, "".join(lines).encode(encoding, errors="replace"))
 
 
-def _authors_words(report: Report) -> str:
+def _authors_words(bullet_source: str, cited: Sequence[str]) -> str:
     """Whatever the author wrote in the Evidence bullet, which then follows the generated text."""
-    assert report.evidence
-    source = " ".join(report.tokens[report.evidence.block.index].content.split())
-    source = STAMP.sub("", re.sub(r"(?i)^\W*evidence[*_.:]*|\bNo runs\.", "", source))
-    for run_id in report.cited:
-        source = re.sub(rf"`{re.escape(run_id)}` \([^()]*\bdigest \w+\)[,.]?", "", source)
-    is_only_ids = not re.search(r"\w", re.sub(r"`[^`]*`|\band\b", "", source))
-    return "" if is_only_ids else f"  {' '.join(source.split())}"
+    words = re.sub(r"(?i)^\W*evidence[*_.:]*|\bNo runs\.", "", " ".join(bullet_source.split()))
+    words = STAMP.sub("", words)
+    ids = "|".join(map(re.escape, cited)) or "(?!)"
+    words = re.sub(rf"(?i)`(?:{ids})` \([^()]*\bdigest \w+\)[,.]?", "", words)
+    is_only_ids = not re.search(r"\w", re.sub(rf"(?i){ids}|\band\b", "", words))
+    return "" if is_only_ids else f"  {' '.join(words.split())}"

@@ -56,6 +56,8 @@ class Claim:
     """What the runs show, as a phrase: `3 calls`."""
     runs: tuple[str, ...] = ()
     """The runs that decide it."""
+    calls: tuple[tuple[str, int], ...] = ()
+    """The calls that it speaks of, each as its run's ID and its number there, counted from 1."""
     approximate: bool = False
 
 

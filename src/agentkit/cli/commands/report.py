@@ -25,6 +25,11 @@ app = typer.Typer(
     epilog="Example: agentkit report check",
 )
 
+_NOT_SUBMITTED = {
+    **dict.fromkeys(("branch", "commit", "base")),
+    **{"files": (), "created": False, "pushed": False},
+}
+
 ReportPath = Annotated[Path, typer.Argument(metavar="PATH", help="The report.")]
 StrictFlag = Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")]
 
@@ -112,7 +117,7 @@ def submit(
         _show_checked([result], strict)
     done = submit_report(result.report, remote, push) if result.passes(strict) else None
     if as_json:
-        outcome = vars(done) if done else {"branch": None, "commit": None, "pushed": False}
+        outcome = vars(done) if done else _NOT_SUBMITTED
         say_json({**outcome, "reports": [_described(result, strict)]})
     elif done:
         state = "Committed on" if done.created else "Unchanged on"
@@ -135,7 +140,10 @@ def _described(result: CheckedReport, strict: bool) -> dict[str, Any]:
         "path": result.report.path,
         "passed": result.passes(strict),
         "runs": [run.id for run in result.runs],
-        "claims": result.claims,
+        "claims": [
+            {name: value for name, value in vars(claim).items() if name not in ("place", "calls")}
+            for claim in result.claims
+        ],
         "findings": result.findings,
     }
 

@@ -37,6 +37,15 @@ class Facts:
         """That tool's calls, or all for None."""
         return self._calls.get(tool, [])
 
+    def places(self, tool: str | None, only_failures: bool) -> tuple[tuple[str, int], ...]:
+        """Where those calls are: each one's run, and its number there."""
+        return tuple(
+            (run.id, number)
+            for run in self.runs
+            for number, call in enumerate(run.log, 1)
+            if tool in (None, call.tool) and not (only_failures and call.outcome == "ok")
+        )
+
     def denied(self, tool: str | None) -> int:
         """Attempts that never reached the server, which an author may well count as calls."""
         return sum(

@@ -1,8 +1,11 @@
 """Statements of how many calls did not come back green."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
+from agentkit.reports.claims.assertion import state
 from agentkit.reports.claims.phrases import BE, BREAK, CALLS, USES, phrase, words
+from agentkit.reports.claims.scope import covers_the_session
 from agentkit.reports.claims.sentence import Found, Sentence
 from agentkit.reports.claims.statement import Sense, Statement
 from agentkit.reports.claims.vocabulary import runs_the_gate
@@ -12,48 +15,54 @@ _REFUSED = words("refused refusal refusals")
 _BROKEN = words("died killed crashed hung timed timeouts")
 _GOOD = words("green passed succeeded accepted successful clean exit0")
 _CUES = _REJECTED | _REFUSED | _BROKEN | _GOOD | words("failed failure failures failing errored")
+_JOINS = words(", : ; OPEN and with but which")
+_TALLY = _CUES | _JOINS | words("N TIME each of them were was")
+_IN_THE_END = words("eventually end finally final last")
 
 _CAME = f"({BE} | came back | returned | went | said | reported | answered | ended)"
 # "Failed to mention the line" is a complaint about an answer, not a failure.
-_FAILED = f"""({_CAME}? (failed (?! to) | rejected | refused | red | errored | died | killed
-    | crashed | hung | timed out | with (an | type)? (error | errors) diagnostics?))"""
+_FAILED = f"""({_CAME}? (failed (?! to | me | us) | rejected | refused | red | errored | died
+    | killed | crashed | hung | timed out | with (an | type)? (error | errors) diagnostics?)
+    | returned (an error | errors))"""
 _FAILURES = "(failures | failure | rejections | rejection | refusals | refusal | timeouts)"
 _PASSED = f"({_CAME}? (green | passed | succeeded | accepted | successful | clean | exit0))"
 _OF_ALL = """((of | out of) ((the | its | those | these | my | our)? (<among> N)
     | the | its | them | those | these | which))"""
-_OF_TOOL = f"((<tool> TOOL) {USES}? | (<noun> {CALLS} | checks) ((to | of) (<target> TOOL))?)"
+_OF_TOOL = f"(TOOL {USES}? | (<noun> {CALLS} | checks) ((to | of) TOOL)?)"
 _COUNT = "(<only> only | just)? (<count> N)"
 _ENDS = (
     f"(?= {BREAK} | and | on | with | for | at | because | over | in | as | after | before | by)"
 )
 
-_COUNTED = (
-    phrase(f"{_COUNT} {_OF_ALL}? {_OF_TOOL}? (, which)? {_FAILED} {_ENDS}"),
-    phrase(f"{_COUNT} (failed | failing | rejected | refused | red) {_OF_TOOL}"),
-    phrase(f"{_COUNT} (<tool> TOOL)? {_FAILURES}"),
-    phrase(f"(<tool> TOOL) {_FAILED} {_COUNT} ({_OF_ALL}? (times | {CALLS}))"),
-    phrase(f"(<tool> TOOL) {_FAILED} (in | on) {_COUNT} {_OF_ALL}? (times | {USES})"),
-)
-# Errors are diagnostics, of which one call may have many.
-_ERRORS = phrase(f"{_COUNT} (type | scope | parse)? (errors | error) (?= {BREAK})")
-_BY_CODE = phrase(
-    f"(<tool> TOOL) {_FAILURES} WORD{{0,4}} : (<tally> (CODE | N | , | and | each | of){{2,60}})"
-)
-_AT_LEAST_ONE = phrase(f"(<tool> TOOL) {USES}? ((on | of) (WORD | CODE){{1,5}})? {_FAILED}")
 _NONE = (
     phrase(f"(no | not N) {_OF_TOOL} ever? {_FAILED}"),
     phrase(f"none {_OF_ALL}? {_OF_TOOL}? {_FAILED} (?= {BREAK} | and | or)"),
-    phrase(f"(<tool> TOOL) {BE}? never {_FAILED}"),
-    phrase(
-        f"(no | zero | without a | without any | without) (<tool> TOOL)? {_FAILURES} (?= {BREAK})"
-    ),
-    phrase(
-        f"""(every | each | all of? the? (<among> N)? | (<both> both)) {_OF_TOOL}
-            (answer | answers)? {_PASSED}"""
-    ),
-    phrase(f"(<tool> TOOL) {_PASSED} (every | each) time | (<target> TOOL) always {_PASSED}"),
-    phrase(f"(all | (<both> both)) (of them | (<among> N))? {_PASSED} (?= {BREAK})"),
+    phrase(f"TOOL ({BE}? never {_FAILED} | {_PASSED} (every | each) time | always {_PASSED})"),
+    phrase(f"(no | without (a | any)?) TOOL? {_FAILURES} (?= {BREAK})"),
+    phrase(f"(every | each | all of? the? (<among> N)? | both) {_OF_TOOL} answer? {_PASSED}"),
+    phrase(f"(all | both) (of them | (<among> N))? {_PASSED} (?= {BREAK})"),
 )
+_COUNTED = (
+    phrase(f"{_COUNT} {_OF_ALL}? {_OF_TOOL}? (, which)? {_FAILED} {_ENDS}"),
+    phrase(
+        f"{_COUNT} ((failed | failing | rejected | refused | red) {_OF_TOOL} | TOOL? {_FAILURES})"
+    ),
+    phrase(
+        f"TOOL {_FAILED} (in | on)? {_COUNT} {_OF_ALL}? (times | {USES} | candidates | attempts)"
+    ),
+)
+_BOTH = phrase(f"both {_OF_TOOL}? {_FAILED} {_ENDS}")
+# Errors are diagnostics, of which one call may have many.
+_ERRORS = phrase(f"{_COUNT} (type | scope | parse)? (errors | error) (?= {BREAK})")
+_BY_CODE = phrase(
+    f"TOOL {_FAILURES} WORD{{0,4}} : (<tally> (CODE | N | , | and | each | of){{2,60}})"
+)
+_AT_LEAST_ONE = phrase(f"TOOL {USES}? (<where> (on | of) (WORD | CODE){{1,5}})? {_FAILED}")
+
+
+class _Subject(NamedTuple):
+    tool: str | None
+    is_certain: bool
 
 
 def failure_statements(sentence: Sentence, counts: Sequence[Statement]) -> Iterator[Statement]:
@@ -64,170 +73,124 @@ def failure_statements(sentence: Sentence, counts: Sequence[Statement]) -> Itera
     for patterns, read in (
         (_NONE, _none_failed),
         (_COUNTED if "N" in sentence.has else (), _some_failed),
-        ((_ERRORS,) if counts else (), _errors_in_tally),
+        ((_BOTH,) if "both" in sentence.has else (), _both_failed),
+        ((_ERRORS,) if counts else (), _errors_in_a_tally),
         ((_BY_CODE,) if "CODE" in sentence.has else (), _sum_by_code),
         ((_AT_LEAST_ONE,) if sentence.tools else (), _one_failed),
     ):
-        for found in (found for pattern in patterns for found in sentence.find(pattern)):
-            if taken.isdisjoint(range(found.first, found.after)):
-                taken.update(range(found.first, found.after))
-                yield from read(sentence, found, counts)
+        for found in sentence.find(*patterns):
+            if taken.isdisjoint(places := range(found.first, found.after)):
+                taken.update(places)
+                if subject := _subject(found, counts):
+                    yield from read(found, subject, counts)
 
 
-def _subject(
-    sentence: Sentence, found: Found, counts: Sequence[Statement]
-) -> tuple[str | None, bool] | None:
-    """The tool that the match speaks of, and whether that is certain. None if not of calls."""
-    if named := found.tools("tool") or found.tools("target"):
-        return named[0], True
-    start = sentence.tokens[found.first].start
-    counted = max(
-        (each for each in counts if each.start < start), key=lambda each: each.start, default=None
-    )
-    if noun := found.one("noun"):
-        if tool := sentence.tool_before(found.first):
-            return tool, sentence.tools == [tool] and noun.word != "checks"
-        if noun.word == "checks":
-            checker = sentence.context.vocabulary.file_checker
-            return (checker, False) if checker and "among" in found.groups else None
-        return sentence.context.topic, sentence.context.topic is None and not sentence.tools
-    if counted and sentence.word(found.first - 1) in (
-        ",",
-        ":",
-        ";",
-        "OPEN",
-        "and",
-        "with",
-        "but",
-        "which",
-    ):
-        # Another noun in between ("on 12 modules, 3 failed") may be what is counted.
-        between = [
-            each.word for each in sentence.tokens[: found.first] if each.start >= counted.end
-        ]
-        is_near = _TALLY.issuperset(between) and len(set(sentence.tools)) <= 1
-        return counted.tool, counted.firm and is_near
-    return None
+def _subject(found: Found, counts: Sequence[Statement]) -> _Subject | None:
+    """The tool that the match speaks of. None if it does not speak of calls at all."""
+    sentence, context = found.sentence, found.sentence.context
+    if found.tools:
+        return _Subject(found.tools[0], True)
+    if "noun" in found:
+        are_checks = found["noun"].word == "checks"
+        if tool := found.tool_before:
+            return _Subject(tool, sentence.tools == [tool] and not are_checks)
+        if are_checks:
+            checker = context.vocabulary.file_checker
+            return _Subject(checker, False) if checker else None
+        is_plain = context.topic is None and (context.lists_tools or "among" in found)
+        return _Subject(context.topic, is_plain and not sentence.tools)
+    earlier = [each for each in counts if each.start < found.tokens[0].start]
+    if not earlier or found.previous not in _JOINS:
+        return None
+    count = max(earlier, key=lambda each: each.start)
+    # Another noun in between ("on 12 modules, 3 failed") may be what is counted.
+    is_near = _TALLY.issuperset(found.words_since(count.end)) and len(set(sentence.tools)) <= 1
+    return _Subject(count.tool, count.firm and is_near)
 
 
-_TALLY = _CUES | words(", : ; OPEN N TIME each and with but of which them were was")
-
-
-def _sense(sentence: Sentence, found: Found) -> Sense:
-    said = sentence.words[found.first : found.after]
-    if not _REFUSED.isdisjoint(said):
+def _sense(found: Found) -> Sense:
+    if not _REFUSED.isdisjoint(found.words):
         return "refused"
-    return "failed" if _REJECTED.isdisjoint(said) else "rejected"
+    return "failed" if _REJECTED.isdisjoint(found.words) else "rejected"
 
 
-def _some_failed(sentence: Sentence, found: Found, counts: Sequence[Statement]) -> list[Statement]:
-    if (subject := _subject(sentence, found, counts)) is None:
-        return []
-    count = found.groups["count"][0]
+def _some_failed(found: Found, subject: _Subject, counts: Sequence[Statement]) -> list[Statement]:
+    count = found["count"]
     # "One call died" tells of that call, and leaves the others open.
-    is_anecdote = count.high == 1 and not {"among", "only"} & found.groups.keys() and not counts
-    is_whole = "only" in found.groups and _BROKEN.isdisjoint(
-        sentence.words[found.first : found.after]
-    )
-    return sentence.state(
+    is_anecdote = count.high == 1 and "among" not in found and "only" not in found and not counts
+    is_whole = ("only" in found or count.high == 0) and _BROKEN.isdisjoint(found.words)
+    return state(
         found,
         "failures",
         *subject,
         low=count.low,
         high=None if is_anecdote else count.high,
         approximate=count.approximate,
-        sense=_sense(sentence, found),
-        total=is_whole and sentence.covers_the_session(found),
+        sense=_sense(found),
+        total=is_whole and covers_the_session(found),
     )
 
 
-def _errors_in_tally(
-    sentence: Sentence, found: Found, counts: Sequence[Statement]
+def _both_failed(found: Found, subject: _Subject, counts: Sequence[Statement]) -> list[Statement]:
+    # After two tools, "both" is one call of each.
+    if len(set(found.sentence.tools)) > 1 and not found.tools:
+        return []
+    return state(found, "failures", *subject, low=2, high=2, sense=_sense(found))
+
+
+def _errors_in_a_tally(
+    found: Found, subject: _Subject, counts: Sequence[Statement]
 ) -> list[Statement]:
-    subject, count = _subject(sentence, found, counts), found.groups["count"][0]
-    if subject is None or _GOOD.isdisjoint(sentence.has):
+    if _GOOD.isdisjoint(found.sentence.has):
         return []
-    return sentence.state(
-        found, "failures", subject[0], False, low=count.low, high=count.high, sense="rejected"
-    )
+    low, high = found["count"].low, found["count"].high
+    return state(found, "failures", subject.tool, False, low=low, high=high, sense="rejected")
 
 
-def _sum_by_code(sentence: Sentence, found: Found, counts: Sequence[Statement]) -> list[Statement]:
-    total, each = 0.0, 0.0
+def _sum_by_code(found: Found, subject: _Subject, counts: Sequence[Statement]) -> list[Statement]:
+    """ "`A` 4, `B` 3, and one each of `C` and `D`" makes 9."""
+    total, for_each = 0.0, 0.0
     tally = found.groups["tally"]
-    for token, following in zip(tally, [*tally[1:], None], strict=True):
-        if token.word == "N" and following and following.word == "each":
-            each = token.low
-        else:
-            total += token.low if token.word == "N" else each * (token.word == "CODE")
-    if not total:
+    for token, following in zip(tally, [*tally[1:], tally[-1]], strict=True):
+        if token.word == "N" and following.word == "each":
+            for_each = token.low
+        elif token.word in ("N", "CODE"):
+            total += token.low if token.word == "N" else for_each
+    fields = {"low": total, "high": total, "sense": _sense(found)}
+    return state(found, "failures", subject.tool, False, **fields) if total else []
+
+
+def _one_failed(found: Found, subject: _Subject, counts: Sequence[Statement]) -> list[Statement]:
+    is_a_rule = not {"is", "are", "when", "whenever", "any"}.isdisjoint([*found.lead, *found.words])
+    is_of_the_gate = runs_the_gate(subject.tool or "") and found.words[-1] in ("failed", "red")
+    if is_a_rule or is_of_the_gate:
         return []
-    tool, sense = found.tools("tool")[0], _sense(sentence, found)
-    return sentence.state(found, "failures", tool, False, low=total, high=total, sense=sense)
+    # A call that seemed to hang may have been answered in the end.
+    firm = "where" not in found and "hung" not in found.words
+    return state(found, "failures", subject.tool, firm, low=1, high=None, sense=_sense(found))
 
 
-def _one_failed(sentence: Sentence, found: Found, counts: Sequence[Statement]) -> list[Statement]:
-    tool = found.tools("tool")[0]
-    said = sentence.words[found.first : found.after]
-    opening = sentence.words[sentence.segment(found.first, found.after)[0] : found.first]
-    is_general = (
-        "is" in said
-        or "are" in said
-        or not {"when", "whenever", "any", "every"}.isdisjoint(opening)
-    )
-    if is_general or (runs_the_gate(tool) and said[-1] in ("failed", "red")):
-        return []
-    # In "the file that I gave `check_file` failed", something else is the subject.
-    is_subject = len(opening) <= 3 and {
-        "to",
-        "with",
-        "by",
-        "of",
-        "for",
-        "from",
-        "after",
-        "before",
-        "that",
-    }.isdisjoint(opening)
-    firm = is_subject and "on" not in said and "of" not in said and said[-1] != "hung"
-    return sentence.state(
-        found, "failures", tool, firm, low=1, high=None, sense=_sense(sentence, found)
-    )
-
-
-def _none_failed(sentence: Sentence, found: Found, counts: Sequence[Statement]) -> list[Statement]:
-    said = sentence.words[found.first : found.after]
-    subject = _subject(sentence, found, counts)
+def _none_failed(found: Found, subject: _Subject, counts: Sequence[Statement]) -> list[Statement]:
     # "None timed out" leaves every other kind of failure open.
-    if (
-        subject is None
-        or not _BROKEN.isdisjoint(said)
-        or (subject[0] and runs_the_gate(subject[0]) and "both" in said)
-    ):
+    if not _BROKEN.isdisjoint(found.words) or runs_the_gate(subject.tool or ""):
         return []
-    tool, firm = subject
-    among = 2 if "both" in found.groups else (stated := found.one("among")) and stated.low
-    refers_back = not {"tool", "target", "noun"} & found.groups.keys()
+    refers_back = not found.tools and "noun" not in found
+    among = found["among"].low if "among" in found else 2 if "both" in found.words else None
     if refers_back and among is None:
-        among = next(
-            (each.low for each in counts if each.tool == tool and not each.approximate), None
-        )
+        stated = (each for each in counts if each.tool == subject.tool and not each.approximate)
+        among = next((each.low for each in stated), None)
     # Beside "3 rejected", "none failed" means that the tool itself never broke.
-    others = sentence.has.difference(said)
-    firm = (
-        firm
-        and (_REJECTED | _REFUSED).isdisjoint(others)
-        and {"eventually", "end", "finally"}.isdisjoint(others)
-    )
-    is_whole = sentence.covers_the_session(found)
-    return sentence.state(
+    others = found.sentence.has.difference(found.words)
+    is_plain = (_REJECTED | _REFUSED | _IN_THE_END).isdisjoint(others)
+    is_whole = covers_the_session(found)
+    return state(
         found,
         "failures",
-        tool,
-        firm and (is_whole or among is not None),
+        subject.tool,
+        subject.is_certain and is_plain and (is_whole or among is not None),
         low=0,
         high=0,
-        sense=_sense(sentence, found),
+        sense=_sense(found),
         among=among,
         total=is_whole and among is None and not refers_back,
     )

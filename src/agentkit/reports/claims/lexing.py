@@ -2,15 +2,17 @@
 
 import re
 
+from agentkit.reports.claims.phrases import words
 from agentkit.reports.claims.quantities import NUMBER_WORDS, gather_quantities
 from agentkit.reports.claims.tokens import Token
 from agentkit.reports.claims.vocabulary import Vocabulary
 
 _LEXEME = re.compile(
     r"""(?P<exit>\bexit(?:ed|s)?(?:\s+with)?(?:\s+(?:code|status))?\s+`?(?:-?\d{1,3}|zero)\b`?)
-      | (?P<word>[^\W\d]\w*(?:[.'’/-]\w+)*)
+      | (?P<word>x(?=\d) | [^\W\d]\w*(?:[.'’/-]\w+)*)
       | (?P<code>`[^`]*`)
-      | (?P<label>[#§]\s?\d+ | \d{4}-\d\d-\d\d | \d+(?:\.\d+){2,} | \d+[:/]\d+ | \d{10,})
+      | (?P<label>[#§]\s?\d+ | \d{4}-\d\d-\d\d | \d+(?:\.\d+){2,} | \d+[:/]\d+ | \d{10,}
+          | (?:(?<=in[ ])|(?<=since[ ]))20\d\d\b)
       | (?P<number>(?:\d{1,3}(?:,\d{3}){1,2}(?!\d)|\d+)(?:\.\d{1,9})?)
       | (?P<quote>"[^"]{1,400}" | “[^”]{1,400}” | (?<!\w)['‘][^'‘’]{1,400}['’](?!\w))
       | (?P<mark>\S)""",
@@ -41,6 +43,12 @@ _AFTER_ONCE = re.compile(
 _SUCCESS = re.compile(r"\W?(?:success|ok)\W{1,4}(true|false)")
 _EXIT_CODE = re.compile(r"(?:verdict\.)?exit[ _]?(?:code)?\W{1,3}?(-?\d+)")
 _SNAKE_CASE = re.compile(r"[a-z][a-z0-9]*(?:_[a-z0-9]+)+")
+# Any other possessive, such as "Monday's" or a name's, may bring in someone else's work.
+_OWN_THINGS = words(
+    "agda lean rocq project library repository session report server tool lane file module proof "
+    "lemma call check gate makefile worktree checkout branch answer diagnostic client harness "
+    "agent today it that there what week month yesterday colleague"
+)
 _AUXILIARIES = {"can't": "can", "won't": "will"}
 
 
@@ -84,6 +92,8 @@ def _word(word: str, span: tuple[int, int], vocabulary: Vocabulary) -> list[Toke
         return [Token(_AUXILIARIES.get(word, word[:-3]), *span), Token("not", *span)]
     if word.endswith(("'d", "'ll")):
         return [Token("would", *span)]
+    if word.endswith("'s") and word.removesuffix("'s") not in _OWN_THINGS:
+        return [Token("OWNER", *span)]
     # Outside a code span, a plain word such as "search" is English, not the tool of that name.
     if "_" in word and (tool := vocabulary.tool(word)):
         return [Token("TOOL", *span, tool)]

@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator
 
-from agentkit.reports.claims import wording
 from agentkit.reports.claims.counts import count_statements
 from agentkit.reports.claims.disuse import disuse_statements
 from agentkit.reports.claims.durations import duration_statements
 from agentkit.reports.claims.failures import failure_statements
 from agentkit.reports.claims.gate import gate_statements
 from agentkit.reports.claims.lexing import tokenize
+from agentkit.reports.claims.scope import note_turns
 from agentkit.reports.claims.sentence import Context, Sentence
 from agentkit.reports.claims.statement import Statement
 
@@ -29,19 +29,15 @@ def prose_statements(text: str, context: Context) -> list[Statement]:
     statements: list[Statement] = []
     for match in _SENTENCE.finditer(text):
         lowered = match[0].lower()
-        is_readable = len(lowered) <= MAX_SENTENCE_CHARACTERS and text[match.end() :][:1] != "?"
+        is_readable = len(lowered) <= MAX_SENTENCE_CHARACTERS and not text.startswith(
+            "?", match.end()
+        )
         if is_readable and any(cue in lowered for cue in _CUES):
             sentence = Sentence(tokenize(text, *match.span(), context.vocabulary), context)
             statements += sorted(_statements(sentence), key=lambda each: each.start)
             context.topic = sentence.tools[-1] if sentence.tools else context.topic
         note_turns(lowered, context)
     return statements
-
-
-def note_turns(lowered: str, context: Context) -> None:
-    """Remember if this text turns to a part of the work, or to another session's."""
-    context.about_a_part |= bool(wording.TURNS_TO_A_PART.search(lowered))
-    context.about_others |= bool(wording.TURNS_TO_OTHERS.search(lowered))
 
 
 def _statements(sentence: Sentence) -> Iterator[Statement]:

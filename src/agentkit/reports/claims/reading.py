@@ -6,7 +6,8 @@ from dataclasses import replace
 
 from agentkit.reports.claims.facts import Facts
 from agentkit.reports.claims.judging import judge
-from agentkit.reports.claims.prose import note_turns, prose_statements
+from agentkit.reports.claims.prose import prose_statements
+from agentkit.reports.claims.scope import note_turns
 from agentkit.reports.claims.sentence import Context
 from agentkit.reports.claims.statement import Statement
 from agentkit.reports.claims.tables import cell_statements
@@ -24,7 +25,7 @@ def read_claims(report: Report, facts: Facts) -> tuple[list[Claim], list[Claim]]
     vocabulary = facts.vocabulary()
     in_header: list[Claim] = []
     if tally := report.header.get("Tools called"):
-        stated = tally_statements(tally.block.text, tally.start, vocabulary)
+        stated = tally_statements(tally.block.text[: tally.end], tally.start, vocabulary)
         omitted = _omitted_tools(tally, stated, facts)
         in_header = [_claim(tally.block, each, facts) for each in (*stated, *omitted)]
         vocabulary = vocabulary.including(each.tool for each in stated if each.tool)
@@ -50,7 +51,7 @@ def _omitted_tools(
             is_in_scope = not servers or any(call.server in servers for call in facts.calls(tool))
             yield Statement(
                 start=tally.start,
-                end=len(tally.block.text),
+                end=tally.end,
                 kind="calls",
                 tool=tool,
                 low=0,
@@ -83,6 +84,8 @@ def _section_statements(
 
 def _claim(block: Block, statement: Statement, facts: Facts) -> Claim:
     status, logged, runs = judge(statement, facts)
+    is_of_receipts = statement.kind == "gate" and statement.tool is None
+    is_of_failures = statement.kind == "failures" and statement.low > 0
     return Claim(
         line=block.line_at(statement.start),
         text=" ".join(block.text[statement.start : statement.end].split()),
@@ -95,6 +98,7 @@ def _claim(block: Block, statement: Statement, facts: Facts) -> Claim:
         status=status,
         logged=logged,
         runs=runs,
+        calls=() if is_of_receipts else facts.places(statement.tool, is_of_failures),
     )
 
 

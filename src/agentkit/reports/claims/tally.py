@@ -3,9 +3,9 @@
 import re
 from dataclasses import replace
 
-from agentkit.reports.claims import wording
+from agentkit.reports.claims.assertion import OUTSIDE_THE_LOG
 from agentkit.reports.claims.lexing import tokenize
-from agentkit.reports.claims.phrases import BREAK, CALLS, phrase, words
+from agentkit.reports.claims.phrases import CALLS, phrase, words
 from agentkit.reports.claims.sentence import Context, Found, Sentence
 from agentkit.reports.claims.statement import Statement
 from agentkit.reports.claims.tokens import Token
@@ -22,11 +22,12 @@ _ITEMS = (
     phrase(f"{_NAME} (: | x | DASH | called)? (only | just)? (<count> N) {_UNIT}?"),
     phrase(f"{_NAME} OPEN x? (<count> N) {_UNIT}? (CLOSE | (?= , | ; | :))"),
     phrase(f"(<count> N) ({_UNIT} (to | of)?)? (<tool> TOOL | NAME | CODE) {CALLS}?"),
-    phrase(f"(<tool> TOOL | NAME) (?= {BREAK} | and | WORD)"),
+    phrase("(<tool> TOOL | NAME) (?! N)"),
 )
 _ADDITION = phrase("OPEN? (plus | and another) (<count> N) (?! TOOL | NAME)")
 _NONE = re.compile(r"(?i)(?:none|no\s+(?:\w+\s+)?(?:tool|call)s?|0)\b")
 _SEPARATORS = words(", ; and then END")
+_NEGATIONS = words("no not never none neither nor unused without")
 _NOT_TOOLS = words(
     "over across in on for with from plus of and then all both about none no the a times "
     "session sessions including"
@@ -39,10 +40,12 @@ def tally_statements(text: str, start: int, vocabulary: Vocabulary) -> list[Stat
     tokens = tokenize(text, start, end, vocabulary)
     by_tool: dict[str | None, Statement] = {}
     for item, clause in _items(tokens):
-        # Calls that were sent by hand or by a script may have passed no recorder.
-        firm = wording.OUTSIDE_THE_LOG.isdisjoint(token.word for token in clause)
-        if statement := _read(text, Sentence(item, Context(vocabulary))):
-            statement = replace(statement, firm=firm)
+        said = {token.word for token in clause}
+        statement = _read(text, Sentence(item, Context(vocabulary)))
+        # A bare name says that the tool was called, unless the clause says the opposite.
+        if statement and ("N" in {token.word for token in item} or not said & _NEGATIONS):
+            # Calls that were sent by hand or by a script may have passed no recorder.
+            statement = replace(statement, firm=statement.firm and not said & OUTSIDE_THE_LOG)
             earlier = by_tool.get(statement.tool)
             by_tool[statement.tool] = _add(earlier, statement) if earlier else statement
     if not by_tool and (none := _NONE.match(text, start)):
@@ -72,8 +75,8 @@ def _items(tokens: list[Token]) -> list[tuple[list[Token], list[Token]]]:
 
 def _read(text: str, item: Sentence) -> Statement | None:
     opening = item.words.index("OPEN") if "OPEN" in item.has else len(item.words)
-    for found in (found for pattern in _ITEMS for found in item.find(pattern)):
-        token = found.one("tool")
+    for found in item.find(*_ITEMS):
+        token = next(iter(found.groups.get("tool", ())), None)
         tool = _tool_name(text, token, item, found) if token else None
         # Only a tool's own name may come after other words, and nothing from inside brackets.
         is_placed = found.first == 0 or (found.first < opening and token and token.word == "TOOL")
@@ -94,7 +97,7 @@ def _tool_name(text: str, token: Token, item: Sentence, found: Found) -> str | N
 
 
 def _statement(item: Sentence, found: Found, tool: str | None) -> Statement:
-    count = found.one("count") or Token("N", 0, 0, low=1)
+    count = found["count"] if "count" in found else Token("N", 0, 0, low=1)
     statement = Statement(
         start=item.tokens[found.first].start,
         end=item.tokens[found.after - 1].end,
@@ -104,9 +107,11 @@ def _statement(item: Sentence, found: Found, tool: str | None) -> Statement:
         high=count.high,
         approximate=count.approximate,
         total=True,
+        # A plain word that no run knows may be no tool at all, as in "rejected 3".
+        firm=not tool or not tool.isalpha() or bool(item.context.vocabulary.tool(tool)),
     )
     for addition in item.find(_ADDITION):
-        extra = addition.groups["count"][0]
+        extra = addition["count"]
         more = replace(statement, end=extra.end, low=extra.low, high=extra.high)
         statement = replace(_add(statement, more), end=extra.end)
     return statement

@@ -11,6 +11,7 @@ class Token:
     NAME   a snake_case name     TIME  a duration         QUOTE         quoted words
     MAKE   the gate's command    NUM   any other figure   MARK          other punctuation
     CODE   any other code        EXIT  a non-zero exit    END           the sentence's end
+    OWNER  someone's
     """
 
     word: str

@@ -1,0 +1,134 @@
+"""What is found in prose. The corpus is model-written and model-labelled."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from agentkit.reports.claims.prose import prose_statements
+from agentkit.reports.claims.sentence import Context
+from agentkit.reports.claims.tally import tally_statements
+from agentkit.reports.claims.vocabulary import AGDA_TOOLS, vocabulary_of
+from agentkit.reports.markdown import blocks, parser
+from tests.support.programs import samples
+from tests.support.reports import calls, calls_run, judged, receipt
+
+
+def corpus(name):
+    lines = (Path(__file__).parent / "corpus" / name).read_text().splitlines()
+    return [line for line in lines if line and not line.startswith("#")]
+
+
+def label(text):
+    tool, kind, *bounds = (None if word == "-" else word for word in text.split())
+    return tool, kind, float(bounds[0]), bounds[-1] and float(bounds[-1])
+
+
+def found(markdown, lists_tools=False, tool="check_file"):
+    statements = judged(markdown, calls_run(calls(tool)), lists_tools=lists_tools)
+    return {(each.tool, each.kind, each.low, each.high) for each, _ in statements}
+
+
+def session(count, outcome, seconds, verdict):
+    log = [call for tool in AGDA_TOOLS for call in calls(tool, count, outcome, seconds)]
+    return calls_run(log), receipt(verdict)
+
+
+CLAIMS = [line.split(" => ") for line in corpus("claims.txt")]
+# Between them, these contradict any firm statement that the traps could be taken for.
+HOSTILE = [
+    session(0, "ok", 1, "red"),
+    session(3, "ok", 1, "green"),
+    session(3, "rejected", 100, "red"),
+]
+
+
+def is_accused(markdown):
+    return any(
+        status == "contradicted" for runs in HOSTILE for _, status in judged(markdown, *runs)
+    )
+
+
+@pytest.mark.parametrize(("sentence", "labels"), CLAIMS)
+def test_claims_are_found_however_the_sentence_is_cased_and_wrapped(sentence, labels):
+    expected = set(map(label, labels.split(";")))
+    assert found(sentence) == expected
+    assert found(sentence.upper()) == expected
+    assert found(re.sub(r" (?=[a-z`])", "\n", sentence)) == expected
+
+
+@pytest.mark.parametrize("sentence", corpus("traps.txt"))
+def test_no_log_contradicts_a_trap(sentence):
+    assert not is_accused(sentence)
+
+
+def test_tool_names_come_from_the_runs():
+    assert found("`search` ran twice.", tool="search") == {("search", "calls", 2, 2)}
+    assert found("`search` ran twice.") == set()
+    assert found("The search ran twice.", tool="search") == set()
+
+
+def test_bare_figures_count_only_in_the_list_of_tools():
+    listed = {("check_file", "calls", 12, 12), ("type_of", "calls", 3, 3)}
+    assert found("`check_file` 12, `type_of` (3).", lists_tools=True) == listed
+    assert found("`check_file` 12, `type_of` (3).") == set()
+
+
+def test_a_place_holds_just_the_words_of_its_claim():
+    text = "After lunch `check_file` ran 12 times, 2 to 3 s each, and the gate passed at last."
+    places = [text[each.start : each.end] for each, _ in judged(text, calls_run([]))]
+    assert places == ["`check_file` ran 12 times", "2 to 3 s", "gate passed"]
+
+
+def test_outside_samples():
+    lines = (samples() / "report-forms.jsonl").read_text().splitlines()
+    for sample in map(json.loads, lines):
+        text = next(blocks(parser().parse(sample["text"]))).text
+        expected = {
+            (each["tool"], each["kind"], each["low"], each["high"]) for each in sample["claims"]
+        }
+        if sample["where"] == "prose":
+            assert found(sample["text"], text.startswith("Tools used")) == expected
+            assert expected or not is_accused(sample["text"])
+        elif text.startswith("Tools called: "):
+            tally = tally_statements(text, len("Tools called: "), vocabulary_of([]))
+            assert {(each.tool, each.kind, each.low, each.high) for each in tally} == expected
+
+
+WORDS = sorted(
+    {
+        word
+        for line in (*corpus("traps.txt"), *(each for each, _ in CLAIMS))
+        for word in line.split()
+    }
+)
+FIGURES = [
+    "0",
+    "1",
+    "1e999",
+    "9" * 400,
+    "0.5",
+    "half",
+    "a",
+    "hundred",
+    "-",
+    "+",
+    "s",
+    "ms",
+    "٣",
+    "²",
+]
+
+
+@given(
+    st.lists(st.sampled_from(WORDS) | st.sampled_from(FIGURES) | st.text(max_size=4), max_size=25)
+)
+def test_any_text_gives_well_formed_statements(parts):
+    text, vocabulary = " ".join(parts), vocabulary_of(["check_file"])
+    statements = prose_statements(text, Context(vocabulary, lists_tools=True))
+    for each in (*statements, *tally_statements(text, 0, vocabulary)):
+        assert 0 <= each.start < each.end <= len(text)
+        assert 0 <= each.low <= (each.low if each.high is None else each.high) < float("inf")
