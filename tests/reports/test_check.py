@@ -56,7 +56,7 @@ def test_a_finding_has_rule_place_claim_log_and_run(desk, logged):
     path = desk.write(Tools_used="The loop.\n   `check_file` ran 35 times.")
     (line,) = lines_of(path, "35 times")
     assert desk.report("check", expect=1).stdout.splitlines() == [
-        f'reports/{path.name}:{line}: error [claim-calls] the report says '
+        f"reports/{path.name}:{line}: error [claim-calls] the report says "
         f'"`check_file` ran 35 times"; '
         f"the runs show 12 check_file calls ({logged.id})",
         "1 report checked, 1 refused. Claims: 2 supported, 1 contradicted, 0 unverified.",
@@ -237,7 +237,7 @@ def test_github_annotations(desk, logged, monkeypatch):
     monkeypatch.chdir("reports")
     (line,) = lines_of(odd, "99 times")
     assert desk.report("check", expect=1).stdout.startswith(
-        f"::error file=reports/2026-01-01-a%2Cb%25.md,line={line},title=claim-calls::the report says"
+        f"::error file=reports/2026-01-01-a%2Cb%25.md,line={line},title=claim-calls::the report"
     )
     assert "::" not in desk.report("check", "--no-github", expect=1).stdout
     json.loads(desk.report("check", "--json", expect=1).stdout)

@@ -77,6 +77,11 @@ def test_against_a_whole_log(sentence, status):
     assert statuses(sentence, calls_run(LOG)) == [status]
 
 
+def test_the_whole_in_a_share_is_a_count_too():
+    sentence = "Three of the twenty `check_file` calls were rejected."
+    assert statuses(sentence, calls_run(LOG)) == [SUPPORTED, CONTRADICTED]
+
+
 def test_all_green_needs_that_many_green_calls():
     assert statuses("`check_file` 12 times, all green.", calls_run(LOG)) == [
         SUPPORTED,
@@ -165,6 +170,11 @@ EARLIER = {"minutes_ago": 30, "sources": "0" * 64}
 )
 def test_only_a_green_receipt_of_the_final_sources_supports_a_pass(receipts, status):
     assert statuses("After the repair, the gate passed.", *receipts) == [status]
+
+
+def test_a_verdict_at_the_end_of_a_list_is_a_claim():
+    sentence = "Final gate: `make check` from source, 212 modules, exit 0."
+    assert statuses(sentence, receipt("red")) == [CONTRADICTED]
 
 
 def test_a_further_gate_is_judged_by_its_own_receipts():

@@ -6,9 +6,9 @@ from dataclasses import replace
 
 from agentkit.reports.document import HEADER_LABELS, SECTION_LABELS, Report, Section
 from agentkit.reports.markdown import Block
+from agentkit.reports.placeholders import PLACEHOLDER
 from agentkit.reports.results import ReportFinding, finding
 
-_FILL = re.compile(r"`[^`]*`|\b(FILL)\b(?![_-]\w)")
 _PROMOTIONAL_WORDS = (
     *("amazing", "awesome", "best-in-class", "blazing", "cutting-edge", "delightful"),
     *("effortless", "fantastic", "flawless", "game changer", "game-chang", "groundbreaking"),
@@ -27,7 +27,7 @@ def form_findings(report: Report) -> Iterator[ReportFinding]:
     yield from _section_findings(report)
     for block in report.blocks:
         if "FILL" in block.text:
-            for line, _ in _outside_code(_FILL, block):
+            for line, _ in _outside_code(PLACEHOLDER, block):
                 yield finding("fill-left", line, "FILL marks text that is left for you to write")
     # The plain search is far quicker than the pattern, and nearly always finds nothing.
     lowered = " ".join(report.text.lower().split())

@@ -6,8 +6,13 @@ from dataclasses import dataclass
 from functools import cache
 
 from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
+# The underscores of an Agda operator: `_<_`, `_*_`, `_≈ᵇ_`, `⟦_⟧`.
+_OPERATOR = re.compile(
+    r"(?<![\w.,!?`)])_(?:(?:[^\sA-Za-z0-9`_][^\s`_]{0,20}_)+|(?=[^\w\x00-\x7f“‘]|\]))"
+)
 _LEADING_COMMENTS = re.compile(r"(?s)(?:\s*+<!--.*?-->)++")
 _CODE_SPAN = re.compile(r"(?s)(?<![`\\])(`++)(.{1,2000}?)(?<!`)\1(?!`)")
 
@@ -41,7 +46,19 @@ class Place:
 @cache
 def parser() -> MarkdownIt:
     """HTML and images are off: what a model writes stays text."""
-    return MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
+    markdown = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
+    markdown.inline.ruler.before("emphasis", "operator", _operator)
+    return markdown
+
+
+def _operator(state: StateInline, silent: bool) -> bool:
+    """Markdown would take them for emphasis, and drop them."""
+    match = _OPERATOR.match(state.src, state.pos, state.posMax)
+    if match and not silent:
+        state.pending += match[0]
+    if match:
+        state.pos = match.end()
+    return match is not None
 
 
 def piece(child: Token) -> str:

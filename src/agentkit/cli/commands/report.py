@@ -27,7 +27,9 @@ app = typer.Typer(
 
 _NOT_SUBMITTED = {
     **dict.fromkeys(("branch", "commit", "base")),
-    **{"files": (), "created": False, "pushed": False},
+    "files": (),
+    "created": False,
+    "pushed": False,
 }
 
 ReportPath = Annotated[Path, typer.Argument(metavar="PATH", help="The report.")]

@@ -25,7 +25,8 @@ _DENIALS = words(
 _HEARSAY = words(
     "claim claims claimed thought believed guess guessed estimate estimated remembered recalled "
     "example e.g apparently reportedly documentation readme instructions advertised promised "
-    "predicted header told prompt quota says theory principle reports record"
+    "predicted header told prompt quota says theory principle reports record "
+    "comparison week another"
 )
 # These cast doubt from either side.
 _HEDGES = words(
@@ -50,28 +51,25 @@ _ANOTHER_SESSION_CUES = words(
     "time yesterday yesterday's according colleague colleague's run benchmark audit"
 )
 
-_PREPOSITIONS = """in | on | of | for | to | with | by | at | from | after | before | than | that
-    | when | whenever | around | behind | between | about | into"""
-_PLAIN = f"((?! {_PREPOSITIONS}) WORD)"
-_DETERMINER = """(the | a | an | this | these | those | its | my | our | every | each | all | both
-    | N | only | just)"""
-_SELF = (
-    "(i | we | (the | this | our | my) (whole | entire)? (session | agent | model | work | loop))"
-)
-_NEEDED = "(took | needed | required | involved | saw | cost | meant | used | got | had)"
-_DID = "(called | used | ran | made | invoked | issued | tried | sent | needed | took)"
+_DETERMINER = "(the | a | an | these | those | its | my | our | every | each | all | both | N)"
+_ADJECTIVES = """(first | second | third | last | final | opening | slowest | longest | fastest
+    | typical | median | cold | warm | full | whole | entire | own | same | project | project's
+    | library | library's | server's | acceptance | whole-library | whole-project | full-library
+    | library-wide | project-wide | branch | change | work){0,3}"""
+_SELF = "(i | we | (the | this | our | my) (whole | entire)? (session | agent | work | loop))"
+_ADVERBS = "(then | also | finally | first | again | eventually | still | just | have | had){0,2}"
+_DID = """(called | used | ran | made | invoked | issued | tried | sent | needed | took | queried
+    | consulted | (reached for) | (leaned | relied) on | (had | needed) to (call | use | run)
+    | (ended | finished) (with | on) | (confirmed | verified) that | has | got)"""
+_NEEDED = "(took | needed | required | involved | (ran | relied | rested | went) (on | through))"
 _OPENING = """(then | finally | also | so | still | here | today | afterwards | later | overall
-    | altogether | eventually | first | next | in (all | total | the end | this session)
-    | at the end | this time | (of | with | after | across | over | in) (?! WORD WORD WORD))"""
+    | altogether | eventually | in (all | total | the end | this session) | at the end
+    | this time | of | with | after){0,2}"""
 _KNOWN_LEAD = phrase(
-    f"""{_OPENING}{{0,2}} (
-          {_SELF} ((?! that | to) (WORD | N | CODE | TOOL | MAKE)){{0,12}}
-        | {_SELF} WORD? (confirmed | verified | checked | saw) that
-        | {_SELF} WORD? (had | needed | chose) to {_PLAIN}
-        | there (was | were)
-        | {_DID}
-        | (WORD | CODE | N){{1,8}} ({_NEEDED} | (ran | relied | rested | went) (on | through))
-        )? ({_DETERMINER} {_PLAIN}{{0,3}})? END"""
+    f"""{_OPENING} (
+          {_SELF} ((WORD | N | CODE | TOOL | MAKE){{1,12}} and)? {_ADVERBS} {_DID}?
+        | there (was | were) | {_DID} | (WORD | CODE | N){{1,8}} {_NEEDED} | the server answered
+        )? (only | just)? ((TOOL WORD{{1,5}})? N out? of)? {_DETERMINER}? {_ADJECTIVES} END"""
 )
 _BARE_VERB = phrase(_DID)
 _SOMEONE_ELSE = words("OWNER reviewer user newcomer author maintainer he she they someone others")

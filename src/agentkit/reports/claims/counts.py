@@ -65,8 +65,12 @@ _OUTCOMES = words(
     "passed successful succeeded"
 )
 _DEFINITE = words("the all its of my our")
+_IRREGULAR_PASTS = words("was were went ran took came gave found caught told said got did made")
+_AFTER_A_TOLD_COUNT = words("on over across with and MARK")
 _ORDINALS = words("in within first last next")
-_NOT_THE_SERVER = words("shell agda grep bash read edit api function recursive CODE NAME MAKE")
+_NOT_THE_SERVER = words(
+    "shell command command-line cli agda grep bash read edit api function recursive CODE NAME MAKE"
+)
 
 
 def count_statements(sentence: Sentence) -> list[Statement]:
@@ -116,7 +120,19 @@ def _of_named_tool(found: Found) -> list[Statement]:
     is_shared = (follows_a_tool and found.words[0] == "TOOL") or (
         precedes_a_tool and found.words[-1] == "TOOL"
     )
-    return _count(found, found["tool"].name, found["tool"].word == "TOOL" and not is_shared)
+    firm = found["tool"].word == "TOOL" and not is_shared and not _opens_a_generality(found)
+    return _count(found, found["tool"].name, firm)
+
+
+def _opens_a_generality(found: Found) -> bool:
+    """As "100 calls come to five minutes" does. What happened is told in the past tense."""
+    is_subject = found.words[0] != "TOOL" and _DEFINITE.issuperset(found.lead)
+    is_told = _is_past(found.next) or found.next in _AFTER_A_TOLD_COUNT
+    return is_subject and not is_told and found.after < found.segment[1]
+
+
+def _is_past(verb: str) -> bool:
+    return verb.endswith("ed") or verb in _IRREGULAR_PASTS
 
 
 def _of_remote_tool(found: Found) -> list[Statement]:
@@ -127,8 +143,12 @@ def _of_remote_tool(found: Found) -> list[Statement]:
 def _of_one_call(found: Found) -> list[Statement]:
     """ "One `get_goal` showed the hypothesis" says that there was such a call."""
     verb = found["verb"].word
-    is_past = verb.endswith("ed") or verb in ("gave", "found", "caught", "told", "said")
-    if found["count"].high != 1 or not is_past or verb in _OUTCOMES:
+    if (
+        found["count"].high != 1
+        or not _is_past(verb)
+        or verb in _OUTCOMES
+        or "TIME" in found.around
+    ):
         return []
     return state(found.widened(after=-1), "calls", found["tool"].name, low=1, high=None)
 
@@ -151,7 +171,8 @@ def _of_unnamed_tool(found: Found) -> list[Statement]:
         return _count(found, named)
     if found["noun"].word == "checks":
         tool = named or context.vocabulary.file_checker
-        return _count(found, tool, firm=False) if tool and found.previous in ("the", "all") else []
+        is_of_the_loop = found.previous in ("the", "all") or "server" in sentence.has
+        return _count(found, tool, firm=False) if tool and is_of_the_loop else []
     if found.previous in _ORDINALS:
         return []
     if named and found.previous in (":", ",", "OPEN") and len(set(sentence.tools)) == 1:

@@ -14,7 +14,7 @@ _CUES = words("no not never none neither nor unused untouched uncalled nothing o
 _USED = f"({CALLED} | touched | reached for | (<weak> needed | required | necessary))"
 _USE = """(call | called | use | used | run | ran | invoke | invoked | try | tried | touch | touched
     | reach for | reached for | (<weak> (need | needed) (to (call | use))?))"""
-_LISTED = f"(the? {TOOLS} (tools | tool)?)"
+_LISTED = f"(the? {TOOLS} (tools | tool | ,? and the WORD{{1,2}} tools)?)"
 _EVER = "(once | ever | even | N times)?"
 _AT_HAND = f"({BE} (available | offered | loaded | there | listed) ,? (but | and) | {BE})?"
 _UNUSED = (
@@ -22,7 +22,7 @@ _UNUSED = (
     phrase(
         f"""{_LISTED} CLOSE? ((went | stayed | remained | sat | : | {_AT_HAND}) WORD?
             (unused | untouched | uncalled) | (saw | got | received | had | :) no (use | {CALLS})
-            | (<weak> had nothing to do))"""
+            | (<weak> had nothing to do | never came up))"""
     ),
     phrase(
         f"((did | have | had) not | never) {_EVER} {_USE} either? {_LISTED} (?! N | only | just)"
@@ -36,6 +36,7 @@ _UNUSED = (
             | (<weak> need for | (need | reason | occasion) to (call | use)))
             {_LISTED} ({BE} made)?"""
     ),
+    phrase(f"at no (point | time) ({BE} {_LISTED} {CALLED} | did (i | we) {_USE} {_LISTED})"),
     phrase(f"(unused | (not | never) (used | called)) tools? : {_LISTED}"),
 )
 _SERVER = "(mcp | agda-mcp | server)"
@@ -79,6 +80,8 @@ def _zeros(found: Found, tools: Sequence[str | None]) -> Iterator[Statement]:
     # "The barrel was trivial, so `check_file` was not needed" speaks of the barrel.
     is_of_a_step = "weak" in found and (found.segment[0] or not found.sentence.context.lists_tools)
     is_a_rule = "is" in found.words or "are" in found.words
+    # "No `check_file`, no commit."
+    is_a_rule = is_a_rule or (found.next, found.sentence.word(found.after + 1)) == (",", "no")
     total = covers_the_session(found) and not is_of_a_step and not is_a_rule
     for tool in tools:
         yield from state(found, "calls", tool, low=0, high=0, total=total)

@@ -13,7 +13,8 @@ _ENDED = """(ran | returned | replied | answered | responded | finished | comple
     | passed | failed | succeeded | refused | died | was killed | timed out | crashed)"""
 _DIRECT = phrase(
     f"""(<tool> TOOL) ({USES} | answers)? (<where> (on | of | for) (WORD | CODE){{1,5}})? {_ADVERB}
-        (took | cost | lasted | averaged | needed | ran for | {_ENDED} (green | red)? (in | after))
+        (took | cost | lasted | averaged | needed | ran for | was
+        | {_ENDED} (green | red)? (in | after))
         {_ADVERB} (<time> TIME)"""
 )
 _TIME = phrase("(<time> TIME)")
@@ -21,7 +22,7 @@ _STANDS_ALONE = phrase(f"TIME (?= {BREAK} | each | per | apiece | a (call | chec
 
 _BEFORE_A_TIME = words(
     "END , : OPEN and took taking takes cost costs costing lasted averaged averaging in after at "
-    "of was were to each ranged ranging waited median mean average typically usually longest "
+    "of is was were to each ranged ranging waited median mean average typically usually longest "
     "slowest responded answered returned replied finished"
 )
 # After a duration, one of these makes it a difference or a point in time.
@@ -44,7 +45,10 @@ _SENSES: dict[Sense, frozenset[str]] = {
     "each": words("each every per all always apiece"),
 }
 _UNIVERSAL = words("every each all slowest longest")
-_TALLY = words(", : OPEN N times and each green red both all accepted rejected at in took taking")
+_TALLY = words(
+    ", : OPEN N times and each green red both all accepted rejected at in took taking "
+    "across on files modules"
+)
 
 
 def duration_statements(sentence: Sentence, counts: Sequence[Statement]) -> Iterator[Statement]:
@@ -55,14 +59,42 @@ def duration_statements(sentence: Sentence, counts: Sequence[Statement]) -> Iter
     for found in sentence.find(_TIME):
         if found.next in _AFTER_ANOTHER_TIME:
             continue
-        if whole := direct.get(found.after):
+        whole = direct.get(found.after)
+        if whole and whole.previous == "no":
+            yield from _ceiling(whole.widened(before=1))
+        elif whole:
             # "Every call took…" and "the slowest took…" speak of all, unless something narrows it.
             total = whole.previous in _UNIVERSAL and covers_the_session(whole.widened(before=1))
-            yield from _duration(whole, whole["tool"].name, "where" not in whole, total)
+            yield from _duration(whole, whole["tool"].name, _is_plain(whole), total)
         elif tool := _tool_of(found):
             yield from _duration(
                 found, tool, found.after in alone and _is_in_a_tally(found, counts)
             )
+
+
+def _is_plain(found: Found) -> bool:
+    """Unlike "40 calls cost two minutes", or "it needed 600 s of timeout"."""
+    before = found.sentence.tokens[found.segment[0] : found.first]
+    is_plural = any(token.word == "N" and token.high != 1 for token in before)
+    is_on_something = "where" not in found or found["where"].word == "on"
+    return is_on_something and found.next != "of" and not (is_plural and found.lead[0] != "the")
+
+
+def _ceiling(found: Found) -> list[Statement]:
+    """ "No call took more than 6 s" is "every call took at most 6 s"."""
+    time = found["time"]
+    if time.high is not None:
+        return []
+    return state(
+        found,
+        "seconds",
+        found["tool"].name,
+        low=0,
+        high=time.low,
+        step=time.step,
+        sense="each",
+        total=covers_the_session(found),
+    )
 
 
 def _tool_of(found: Found) -> str | None:

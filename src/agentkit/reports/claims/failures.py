@@ -16,13 +16,14 @@ _BROKEN = words("died killed crashed hung timed timeouts")
 _GOOD = words("green passed succeeded accepted successful clean exit0")
 _CUES = _REJECTED | _REFUSED | _BROKEN | _GOOD | words("failed failure failures failing errored")
 _JOINS = words(", : ; OPEN and with but which")
-_TALLY = _CUES | _JOINS | words("N TIME each of them were was")
+_TALLY = _CUES | _JOINS | words("N TIME each of them were was ok passing")
 _IN_THE_END = words("eventually end finally final last")
 
 _CAME = f"({BE} | came back | returned | went | said | reported | answered | ended)"
 # "Failed to mention the line" is a complaint about an answer, not a failure.
 _FAILED = f"""({_CAME}? (failed (?! to | me | us) | rejected | refused | red | errored | died
-    | killed | crashed | hung | timed out | with (an | type)? (error | errors) diagnostics?)
+    | killed | crashed | hung | timed out
+    | with ((an | type)? (error | errors) diagnostics? | diagnostics))
     | returned (an error | errors))"""
 _FAILURES = "(failures | failure | rejections | rejection | refusals | refusal | timeouts)"
 _PASSED = f"({_CAME}? (green | passed | succeeded | accepted | successful | clean | exit0))"
@@ -30,9 +31,8 @@ _OF_ALL = """((of | out of) ((the | its | those | these | my | our)? (<among> N)
     | the | its | them | those | these | which))"""
 _OF_TOOL = f"(TOOL {USES}? | (<noun> {CALLS} | checks) ((to | of) TOOL)?)"
 _COUNT = "(<only> only | just)? (<count> N)"
-_ENDS = (
-    f"(?= {BREAK} | and | on | with | for | at | because | over | in | as | after | before | by)"
-)
+_ENDS = f"""(?= {BREAK} | and | on | with | for | at | because | over | in | as | after | before
+    | by | during)"""
 
 _NONE = (
     phrase(f"(no | not N) {_OF_TOOL} ever? {_FAILED}"),
@@ -43,7 +43,7 @@ _NONE = (
     phrase(f"(all | both) (of them | (<among> N))? {_PASSED} (?= {BREAK})"),
 )
 _COUNTED = (
-    phrase(f"{_COUNT} {_OF_ALL}? {_OF_TOOL}? (, which)? {_FAILED} {_ENDS}"),
+    phrase(f"{_COUNT} {_OF_ALL}? {_OF_TOOL}? (, which)? ({_FAILED} | failing) {_ENDS}"),
     phrase(
         f"{_COUNT} ((failed | failing | rejected | refused | red) {_OF_TOOL} | TOOL? {_FAILURES})"
     ),
@@ -51,6 +51,7 @@ _COUNTED = (
         f"TOOL {_FAILED} (in | on)? {_COUNT} {_OF_ALL}? (times | {USES} | candidates | attempts)"
     ),
 )
+_HAD = phrase(f"TOOL (had | saw | gave | produced) {_COUNT} {_FAILURES}")
 _BOTH = phrase(f"both {_OF_TOOL}? {_FAILED} {_ENDS}")
 # Errors are diagnostics, of which one call may have many.
 _ERRORS = phrase(f"{_COUNT} (type | scope | parse)? (errors | error) (?= {BREAK})")
@@ -72,7 +73,7 @@ def failure_statements(sentence: Sentence, counts: Sequence[Statement]) -> Itera
     taken: set[int] = set()
     for patterns, read in (
         (_NONE, _none_failed),
-        (_COUNTED if "N" in sentence.has else (), _some_failed),
+        ((_HAD, *_COUNTED) if "N" in sentence.has else (), _some_failed),
         ((_BOTH,) if "both" in sentence.has else (), _both_failed),
         ((_ERRORS,) if counts else (), _errors_in_a_tally),
         ((_BY_CODE,) if "CODE" in sentence.has else (), _sum_by_code),
@@ -117,7 +118,8 @@ def _sense(found: Found) -> Sense:
 def _some_failed(found: Found, subject: _Subject, counts: Sequence[Statement]) -> list[Statement]:
     count = found["count"]
     # "One call died" tells of that call, and leaves the others open.
-    is_anecdote = count.high == 1 and "among" not in found and "only" not in found and not counts
+    is_tallied = "among" in found or "only" in found or "times" in found.words or bool(counts)
+    is_anecdote = count.high == 1 and not is_tallied
     is_whole = ("only" in found or count.high == 0) and _BROKEN.isdisjoint(found.words)
     return state(
         found,

@@ -11,12 +11,12 @@ from agentkit.reports.claims.vocabulary import runs_the_gate
 _WHOLE = "(whole-library | whole-project | full-library | library-wide | project-wide | acceptance)"
 _SUBJECT = f"""(<subject> gate | gates | MAKE | TOOL | {_WHOLE} (check | build | command))
     (run | runs | call)? (OPEN (WORD | MAKE | CODE | N | TIME | ,){{1,10}} CLOSE
-    | , MAKE , | MAKE)?"""
+    | , MAKE , | MAKE | (on | of)? (all | the)? N modules)?"""
 _ADVERB = "(then | also | finally | still | now | again | itself | eventually | both | all)?"
 _TURNED = f"""({BE} | has | had | went | came back | stayed | remained | finished | ended | ran
     | turned | returned | reported | :)?"""
 _PASSED = "(<passed> passed | passes | passing | succeeded | succeeds | green | clean | exit0)"
-_FAILED = "(<failed> failed | fails | failing | red | EXIT)"
+_FAILED = "(<failed> failed | fails | failing | red | timed out | EXIT)"
 _NOT_PASSED = f"""(<denied> (did | does | {BE} | has | had) not | never) yet? (go | come back)?
     (pass | passed | passing | succeed | succeeded | green)"""
 # "`check_project` passed `--safe` to Agda" has an object.
@@ -47,7 +47,7 @@ _LIBRARY_CHECKS = phrase(
 _SUBJECTS = words("gate gates MAKE TOOL check build command library project")
 _VERDICTS = words(
     "passed passes pass passing succeed succeeded succeeds green clean exit0 failed fails failing "
-    "red EXIT type-checks typechecks type-checked checks builds"
+    "red timed EXIT type-checks typechecks type-checked checks builds"
 )
 # Words that may stand before "gate" without naming a particular one.
 _UNNAMING = words(
@@ -66,6 +66,7 @@ _EARLIER = words(
     "outset until when main master upstream base parent old then later once had but though "
     "although without except CODE"
 )
+_SETTINGS = words("with under using for")
 _GENERAL = words(
     "when whenever until once ensure ensures sure means counts requires only says flag"
 )
@@ -95,7 +96,7 @@ def _read(found: Found) -> list[Statement]:
     # The further the verdict stands from the gate, the likelier it is another thing's.
     is_near = _LISTING.issuperset(token.word for token in found.groups.get("between", ()))
     passed = int("passed" in found)
-    total = _EARLIER.isdisjoint(found.sentence.has)
+    total = _EARLIER.isdisjoint(found.sentence.has) and found.sentence.word(0) not in _SETTINGS
     return state(
         found, "gate", tool, is_near, low=passed, high=passed, gate=_name(found), total=total
     )

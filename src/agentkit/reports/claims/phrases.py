@@ -33,6 +33,8 @@ BREAK = "(, | ; | : | OPEN | CLOSE | DASH | END)"
 BE = "(was | were | is | are | has been | have been | had been | got)"
 CALLS = "(calls | call | invocations | invocation | requests | request | queries | query)"
 # These mean calls only next to a tool's name.
-USES = f"({CALLS} | checks | check | runs | run | rounds | round | uses | probes | probe | lookups)"
-CALLED = "(called | used | ran | run | invoked | queried | tried | exercised | issued | made)"
+USES = f"""({CALLS} | checks | check | runs | run | rounds | round | uses | probes | probe
+    | lookups | attempts)"""
+CALLED = """(called | used | ran | run | invoked | queried | consulted | tried | exercised | issued
+    | made)"""
 TOOLS = "(TOOL ((, | and | or | nor | , and | , or | , nor) TOOL){0,20})"

@@ -82,6 +82,11 @@ def _spell_article(tokens: list[Token], at: int) -> int:
         whole.low = whole.high = whole.step = 0.5
         whole.start = token.start
         return at + 1
+    if following == "couple" and _word(tokens, at + 2) == "of":
+        tokens[at + 2] = Token(
+            "N", token.start, tokens[at + 2].end, low=2, high=2, approximate=True
+        )
+        return at + 2
     if following == "single":
         tokens[at + 1] = Token("N", token.start, tokens[at + 1].end, low=1, high=1)
         return at + 1
