@@ -10,9 +10,8 @@ from agentkit.reports.markdown import parser
 from agentkit.runs.record import Finding
 from agentkit.site.citations import adr_mentions, run_mentions
 from agentkit.site.documents import Document
-from agentkit.site.page import Layout, Page, as_markdown, slug
+from agentkit.site.page import Layout, Page, as_markdown, slug, visible
 from agentkit.site.prose import Additions, Mark, Prose, Stretch, Target
-from agentkit.terminal import printable
 from tests.support.record import CALLS, GATE, call, calls_run, parse, receipt
 
 TOKEN = "ghp_" + "a1" * 18
@@ -20,6 +19,7 @@ PIECES = [
     *("<script>", "</div>", '"', "&amp;", "{{x}}", "{%", "{!!}", "_<_", "→𝓞", "--8<--", "{: a=b}"),
     *("*", "**", "`", "[", "]", "](#a)", "](javascript:x)", "[]", "![", "<http://a>", "\\", "|"),
     *("\n", "\n\n", "  \n", "\t", "\x02", " ", "# ", "- ", "1. ", "> ", "```", "---", "word"),
+    *("\x1b]", "\x1b[", "\x07", "\x1b[1m"),
     *("ADR-1", "ADR ", "2", "§", GATE, "run ", "a1", "#3", "-*", 'href="site:x"'),
 ]
 texts = st.lists(st.sampled_from(PIECES) | st.text(max_size=3), max_size=30).map("".join)
@@ -44,6 +44,12 @@ def test_only_web_and_mail_addresses_lead_out(record, link):
     assert [href for _, href in links] == ["https://example.org", "mailto:c@example.org"]
 
 
+def test_an_escape_sequence_takes_no_tag_with_it():
+    body = '<p title="\x1b]">\x1b[31ma\x07\x1b[</p>'
+    page = parse(as_markdown(Page("a", "", body), Layout(guest=True), ())).one("p")
+    assert (page.attributes, page.text) == ({"title": "\ufffd]"}, "a\ufffd\ufffd[")
+
+
 def test_a_linked_file_from_outside_is_not_published(record, refusal, tmp_path):
     (tmp_path / "secret.md").write_text("# Secret\n")
     (record.root / "docs/adr").mkdir(parents=True)
@@ -62,6 +68,7 @@ def test_text_too_deep_to_parse_is_refused_not_dropped(record, refusal):
         ("In /home/ada/proofs.", 9, "home-path"),
         ("```\ncd /Users/ada\n```", 10, "home-path"),
         (f"[a](https://example.org/?t={TOKEN})", 9, "credential"),
+        ("```\n\x1b[1m/home/ada\x1b[0m\n```", None, "home-path"),
         ("In &#47;home/ada.", None, "home-path"),
     ],
 )
@@ -138,7 +145,7 @@ def test_no_markdown_extension_changes_a_page(title, text):
     assert markdown.markdown(source, extensions=extensions) == source.strip()
     assert not set("<>{}") & set(yaml.safe_load(front_matter)["title"])
     assert not set("{}") & set(source)
-    assert parse(source).text.strip() == printable(text).strip()
+    assert parse(source).text.strip() == visible(text).strip()
 
 
 @given(texts)

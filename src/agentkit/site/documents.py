@@ -1,6 +1,7 @@
 """A Markdown text that gets a page: a report, an ADR, an instruction, a skill or a user's page."""
 
 import re
+import unicodedata
 from collections import Counter
 from dataclasses import dataclass
 from functools import cached_property
@@ -56,7 +57,7 @@ class Document:
         for block in self.blocks:
             if (opening := self.tokens[block.index - 1]).type == "heading_open":
                 text = block.text.replace("`", "")
-                words = re.sub(r"[^\w -]", "", text.lower()).replace(" ", "-")
+                words = re.sub(r"[^\w -]", "", _folded(text)).replace(" ", "-")
                 fragment = f"{words}-{seen[words]}" if seen[words] else words
                 seen[words] += 1
                 found[block.index - 1] = Heading(int(opening.tag[1]), text, fragment)
@@ -64,7 +65,7 @@ class Document:
 
     def heading_at(self, fragment: str) -> Heading | None:
         """MkDocs joins a run of hyphens where GitHub does not, so both spellings are found."""
-        exact = [each for each in self.headings.values() if each.fragment == fragment.lower()]
+        exact = [each for each in self.headings.values() if each.fragment == _folded(fragment)]
         loose = (
             each for each in self.headings.values() if _loose(each.fragment) == _loose(fragment)
         )
@@ -91,5 +92,9 @@ def first_heading(tokens: list[Token]) -> str | None:
     return next(titles, None)
 
 
+def _folded(text: str) -> str:
+    return unicodedata.normalize("NFC", text).lower()
+
+
 def _loose(fragment: str) -> str:
-    return re.sub("-+", "-", fragment.lower()).strip("-")
+    return re.sub("-+", "-", _folded(fragment)).strip("-")

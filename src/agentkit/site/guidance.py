@@ -41,9 +41,9 @@ def read_guidance(root: Path) -> Iterator[Document]:
         text = read_text(path)
         is_skill = path.name == "SKILL.md"
         text = text if is_skill else _installed_block(text)
-        if not text.strip() or text.strip() in seen:
+        if not (words := " ".join(text.split())) or words in seen:
             continue
-        seen.add(text.strip())
+        seen.add(words)
         page = f"agents/skills/{slug(path.parent.name)}" if is_skill else "agents/instruction"
         page = f"agents/{slug(str(path.relative_to(root)))}" if page in pages else page
         pages.add(page)

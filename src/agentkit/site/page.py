@@ -16,6 +16,7 @@ from agentkit.terminal import printable
 _ADDRESS = re.compile(r'(href|src)="site:([^"#]*)')
 # On one line and without braces, no Markdown extension or macro plugin finds anything to expand.
 _INERT = {"\n": "&#10;", "\t": "&#9;", "{": "&#123;", "}": "&#125;"}
+_COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _MAX_SLUG = 100
 
 
@@ -82,8 +83,13 @@ def as_markdown(page: Page, layout: Layout, names: Container[str]) -> str:
     return "\n".join(["---", *front_matter, "---", "", f'<div class="ak">{body}</div>', ""])
 
 
+def visible(text: str) -> str:
+    """Without colour codes. Any other escape sequence could reach across a tag, and take it away."""
+    return printable(_COLOUR.sub("", text).replace("\x1b", "\ufffd"))
+
+
 def _inert(text: str) -> str:
-    text = printable(text)
+    text = visible(text)
     for character, entity in _INERT.items():
         text = text.replace(character, entity)
     return text

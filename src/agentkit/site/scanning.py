@@ -10,7 +10,7 @@ from agentkit.errors import FileError
 from agentkit.files import read_text
 from agentkit.runs.encoding import MAX_RUN_BYTES
 from agentkit.runs.redaction import find_leaks
-from agentkit.site.page import Page
+from agentkit.site.page import Page, visible
 from agentkit.site.problems import Problem
 
 _MESSAGES = {
@@ -55,7 +55,7 @@ class Scanner:
     def _scan(self, text: str) -> list[str]:
         # No leak spans the end of a tag, and most of what lies between two has been seen before.
         fresh = set(text.replace("&#10;", ">").replace("\n", ">").split(">")) - self._clean
-        rules = {leak.kind for leak in find_leaks(unquote(html.unescape("\n".join(fresh))))}
+        rules = {leak.kind for leak in find_leaks(_as_read("\n".join(fresh)))}
         if not rules:
             self._clean |= fresh
         return sorted(rules)
@@ -66,6 +66,10 @@ class Scanner:
         except FileError:
             return []
         return [_problem(path, leak.line, leak.kind) for leak in leaks if leak.kind in rules]
+
+
+def _as_read(text: str) -> str:
+    return unquote(html.unescape(visible(text)))
 
 
 def _problem(path: Path, line: int | None, rule: str) -> Problem:
