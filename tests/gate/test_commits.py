@@ -127,11 +127,18 @@ def test_a_gated_tree_is_reused_by_name_and_broken_settings_block(project):
 
 
 def test_the_hook_loads_nothing_heavy_to_reuse_a_receipt(project):
+    def loaded():
+        project.git("add", "--all")
+        printed = project.agentkit("hook", "commit", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
+        assert "reused receipt" in printed
+        return {line.rpartition("|")[2].strip() for line in printed.splitlines()}
+
+    project.write(settings("agda Good.agda", profile="agda"))
     project.agentkit("gate")
-    loaded = project.agentkit("hook", "commit", env={"PYTHONPROFILEIMPORTTIME": "1"}).stderr
-    assert "reused receipt" in loaded
-    modules = {line.rpartition("|")[2].strip() for line in loaded.splitlines()}
-    assert "agentkit.gate.state" in modules
+    assert not loaded() & {"yaml", "msgspec"}
+    project.write({"README.md": "Another tree, with the same sources\n"})
+    modules = loaded()
+    assert "yaml" in modules
     assert not modules & {"typer", "rich", "jinja2", "git", "psutil", "agentkit.gate.running"}
 
 

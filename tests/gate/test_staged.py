@@ -11,6 +11,7 @@ import pytest
 from agentkit.errors import AgentkitError
 from agentkit.gate.control import Control
 from agentkit.gate.kept import remove_kept_checkouts
+from agentkit.gate.shortcut import take_shortcut
 from agentkit.gate.state import gate_state
 from agentkit.gate.verifying import verify_commits
 from agentkit.project.project import open_project
@@ -33,7 +34,7 @@ IMPORTING = {"Good.agda": GOOD + "import New\n", "New.agda": "module New where\n
 
 @pytest.fixture
 def project(tmp_path):
-    return agda_project(tmp_path, settings("agda Good.agda"))
+    return agda_project(tmp_path, settings("agda Good.agda", profile="agda"))
 
 
 def log_of(receipt):
@@ -41,7 +42,15 @@ def log_of(receipt):
 
 
 def is_reused(repository, **request):
-    return outcome(repository, staged=True, **request).reused
+    """The hook's shortcut may miss a reuse, but never finds one that the full decision denies."""
+    has_note = has_shortcut(repository)
+    reused = outcome(repository, staged=True, **request).reused
+    assert reused or request or not has_note
+    return reused
+
+
+def has_shortcut(repository):
+    return bool(take_shortcut(open_project(repository.root).checkout))
 
 
 @pytest.mark.parametrize("how", ["untracked", "intent-to-add", "rm-cached", "ignored", "excluded"])
@@ -57,6 +66,7 @@ def test_an_import_that_the_commit_lacks(project, how):
         project.write({".gitignore" if how == "ignored" else ".git/info/exclude": "_build\nNew.*"})
         project.git("add", "--update")
     assert gate(project).verdict == "green"
+    assert not has_shortcut(project)
     receipt = gate(project, staged=True)
     assert (receipt.exit_code, receipt.tree) == (42, project.git("write-tree"))
 
@@ -178,14 +188,33 @@ def test_reuse_needs_a_green_acceptance_run_and_fresh_refuses_it(project):
 
 
 def test_a_later_red_on_the_same_sources_ends_reuse(repo, tmp_path):
-    repo.write(settings(f"test ! -e {tmp_path}/fail"))
+    repo.write(settings(f"test ! -e {tmp_path}/fail", profile="command"))
     repo.commit("Configure")
     green = gate(repo)
+    assert has_shortcut(repo)
     (tmp_path / "fail").touch()
     red = gate(repo)
     state = gate_state(open_project(repo.root))
     assert (state.green, state.running, state.latest) == (green, None, red)
     assert not is_reused(repo)
+
+
+def test_a_launcher_that_rewrites_agdas_folder_does_not_end_reuse(project, tmp_path, monkeypatch):
+    monkeypatch.setenv("AGDA_DIR", str(project.root / ".agda"))
+    launcher = script(tmp_path / "enter", ': >"$AGDA_DIR/libraries"; exec "$@"')
+    project.write({".gitignore": "_build\n.agda\n", ".agda/libraries": ""})
+    project.write(settings("agda Good.agda", launcher=str(launcher)))
+    project.commit("Configure")
+    gate(project)
+    assert is_reused(project)
+
+
+def test_a_damaged_shortcut_is_passed_over(project):
+    gate(project)
+    [note] = project.root.glob(".git/agentkit/shortcuts/*")
+    for text in ("{", "[]", '{"for": 1}'):
+        note.write_text(text)
+        assert not has_shortcut(project)
 
 
 def test_strict_reuses_no_receipt_with_findings(project):
@@ -212,9 +241,12 @@ def test_another_toolchain_or_configuration_is_not_reused(
         "lib.agda-lib": "name: lib\ninclude: .\ndepend: dep\n",
         ".gitignore": "_build\nflake.lock\nagentkit.yaml\n",
     }
-    project = agda_project(tmp_path, files, settings("agda Good.agda", launcher=str(launcher)))
+    project = agda_project(
+        tmp_path, files, settings("agda Good.agda", launcher=str(launcher), profile="agda")
+    )
     assert gate(project).verdict == "green"
     entered.unlink()
+    assert has_shortcut(project)
     assert is_reused(project)
     assert not entered.exists()
     {

@@ -78,9 +78,10 @@ def differences(before: Listing, after: Listing, scope: Scope) -> tuple[list[str
     """The sources that changed, and the new files that are more likely the command's output."""
     paths = sorted(before.files.keys() | after.files.keys())
     differing = [path for path in paths if before.files.get(path) != after.files.get(path)]
+    untracked = after.tree.untracked if after.tree else ()
     new = {
         path
         for path in differing
-        if path not in before.files and path in after.untracked and not scope.is_proof(path)
+        if path not in before.files and path in untracked and not scope.is_proof(path)
     }
     return [path for path in differing if path not in new], sorted(new)

@@ -3,13 +3,14 @@
 import hashlib
 import os
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 import msgspec
 
 from agentkit import __version__
 from agentkit.gate.definition import Gate
+from agentkit.gate.shortcut import Inputs
 from agentkit.project.project import Project
 
 # Flags that git's own caller, such as `make commit`, hands down. They change no verdict.
@@ -24,36 +25,49 @@ def configuration_digest(project: Project, gate: Gate) -> str:
     return _digest([__version__, gate.command, gate.launcher, gate.profile, settings])
 
 
-def toolchain_digest(project: Project, gate: Gate) -> str:
-    return _digest(_toolchain(project.root, gate))
-
-
-def _toolchain(root: Path, gate: Gate) -> Iterator[object]:
-    for lock in (path for glob in gate.profile.locks for path in sorted(root.glob(glob))):
-        yield lock.name, _content(lock)
+def toolchain_inputs(root: Path, gate: Gate) -> Inputs:
+    checker = gate.checker
+    # A lock file that is absent now is named all the same, since it may appear.
+    locks = (
+        path for glob in gate.profile.locks for path in sorted(root.glob(glob)) or [root / glob]
+    )
     first_words = (*gate.command.split()[:1], *(gate.launcher or "").split()[:1])
-    for name in (*first_words, *(gate.checker.programs if gate.checker else ())):
-        # A relative path is a script of the project's own, and so one of its sources.
-        if (name.startswith("/") or "/" not in name) and (found := shutil.which(name)):
-            program = Path(found).resolve()
-            yield name, _content(program) if program.is_relative_to(root) else _metadata(program)
-    flags = os.environ.get("MAKEFLAGS", "").split()
-    yield [flag for flag in flags if not flag.startswith(_HARMLESS_MAKE_FLAGS)]
-    if gate.checker:
-        yield [os.environ.get(name) for name in gate.checker.variables]
-        yield from map(_metadata, gate.checker.libraries(root))
+    return Inputs(
+        files=[*map(str, locks), *map(str, checker.libraries(root) if checker else ())],
+        programs=[
+            # A relative path is a script of the project's own, and so one of its sources.
+            *(word for word in first_words if word.startswith("/") or "/" not in word),
+            *(checker.programs if checker else ()),
+        ],
+        variables=["MAKEFLAGS", *(checker.variables if checker else ())],
+    )
 
 
-def _content(path: Path) -> str | None:
-    return hashlib.sha256(path.read_bytes()).hexdigest() if path.is_file() else None
+def toolchain_digest(project: Project, gate: Gate) -> str:
+    inputs = toolchain_inputs(project.root, gate)
+    programs = (os.path.realpath(found) for found in map(shutil.which, inputs.programs) if found)
+    return _digest(
+        [
+            *(_identity(path, f"{project.root}/") for path in (*inputs.files, *programs)),
+            *map(_words_of, inputs.variables),
+        ]
+    )
 
 
-def _metadata(path: Path) -> tuple[str, int, int] | None:
+def _identity(path: str, root: str) -> tuple[object, ...] | None:
+    """Inside the checkout it is the contents, which a launcher may write anew each time."""
     try:
-        status = path.stat()
+        if path.startswith(root):
+            return path.removeprefix(root), hashlib.sha256(Path(path).read_bytes()).hexdigest()
+        status = Path(path).stat()
     except OSError:
         return None
-    return str(path), status.st_size, status.st_mtime_ns
+    return path, status.st_size, status.st_mtime_ns
+
+
+def _words_of(variable: str) -> list[str]:
+    words = os.environ.get(variable, "").split()
+    return [word for word in words if not word.startswith(_HARMLESS_MAKE_FLAGS)]
 
 
 def _digest(parts: Iterable[object]) -> str:

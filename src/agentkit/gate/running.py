@@ -16,6 +16,7 @@ from agentkit.gate.control import Cancelled, Control
 from agentkit.gate.definition import Gate
 from agentkit.gate.execution import Job, Place, execute
 from agentkit.gate.fingerprints import configuration_digest, toolchain_digest
+from agentkit.gate.foresight import leave_shortcut
 from agentkit.gate.scope import Scope
 from agentkit.gate.sources import Snapshot, working_listing
 from agentkit.gate.verdicts import exit_status
@@ -35,7 +36,10 @@ def run_gate(project: Project, gate: Gate, control: Control | None = None) -> Re
     warm_worktree(project)
     listing = working_listing(project.checkout, Scope(project, gate.profile))
     place = nullcontext(Place(project.checkout, listing))
-    return run_in(place, project, gate, listing.snapshot, control or Control())
+    receipt = run_in(place, project, gate, listing.snapshot, control or Control())
+    if receipt.acceptance and receipt.verdict == "green" and listing.tree:
+        leave_shortcut(project, listing.tree)
+    return receipt
 
 
 def run_in(

@@ -4,6 +4,7 @@ import fnmatch
 import glob
 import re
 from collections.abc import Iterable
+from functools import cached_property
 
 from agentkit.checkers import CHECKERS
 from agentkit.project.profiles import Profile
@@ -21,12 +22,14 @@ class Globs:
 
     def __init__(self, patterns: Iterable[str]) -> None:
         self.patterns = tuple(each.removeprefix("./").strip("/") for each in patterns)
-        forms = {form for each in self.patterns for form in (each, each.replace("**/", ""))}
-        either = "|".join(fnmatch.translate(f"{form}/*") for form in sorted(forms))
-        self._regex = re.compile(either) if forms else None
 
     def __contains__(self, path: str) -> bool:
-        return bool(self._regex and self._regex.match(f"{path}/"))
+        return bool(self.patterns and self._regex.match(f"{path}/"))
+
+    @cached_property
+    def _regex(self) -> re.Pattern[str]:
+        forms = {form for each in self.patterns for form in (each, each.replace("**/", ""))}
+        return re.compile("|".join(fnmatch.translate(f"{form}/*") for form in sorted(forms)))
 
 
 class Scope:

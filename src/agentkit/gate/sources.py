@@ -37,7 +37,7 @@ class Listing:
     files: dict[str, Entry]
     snapshot: Snapshot | None
     """None outside a repository."""
-    untracked: frozenset[str] = frozenset()
+    tree: Tree | None = None
 
 
 def working_snapshot(project: Project) -> Snapshot | None:
@@ -67,7 +67,7 @@ def working_listing(checkout: Checkout, scope: Scope, index: Path | None = None)
     for path in (*submodules, *nested):
         if state := _uncommitted_state(checkout, checkout.root / path, path in files):
             files[path] = Entry(SUBMODULE_MODE, state)
-    return Listing(files, Snapshot(tree.id, _digest(files)), tree.untracked)
+    return Listing(files, Snapshot(tree.id, _digest(files)), tree)
 
 
 def project_at(project: Project, tree: Tree) -> Project:

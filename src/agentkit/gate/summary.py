@@ -9,7 +9,8 @@ from agentkit.runs.receipt import CAUSES, Receipt
 from agentkit.runs.record import Finding
 from agentkit.terminal import counted
 
-MAX_LINES = 40
+MAX_LINES = 39
+"""With the commit hook's own line, 40."""
 MAX_WIDTH = 300
 _ERRORS, _LINES_OF_AN_ERROR, _FINDINGS, _WARNING_KINDS, _TAIL_LINES = 3, 7, 10, 5, 15
 

@@ -1,12 +1,8 @@
 """The commit hook: no commit without a green gate."""
 
 from agentkit.errors import AgentkitError
-from agentkit.gate.console import console_control
-from agentkit.gate.judging import Request, judge
-from agentkit.gate.summary import MAX_LINES, summarise
-from agentkit.gate.verdicts import exit_status
-from agentkit.project.project import open_project
-from agentkit.runs.store import Store
+from agentkit.gate.shortcut import take_shortcut
+from agentkit.project.checkout import find_checkout
 from agentkit.terminal import warn
 
 COULD_NOT_RUN = 125
@@ -15,16 +11,31 @@ COULD_NOT_RUN = 125
 def gate_commit() -> int:
     """`agentkit gate --staged`, printed to stderr."""
     try:
-        project = open_project()
-        Store(project.checkout).adopt_strays()
-        with console_control() as control:
-            receipt, reused = judge(project, Request(staged=True), control)
-        lines, status = summarise(receipt, reused), exit_status(receipt)
+        if reused := take_shortcut(find_checkout()):
+            warn(reused)
+            return 0
+        status = _judge_staged()
     except AgentkitError as error:
-        lines, status = [f"agentkit: {error.cause}", f"  {error.remedy}"], COULD_NOT_RUN
+        warn(f"agentkit: {error.cause}\n  {error.remedy}")
+        status = COULD_NOT_RUN
     if status:
         # git and the hook managers all exit 1, so this line is where the real code shows.
-        blocked = f"agentkit blocked the commit, with exit code {status}."
-        lines = [*lines[:-2][: MAX_LINES - 3], *lines[-2:], blocked]
-    warn("\n".join(lines))
+        warn(f"agentkit blocked the commit, with exit code {status}.")
     return status
+
+
+def _judge_staged() -> int:
+    # Imported here, since these take longer to load than the shortcut takes in all.
+    from agentkit.gate.console import console_control
+    from agentkit.gate.judging import Request, judge
+    from agentkit.gate.summary import summarise
+    from agentkit.gate.verdicts import exit_status
+    from agentkit.project.project import open_project
+    from agentkit.runs.store import Store
+
+    project = open_project()
+    Store(project.checkout).adopt_strays()
+    with console_control() as control:
+        receipt, reused = judge(project, Request(staged=True), control)
+    warn("\n".join(summarise(receipt, reused)))
+    return exit_status(receipt)

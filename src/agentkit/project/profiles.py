@@ -53,15 +53,21 @@ class Profile(Struct, frozen=True, kw_only=True):
 
 def load_profile(name: str, home: Path) -> Profile:
     """A shipped profile by name, or the YAML file at `name`, relative to `home`."""
-    if name.endswith((".yaml", ".yml")):
-        return _read(home / Path(name).expanduser())
-    return _shipped_profile(name)
+    return _read(profile_path(name, home)) if _is_a_file(name) else _shipped_profile(name)
+
+
+def profile_path(name: str, home: Path) -> Path:
+    return home / Path(name).expanduser() if _is_a_file(name) else shipped("gate") / f"{name}.yaml"
 
 
 def detect_profile(root: Path) -> Profile:
     profiles = map(_shipped_profile, _shipped_names())
     found = [each for each in profiles if any(any(root.glob(glob)) for glob in each.markers)]
     return max(found, key=lambda each: each.priority, default=_shipped_profile(FALLBACK_PROFILE))
+
+
+def _is_a_file(name: str) -> bool:
+    return name.endswith((".yaml", ".yml"))
 
 
 def _shipped_names() -> list[str]:

@@ -19,8 +19,8 @@ def library_files(root: Path) -> Iterator[Path]:
     lists = [
         path
         for folder in _agda_folders()
-        for pattern in ("libraries*", "defaults*")
-        for path in sorted(folder.glob(pattern))
+        for name in ("libraries", "defaults")
+        for path in (folder / name, *sorted(folder.glob(f"{name}-*")))
     ]
     yield from lists
     installed: dict[str, list[Path]] = {}
