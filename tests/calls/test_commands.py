@@ -103,6 +103,30 @@ def test_one_session_is_collected_with_its_subagents(evidence, home, client):
     assert evidence.by_session() == {"parent-0": 3}
 
 
+def test_collecting_a_cleared_session_leaves_it_only_its_own_calls(evidence, home):
+    root, claude = evidence.checkout.root, {"id_field": "claudecode/toolUseId"}
+    before, after = (
+        Session([CHECK], "before-0", root),
+        Session([CHECK], "after-00", root, BEGINNING + 9),
+    )
+    evidence.journal([*before.wire(**claude), *after.wire(**claude)], session=before.name)
+    for session in (before, after):
+        keep_as_claude(home, session)
+    collect_session(evidence.store, before.name)
+    assert evidence.by_session() == {"before-0": 1, "after-00": 1}
+
+
+def test_a_benchmark_report_is_imported_once(runs, log):
+    outcomes = [{"benchmarkId": "a", "difficulty": "routine", "solved": True}]
+    report = {"schemaVersion": "agent-bench-report.v0", "runId": "suite-1", "outcomes": outcomes}
+    path = log([{**report, "timestamp": "2026-03-02T12:00:00Z"}], "report.json")
+    assert [run["id"] for run in runs("import", path.parent, "--json")["runs"]] == ["suite-1"]
+    assert runs("import", path) == ("1 log: nothing new.\n", "")
+    assert "routine  1 of 1" in runs("show", "suite-1").out
+    broken = log([{**report, "outcomes": 5}], "broken/report.json")
+    assert "unknown format" not in runs("import", broken, expect=2).err
+
+
 def test_without_a_session_the_projects_recent_transcripts_are_collected(evidence, home):
     keep_as_gemini(home, Session([CHECK], "recent", evidence.checkout.root))
     os.utime(keep_as_claude(home, Session([CHECK], "old", evidence.checkout.root)), (0, 0))

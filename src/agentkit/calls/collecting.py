@@ -51,11 +51,12 @@ def collect_recorded(store: Store) -> None:
 
 
 def collect_session(store: Store, session: str | None) -> None:
-    """Also read that session's transcripts. For None, read the project's of the last day."""
-    own = list(session_logs(session)) if session else []
-    if own:
+    """Also read that session's transcripts, and where those leave doubt, the last day's others."""
+    if session and (own := list(session_logs(session))):
         collect(store, own)
-    elif recent := list(filter(_is_recent, candidate_logs(store.checkout.worktrees()))):
+        if not _may_hold_anothers_calls(store, session):
+            return
+    if recent := list(filter(_is_recent, candidate_logs(store.checkout.worktrees()))):
         collect(store, recent, only_this_project=True)
     else:
         collect_recorded(store)
@@ -76,6 +77,12 @@ def collect(
             path.unlink(missing_ok=True)
             collector.run(None, logs)
     return collector.harvest
+
+
+def _may_hold_anothers_calls(store: Store, session: str) -> bool:
+    """Such as a fork's history, or what the recorder filed under it after `/clear`."""
+    runs = (run for run in store.runs(CallsRun) if run.session == session)
+    return any("transcript" not in call.seen_by for run in runs for call in run.log)
 
 
 def _is_recent(path: Path) -> bool:
