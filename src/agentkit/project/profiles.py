@@ -67,7 +67,7 @@ def detect_profile(root: Path) -> Profile:
 
 
 def _is_a_file(name: str) -> bool:
-    return name.endswith((".yaml", ".yml"))
+    return name.lower().endswith((".yaml", ".yml"))
 
 
 def _shipped_names() -> list[str]:
