@@ -45,9 +45,7 @@ def site(tmp_path_factory):
     )
     tools = "check_file 2, get_goal 1"
     record.cite(calls_run(call(HOSTILE), id="odd", session="two"))
-    record.report(
-        prose, [log, receipt()], title=f"{HOSTILE} {AGDA}".replace("_", r"\_"), tools=tools
-    )
+    record.report(prose, [log, receipt()], title=f"{HOSTILE} {AGDA}", tools=tools)
     return build_site(open_project(record.root), record.root / "out").as_uri()
 
 

@@ -50,11 +50,26 @@ def test_an_escape_sequence_takes_no_tag_with_it():
     assert (page.attributes, page.text) == ({"title": "\ufffd]"}, "a\ufffd\ufffd[")
 
 
-def test_a_linked_file_from_outside_is_not_published(record, refusal, tmp_path):
+@pytest.mark.parametrize("name", ["docs/adr/001-a.md", ".claude/skills/a/SKILL.md"])
+def test_a_linked_file_from_outside_is_not_published(record, refusal, tmp_path, name):
     (tmp_path / "secret.md").write_text("# Secret\n")
-    (record.root / "docs/adr").mkdir(parents=True)
-    (record.root / "docs/adr/001-a.md").symlink_to(tmp_path / "secret.md")
-    assert refusal() == [("docs/adr/001-a.md", 1, "outside-file")]
+    (record.root / name).parent.mkdir(parents=True)
+    (record.root / name).symlink_to(tmp_path / "secret.md")
+    assert refusal() == [(name, 1, "outside-file")]
+
+
+def test_skills_may_live_in_a_configuration_repository(record):
+    record.write({"../configuration/skills/a/SKILL.md": "# Mine\n"})
+    (record.root / ".claude").symlink_to("../configuration")
+    assert record.draft()["agents/skills/a"].one("h1").words == "Mine"
+
+
+def test_agda_in_prose_comes_out_as_typed(record):
+    agda = "_<_ and _*_ and _*_, ⟦_⟧ {{x}} {!!} List<Nat> if_then_else_ 𝓞"
+    record.report(agda, title=agda)
+    page = record.draft()["reports/2026-03-01-one"]
+    assert page.one("h1").words == f"2026-03-01: {agda}"
+    assert page.one(".ak-prose").all("p")[0].words == agda
 
 
 def test_text_too_deep_to_parse_is_refused_not_dropped(record, refusal):

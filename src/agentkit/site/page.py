@@ -84,7 +84,7 @@ def as_markdown(page: Page, layout: Layout, names: Container[str]) -> str:
 
 
 def visible(text: str) -> str:
-    """Without colour codes. Any other escape sequence could reach across a tag, and take it away."""
+    """Without colour codes. Another escape sequence could reach across a tag and remove it."""
     return printable(_COLOUR.sub("", text).replace("\x1b", "\ufffd"))
 
 

@@ -149,14 +149,12 @@ def _read_adrs(record: FieldRecord, project: Project) -> None:
         except FileError as error:
             record.problems.append(Problem.of(error, "bad-adr"))
             continue
-        owner = (
-            "" if folder is own else "".join(f"{slug(x)}/" for x in folder.repository.split("/"))
-        )
+        owner = [] if folder is own else folder.repository.split("/")
         for adr in adrs:
             document = Document(
                 kind="adr",
                 source=adr.path,
-                page=f"adrs/{owner}{slug(adr.path.stem)}",
+                page="/".join(["adrs", *map(slug, owner), slug(adr.path.stem)]),
                 title=f"{adr.label}: {adr.title.replace('`', '')}",
                 tokens=adr.tokens,
                 repository=None if folder is own else folder.repository,
@@ -201,10 +199,13 @@ def _markdown_under(folder: Path) -> Iterator[Path]:
 
 
 def _linked_from_outside(record: FieldRecord) -> Iterator[Problem]:
-    """Skills and instructions are often links by design. Other texts come in pull requests."""
-    for path in (document.source for document in (*record.reports, *record.adrs, *record.pages)):
-        root = record.repositories.root_of(path.parent)
-        if path.is_symlink() and not path.resolve().is_relative_to(root):
+    """A symbolic link in a pull request must not publish a file of the machine that builds."""
+    for document in record.documents:
+        path, real = document.source, document.source.resolve()
+        # These are links to a configuration repository by design.
+        if document.kind == "instruction" or (document.kind, real.name) == ("skill", path.name):
+            continue
+        if not real.is_relative_to(record.repositories.root_of(path.parent)):
             message = "a link to a file outside its repository. Put the file itself here."
             yield Problem(path, 1, "outside-file", message)
 

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from agentkit.reports.results import CheckedReport, Claim, Status
-from agentkit.runs.calls import CallsRun
 from agentkit.runs.encoding import Run
 from agentkit.site.documents import Document
 from agentkit.site.page import address
@@ -129,13 +128,7 @@ def _entries(result: CheckedReport, status: Status | None = None) -> list[Entry]
 
 
 def _calls_about(claim: Claim, run: Run) -> list[int]:
-    if claim.kind == "gate" or not isinstance(run, CallsRun):
-        return []
-    return [
-        number
-        for number, call in enumerate(run.log, 1)
-        if claim.tool in (None, call.tool) and (claim.kind != "failures" or call.outcome != "ok")
-    ]
+    return [number for run_id, number in claim.calls if run_id == run.id]
 
 
 def _other_warnings(result: CheckedReport) -> list[str]:
