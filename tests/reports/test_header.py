@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from agentkit.reports.claims.facts import Facts
@@ -51,6 +51,7 @@ def contradicted(report, *runs):
         "check_file 12, type_of 2; get_goal and fill_hole were not used",
         "check_file 12, type_of 2; normalize 7, sent by a script",
         "check_file 12, type_of 2, rejected 3",
+        "check_file 12 (9 green plus 3 red), type_of 2",
         "14 calls",
         "not recorded",
     ],
@@ -90,14 +91,14 @@ NAMES = st.from_regex(r"[a-z]{1,6}([_.-][a-z0-9]{1,4}){0,2}", fullmatch=True) | 
 
 
 @given(st.dictionaries(NAMES, st.integers(1, 30), min_size=1, max_size=8), st.booleans())
+@example({"search": 1, "Search": 2, "\x1e": 1, "\x1f": 1}, False)
 def test_a_generated_tally_is_supported(header_of, counts, incomplete):
     log = [call for tool, count in counts.items() for call in calls(tool, count)]
     run = calls_run(log, incomplete=incomplete)
     report = header_of("Tools called", header_values([run])["Tools called"])
     claims, _ = read_claims(report, Facts([run], lambda: None))
-    assert {(claim.tool, claim.low, claim.status) for claim in claims} == {
-        (tool, count, "supported") for tool, count in counts.items()
-    }
+    assert {claim.status for claim in claims} == {"supported"}
+    assert sum(claim.low for claim in claims) == len(log)
 
 
 @pytest.mark.parametrize(

@@ -64,6 +64,14 @@ def test_another_sessions_refresh_adds_none_of_its_own_runs(desk, logged, monkey
     assert desk.rules() == []
 
 
+def test_a_gate_run_by_hand_on_the_final_sources_is_added(desk, logged, monkeypatch):
+    path = desk.write(What_worked="The gate passed.")
+    monkeypatch.delenv("AGENTKIT_SESSION")
+    red = desk.store(receipt("red", session=None, sources=desk.sources), receipt(session=None))
+    assert desk.report("refresh", path, "--json").json["runs"] == [logged.id, red.id]
+    assert desk.rules() == ["claim-gate"]
+
+
 def test_a_deleted_evidence_bullet_comes_back(desk, logged):
     path = desk.write()
     path.write_text(path.read_text().partition("\n+  **Evidence**")[0])

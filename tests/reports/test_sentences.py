@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from agentkit.reports.claims.prose import prose_statements
@@ -126,6 +126,7 @@ FIGURES = [
 @given(
     st.lists(st.sampled_from(WORDS) | st.sampled_from(FIGURES) | st.text(max_size=4), max_size=25)
 )
+@example(["+", "0", '"`check_file`'])
 def test_any_text_gives_well_formed_statements(parts):
     text, vocabulary = " ".join(parts), vocabulary_of(["check_file"])
     statements = prose_statements(text, Context(vocabulary, lists_tools=True))

@@ -1,27 +1,22 @@
 """Checking reports against the runs that they cite."""
 
-import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
 from agentkit.project.project import Project
-from agentkit.reports.citations import LocalRuns, cited_runs, untracked_findings
+from agentkit.reports.citations import cited_runs, untracked_findings
 from agentkit.reports.claims.facts import Facts
 from agentkit.reports.claims.reading import read_claims
 from agentkit.reports.document import Report, read_report
 from agentkit.reports.form import form_findings
 from agentkit.reports.identity import identity_findings
+from agentkit.reports.omissions import LocalRuns, unmentioned_failures
 from agentkit.reports.privacy import privacy_findings, private_name_pattern
 from agentkit.reports.results import CheckedReport, Claim, ReportFinding, against_the_log, finding
 from agentkit.runs.cited import CitedRuns
 from agentkit.runs.encoding import Run
 from agentkit.terminal import counted
-
-_BREAKAGE = re.compile(
-    r"(?i)\b(?:time[ds]?[\s-]*outs?|timing\s+out|crash|kill|die[ds]\b|hung|hang|broke|unanswered"
-    r"|no\s+(?:answer|response|reply)|internal\s+error|out\s+of\s+memory|disconnect|stall)"
-)
 
 
 def check_reports(
@@ -77,7 +72,7 @@ class _Checker:
         if runs:
             findings += _claim_findings(in_header, in_prose)
             findings += identity_findings(report, facts.runs)
-            findings += _unmentioned_failures(report, in_prose, facts)
+            findings += unmentioned_failures(report, in_prose, facts)
         elif not report.cited:
             claims = counted(len(in_header) + len(in_prose), "claim")
             message = (
@@ -117,29 +112,3 @@ def _claim_findings(
                     claim.logged,
                     claim.runs,
                 )
-
-
-def _unmentioned_failures(
-    report: Report, claims: Sequence[Claim], facts: Facts
-) -> Iterator[ReportFinding]:
-    """Calls in which the tool itself broke, which is what its makers most need to hear of."""
-    broken = [
-        (run.id, number, call)
-        for run in facts.runs
-        for number, call in enumerate(run.log, 1)
-        if call.outcome == "failed"
-    ]
-    if not broken or any(_BREAKAGE.search(block.text) for block in report.blocks):
-        return
-    awkward = (each for each in report.sections if each.label == "What was awkward or missing")
-    line = next((section.blocks[0].line for section in awkward), 1)
-    for run_id, number, call in broken:
-        rejections = sum(each.outcome == "rejected" for each in facts.calls(call.tool))
-        is_mentioned = any(
-            claim.kind == "failures" and claim.tool in (None, call.tool) and claim.low > rejections
-            for claim in claims
-        )
-        if not is_mentioned and f"`{run_id}#{number}`" not in report.text:
-            logged = f"{call.tool} failed" + (f" ({call.reason})" if call.reason else "")
-            message = f"in call {run_id}#{number}, {logged}, and the report does not say so"
-            yield finding("failure-unmentioned", line, message, logged=logged, runs=(run_id,))

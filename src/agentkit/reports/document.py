@@ -14,7 +14,7 @@ from agentkit.reports.markdown import Block, blank_leading_comments, blocks, par
 from agentkit.runs.cited import CitedRuns
 
 MAX_REPORT_BYTES = 256 * 1024
-# markdown-it silently drops whatever lies deeper, and a list takes two levels.
+# In token levels, of which a list takes two. markdown-it silently drops whatever lies deeper.
 MAX_NESTING = 18
 
 HEADER_LABELS = (
@@ -110,9 +110,10 @@ def reports_among(paths: Sequence[Path]) -> list[Path]:
 def read_report(path: Path) -> Report:
     text = read_text(path, MAX_REPORT_BYTES)
     tokens = parser().parse(blank_leading_comments(text))
-    if deep := next((token for token in tokens if token.level > MAX_NESTING and token.map), None):
-        problem = f"lists or quotations are nested more than {MAX_NESTING // 2} deep"
-        raise FileError(path, (deep.map or [0])[0] + 1, problem, "Flatten them.")
+    deep = (token.map for token in tokens if token.map and token.level > MAX_NESTING)
+    if lines := next(deep, None):
+        problem = f"lists or quotations are nested {MAX_NESTING // 2} deep or more"
+        raise FileError(path, lines[0] + 1, problem, "Flatten them.")
     prose = tuple(blocks(tokens))
     title = next((block for block in prose if tokens[block.index - 1].tag == "h1"), None)
     header: dict[str, HeaderField] = {}

@@ -2,11 +2,11 @@
 
 import re
 import textwrap
-from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from agentkit.reports.claims.facts import Facts
 from agentkit.reports.claims.vocabulary import spelling_of
 from agentkit.reports.identity import FIELDS, NOT_RECORDED, logged_value
 from agentkit.runs.calls import CallsRun
@@ -57,8 +57,8 @@ def bullet(opening: str, text: str, indent: str = "   ") -> str:
 
 
 def _tally(runs: Sequence[CallsRun]) -> str:
-    counts = Counter(call.tool for run in runs for call in run.log)
-    is_incomplete = any(run.incomplete for run in runs)
+    facts = Facts(runs)
+    counts, is_incomplete = facts.counts, facts.incomplete
     if not counts:
         return "none" if runs and not is_incomplete else NONE_RECORDED
     hedge = "at least " if is_incomplete else ""

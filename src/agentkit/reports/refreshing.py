@@ -10,7 +10,6 @@ from agentkit.errors import FileError
 from agentkit.files import write_atomically
 from agentkit.gate.sources import working_snapshot
 from agentkit.project.project import Project
-from agentkit.reports.citations import LocalRuns
 from agentkit.reports.claims.facts import Facts
 from agentkit.reports.claims.reading import read_claims
 from agentkit.reports.document import EVIDENCE_LABEL, Report, read_report
@@ -20,10 +19,14 @@ from agentkit.reports.generated import Written, bullet, calls_among, header_valu
 from agentkit.reports.identity import FIELDS, identity_status, logged_value
 from agentkit.reports.markdown import Block
 from agentkit.reports.notes import ReportNote, write_note
+from agentkit.reports.omissions import LocalRuns
 from agentkit.reports.privacy import disclosure_of
 from agentkit.runs.calls import CallsRun
 from agentkit.runs.cited import CitedRun, CitedRuns
+from agentkit.runs.encoding import Run
 from agentkit.runs.identity import now
+from agentkit.runs.receipt import Receipt
+from agentkit.runs.sessions import session_id
 from agentkit.runs.store import Store
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
@@ -88,11 +91,17 @@ def _cited_copies(report: Report, cited: CitedRuns) -> list[CitedRun]:
     return copies
 
 
-def _select(store: Store, sessions: list[str], stamp: Stamp, runs: Sequence[object]) -> Selection:
+def _select(store: Store, sessions: list[str], stamp: Stamp, runs: Sequence[Run]) -> Selection:
     if not sessions:
         return select_present(store, stamp.sources)
     has_calls = any(isinstance(run, CallsRun) for run in runs)
-    return select_sessions(store, sessions, stamp.sources, has_calls=has_calls)
+    selection = select_sessions(store, sessions, stamp.sources, has_calls=has_calls)
+    # Whoever refreshes the report may have run the gate on its new final sources.
+    present = session_id(store)
+    for receipt in store.runs(Receipt) if stamp.sources and present not in sessions else ():
+        if receipt.session == present and receipt.sources == stamp.sources:
+            selection.add(receipt)
+    return selection
 
 
 def _header_edits(report: Report, runs: Sequence[CallsRun]) -> list[_Edit]:
@@ -103,7 +112,7 @@ def _header_edits(report: Report, runs: Sequence[CallsRun]) -> list[_Edit]:
         if logged_value(label, runs)
         and identity_status(label, report.header[label].value, runs) != "supported"
     ]
-    counts, _ = read_claims(report, Facts(runs, lambda: None))
+    counts, _ = read_claims(report, Facts(runs))
     is_exact = counts and all(claim.status == "supported" for claim in counts)
     if runs and not is_exact:
         stale.append("Tools called")

@@ -41,7 +41,7 @@ def new_report(
     if not selection.run_ids:
         selection.remarks.append(
             "No runs were found, so the report's claims will be unverified. "
-            "`agentkit runs list` shows what is stored."
+            "`agentkit runs list` shows what is stored, and --run names one."
         )
     cited = CitedRuns(folder)
     copies = [cited.cite(store, run_id, disclosure) for run_id in selection.run_ids]

@@ -4,11 +4,12 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from agentkit.reports.claims.vocabulary import Vocabulary, vocabulary_of
+from agentkit.reports.claims.vocabulary import Vocabulary, spelling_of, vocabulary_of
 from agentkit.reports.results import Status
 from agentkit.runs.calls import Call, CallsRun
 from agentkit.runs.encoding import Run
 from agentkit.runs.receipt import Receipt
+from agentkit.terminal import counted
 
 
 class Judgement(NamedTuple):
@@ -17,8 +18,14 @@ class Judgement(NamedTuple):
     runs: tuple[str, ...] = ()
 
 
+def calls_of(number: int, tool: str | None) -> str:
+    return counted(number, f"{tool} call" if tool else "call")
+
+
 class Facts:
-    def __init__(self, runs: Sequence[Run], final_sources: Callable[[], str | None]) -> None:
+    def __init__(
+        self, runs: Sequence[Run], final_sources: Callable[[], str | None] = lambda: None
+    ) -> None:
         """`final_sources` gives the start of their digest. It is asked only if a claim needs it."""
         self.runs = [run for run in runs if isinstance(run, CallsRun)]
         self.receipts = sorted(
@@ -27,11 +34,17 @@ class Facts:
         self.final_sources = final_sources
         self.incomplete = any(run.incomplete for run in self.runs)
         self._calls: dict[str | None, list[Call]] = defaultdict(list)
+        self._places: dict[str | None, list[tuple[str, int]]] = defaultdict(list)
+        # Letter case means nothing in a report, so names that differ only by it are one tool.
+        names = dict.fromkeys(call.tool for run in self.runs for call in run.log)
+        first: dict[str, str] = {}
+        tools = {name: first.setdefault(spelling_of(name).lower(), name) for name in names}
         for run in self.runs:
-            self._calls[None] += run.log
-            for call in run.log:
-                self._calls[call.tool].append(call)
-        self.counts = Counter(call.tool for call in self.calls(None))
+            for number, call in enumerate(run.log, 1):
+                for key in (None, tools[call.tool]):
+                    self._calls[key].append(call)
+                    self._places[key].append((run.id, number))
+        self.counts = Counter({tool: len(self._calls[tool]) for tool in first.values()})
 
     def calls(self, tool: str | None) -> list[Call]:
         """That tool's calls, or all for None."""
@@ -39,12 +52,8 @@ class Facts:
 
     def places(self, tool: str | None, only_failures: bool) -> tuple[tuple[str, int], ...]:
         """Where those calls are: each one's run, and its number there."""
-        return tuple(
-            (run.id, number)
-            for run in self.runs
-            for number, call in enumerate(run.log, 1)
-            if tool in (None, call.tool) and not (only_failures and call.outcome == "ok")
-        )
+        pairs = zip(self._places.get(tool, ()), self.calls(tool), strict=True)
+        return tuple(place for place, call in pairs if not only_failures or call.outcome != "ok")
 
     def denied(self, tool: str | None) -> int:
         """Attempts that never reached the server, which an author may well count as calls."""
@@ -57,8 +66,8 @@ class Facts:
 
     def runs_of(self, tool: str | None) -> tuple[str, ...]:
         """The runs that hold the tool's calls; or all, which together show that it had none."""
-        holding = [run for run in self.runs if any(call.tool == tool for call in run.log)]
-        return tuple(run.id for run in holding or self.runs)
+        holding = dict.fromkeys(run_id for run_id, _ in self._places.get(tool, ()))
+        return tuple(holding or (run.id for run in self.runs))
 
     def vocabulary(self) -> Vocabulary:
         offered = [tool for run in self.runs for tool in run.tools_offered]

@@ -1,9 +1,8 @@
 """Judging "the gate passed" and "the gate failed". Only receipts can support a pass."""
 
-from agentkit.reports.claims.facts import Facts, Judgement
+from agentkit.reports.claims.facts import Facts, Judgement, calls_of
 from agentkit.reports.claims.statement import Statement
 from agentkit.runs.receipt import Receipt
-from agentkit.terminal import counted
 
 _NO_PASS = ("red", "contradicted")
 
@@ -34,7 +33,7 @@ def _by_its_calls(statement: Statement, facts: Facts) -> Judgement | None:
     outcomes = [call.outcome for call in facts.calls(statement.tool)]
     green, unknown = outcomes.count("ok"), outcomes.count("unknown")
     agreeing = green if statement.low else len(outcomes) - green - unknown
-    logged = f"{counted(len(outcomes), f'{statement.tool} call')}, {green} of them green"
+    logged = f"{calls_of(len(outcomes), statement.tool)}, {green} of them green"
     runs = facts.runs_of(statement.tool)
     if agreeing:
         return None if statement.low else Judgement("supported", logged, runs)

@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
+# How far "about" stretches a figure.
+APPROXIMATION = 0.2
+
 ClaimKind = Literal["calls", "failures", "seconds", "gate"]
 Sense = Literal["failed", "rejected", "refused", "each", "slowest", "typical", "sum"]
 

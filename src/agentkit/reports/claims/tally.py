@@ -26,7 +26,7 @@ _ITEMS = (
 )
 _ADDITION = phrase("OPEN? (plus | and another) (<count> N) (?! TOOL | NAME)")
 _NONE = re.compile(r"(?i)(?:none|no\s+(?:\w+\s+)?(?:tool|call)s?|0)\b")
-_SEPARATORS = words(", ; and then END")
+_SEPARATORS = words(", ; and then")
 _NEGATIONS = words("no not never none neither nor unused without")
 _NOT_TOOLS = words(
     "over across in on for with from plus of and then all both about none no the a times "
@@ -110,7 +110,8 @@ def _statement(item: Sentence, found: Found, tool: str | None) -> Statement:
         # A plain word that no run knows may be no tool at all, as in "rejected 3".
         firm=not tool or not tool.isalpha() or bool(item.context.vocabulary.tool(tool)),
     )
-    for addition in item.find(_ADDITION):
+    # In "12 (9 green plus 3 red)" the brackets split the count; in "12 (plus 1)" they add to it.
+    for addition in (each for each in item.find(_ADDITION) if each.first == found.after):
         extra = addition["count"]
         more = replace(statement, end=extra.end, low=extra.low, high=extra.high)
         statement = replace(_add(statement, more), end=extra.end)

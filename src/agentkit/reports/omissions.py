@@ -1,0 +1,113 @@
+"""What a report leaves out: runs of its session, and calls in which a tool broke."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
+from functools import cached_property
+from pathlib import Path
+
+from agentkit.project.checkout import Checkout
+from agentkit.reports.citations import REFRESH
+from agentkit.reports.claims.facts import Facts
+from agentkit.reports.document import Report
+from agentkit.reports.notes import ReportNote, read_notes
+from agentkit.reports.results import Claim, ReportFinding, finding
+from agentkit.runs.calls import CallsRun
+from agentkit.runs.encoding import Run
+from agentkit.runs.receipt import Receipt
+from agentkit.runs.store import Store
+from agentkit.terminal import counted
+
+_BREAKAGE = re.compile(
+    r"(?i)\b(?:time[ds]?[\s-]*outs?|timing\s+out|crash|kill|die[ds]\b|hung|hang|broke|unanswered"
+    r"|no\s+(?:answer|response|reply)|internal\s+error|out\s+of\s+memory|disconnect|stall)"
+)
+
+
+class LocalRuns:
+    """The local store's runs by session, read at most once however many reports ask."""
+
+    def __init__(self, checkout: Checkout) -> None:
+        self.store = Store(checkout)
+
+    @cached_property
+    def _notes(self) -> dict[Path, ReportNote]:
+        return read_notes(self.store.checkout)
+
+    @cached_property
+    def _by_session(self) -> dict[str | None, list[Receipt | CallsRun]]:
+        runs: dict[str | None, list[Receipt | CallsRun]] = defaultdict(list)
+        for calls in self.store.runs(CallsRun):
+            runs[calls.session].append(calls)
+        for receipt in self.store.runs(Receipt):
+            runs[receipt.session].append(receipt)
+        return runs
+
+    def sessions_of(self, report: Report, runs: Sequence[Run]) -> list[str]:
+        """The sessions that the report is about."""
+        citations = report.evidence.citations if report.evidence else ()
+        borrowed = {citation.run_id for citation in citations if citation.borrowed}
+        note = self._note_of(report)
+        own = [run.session for run in runs if run.id not in borrowed]
+        return list(filter(None, dict.fromkeys([*own, *(note.sessions if note else ())])))
+
+    def left_out(self, report: Report, runs: Sequence[Run]) -> Iterator[ReportFinding]:
+        if not self.store.folders("runs") or not (refreshed := self._refreshed(report, runs)):
+            return
+        line = report.evidence.block.line if report.evidence else 1
+        for session in self.sessions_of(report, runs):
+            for run in self._by_session.get(session, ()):
+                if run.id not in report.cited and (logged := _before(run, refreshed)):
+                    message = f"{run.id} ({logged}) is of the same session; {REFRESH} cites it"
+                    yield finding("run-left-out", line, message, logged=logged, runs=(run.id,))
+
+    def _note_of(self, report: Report) -> ReportNote | None:
+        return self._notes.get(report.path.resolve())
+
+    def _refreshed(self, report: Report, runs: Sequence[Run]) -> datetime | None:
+        stamp = report.evidence and report.evidence.stamp
+        note = self._note_of(report)
+        # The bullet has whole seconds. The note has the same moment exactly.
+        if note and (not stamp or note.refreshed.replace(microsecond=0) == stamp.refreshed):
+            return note.refreshed
+        return stamp.refreshed if stamp else max((run.started for run in runs), default=None)
+
+
+def _before(run: Receipt | CallsRun, moment: datetime) -> str | None:
+    """What of the run had happened by then, if anything that a report should rest on."""
+    if isinstance(run, Receipt):
+        if run.seconds is None or run.started + timedelta(seconds=run.seconds) > moment:
+            return None
+        return f"a gate with the verdict {run.verdict}"
+    calls = sum(
+        (call.started or run.started) + timedelta(seconds=call.seconds or 0) <= moment
+        for call in run.log
+    )
+    return counted(calls, "call") if calls else None
+
+
+def unmentioned_failures(
+    report: Report, claims: Sequence[Claim], facts: Facts
+) -> Iterator[ReportFinding]:
+    """Calls in which the tool itself broke, which is what its makers most need to hear of."""
+    broken = [
+        (run.id, number, call)
+        for run in facts.runs
+        for number, call in enumerate(run.log, 1)
+        if call.outcome == "failed"
+    ]
+    if not broken or any(_BREAKAGE.search(block.text) for block in report.blocks):
+        return
+    awkward = (each for each in report.sections if each.label == "What was awkward or missing")
+    line = next((section.blocks[0].line for section in awkward), 1)
+    for run_id, number, call in broken:
+        rejections = sum(each.outcome == "rejected" for each in facts.calls(call.tool))
+        is_mentioned = any(
+            claim.kind == "failures" and claim.tool in (None, call.tool) and claim.low > rejections
+            for claim in claims
+        )
+        if not is_mentioned and f"`{run_id}#{number}`" not in report.text:
+            logged = f"{call.tool} failed" + (f" ({call.reason})" if call.reason else "")
+            message = f"in call {run_id}#{number}, {logged}, and the report does not say so"
+            yield finding("failure-unmentioned", line, message, logged=logged, runs=(run_id,))
