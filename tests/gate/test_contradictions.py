@@ -241,3 +241,11 @@ def test_modules_from_another_worktree(tmp_path, each_agda, place):
     second.write({"Good.agda": GOOD + "x = absent\n"})
     assert gate(second).contradicted_by == ("other-worktree",)
     assert gate(main, strict=True).verdict == "green"
+
+
+def test_a_library_that_points_at_another_worktree_is_no_wrong_proof(tmp_path, each_agda):
+    main = agda_project(tmp_path)
+    second = main.add_worktree("second")
+    second.write(settings(f"agda --no-libraries -i {main.root} Good.agda"))
+    receipt = gate(second)
+    assert (receipt.exit_code, receipt.cause) == (42, "usage")

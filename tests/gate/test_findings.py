@@ -145,6 +145,8 @@ def test_an_ignored_import_is_outside_the_tree_unless_declared(tmp_path):
     files = {".gitignore": "_build\nGood.agda\n", "Everything.agda": "import Good\n"}
     project = agda_project(tmp_path, files)
     assert places(gate(project)) == [("outside-tree", "Good.agda", None)]
+    project.write(settings(watch=False))
+    assert rules(gate(project)) == {"checker-unseen", "outside-tree"}
     project.write(settings(outputs=["Good.agda"]))
     assert gate(project).findings == ()
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import partial
 
 from agentkit.gate.caches import warm_worktree
 from agentkit.gate.control import Control
@@ -11,10 +10,9 @@ from agentkit.gate.execution import Place
 from agentkit.gate.kept import kept_checkout
 from agentkit.gate.running import run_in
 from agentkit.gate.scope import Scope
-from agentkit.gate.sources import source_entries, tree_snapshot, working_listing
+from agentkit.gate.sources import source_entries, stray_proofs, tree_snapshot, working_listing
 from agentkit.gate.staged import Staged
-from agentkit.gate.trees import ignored_files, index_tree
-from agentkit.project.git import git
+from agentkit.gate.trees import index_tree
 from agentkit.runs.receipt import Receipt
 from agentkit.runs.record import Finding
 
@@ -39,10 +37,7 @@ def _place(staged: Staged, gate: Gate, scope: Scope, control: Control) -> Iterat
     checkout = staged.project.checkout
     warm_worktree(staged.project)
     working = working_listing(checkout, scope, staged.index)
-    # An ignored proof file could satisfy an import that the commit leaves dangling.
-    ask = partial(git, checkout.root, env={"GIT_INDEX_FILE": str(staged.index)})
-    ignored = ignored_files(ask, scope.proof_pathspecs)
-    strays = [path for path in ignored if not scope.is_generated(path)]
+    strays = stray_proofs(checkout, scope, staged.index)
     if working.files == source_entries(staged.tree, scope) and not strays:
         yield Place(checkout, working, staged.index)
         return

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from agentkit.gate.execution import Execution, Job
+from agentkit.gate.sources import stray_proofs
 from agentkit.gate.trees import SUBMODULE_MODE
 from agentkit.runs.receipt import Coverage
 
@@ -21,7 +22,7 @@ class Reach:
     foreign: tuple[Path, ...] = ()
     """Another worktree's copies of the project's files."""
     unlisted: tuple[str, ...] = ()
-    """Files in the checkout that were checked, but are not among the sources."""
+    """Files in the checkout that were checked, or may have been, but are not among the sources."""
 
 
 def reach_of(execution: Execution) -> Reach:
@@ -33,7 +34,7 @@ def reach_of(execution: Execution) -> Reach:
     evidence = job.gate.checker.evidence(succeeded, job.root, proofs)
     stale = tuple(filter(None, map(job.relative, evidence.stale)))
     if evidence.checked is None:
-        return Reach(stale=stale)
+        return Reach(stale=stale, unlisted=tuple(stray_proofs(job.place.checkout, job.scope)))
     real = {os.path.realpath(path) for path in evidence.checked}
     checked = frozenset(path for path in proofs if os.path.realpath(job.root / path) in real)
     audited = list(filter(job.scope.is_audited, proofs))

@@ -46,8 +46,12 @@ def _of_the_checker(execution: Execution, reach: Reach) -> Iterator[Finding]:
             file=coverage.missing[0],
         )
     for path in reach.unlisted:
-        message = "This file was checked, but no commit would hold it. Track it, or list it under "
-        yield Finding(rule=OUTSIDE_TREE, message=f"{message}`gate.outputs`.", file=path)
+        yield Finding(
+            rule=OUTSIDE_TREE,
+            message="The checker can read this file, but no commit would hold it. Track it, or "
+            "list it under `gate.outputs`.",
+            file=path,
+        )
     passed = (each for each in execution.invocations if each.exit_code == 0)
     given = {argument for each in passed for argument in each.arguments}
     for flag in sorted(given & checker.unsafe_flags) if checker else ():

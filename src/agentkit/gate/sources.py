@@ -4,6 +4,7 @@ import hashlib
 import os
 import tempfile
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from agentkit.gate.trees import (
     Entry,
     Tree,
     commit_tree,
+    ignored_files,
     joined,
     own_index,
     working_tree,
@@ -68,6 +70,15 @@ def working_listing(checkout: Checkout, scope: Scope, index: Path | None = None)
         if state := _uncommitted_state(checkout, checkout.root / path, path in files):
             files[path] = Entry(SUBMODULE_MODE, state)
     return Listing(files, Snapshot(tree.id, _digest(files)), tree)
+
+
+def stray_proofs(checkout: Checkout, scope: Scope, index: Path | None = None) -> list[str]:
+    """Ignored proof files, which can satisfy an import that a commit leaves dangling."""
+    if checkout.common_dir is None:
+        return []
+    ask = partial(git, checkout.root, env={"GIT_INDEX_FILE": str(index)} if index else None)
+    ignored = ignored_files(ask, scope.proof_pathspecs)
+    return [path for path in ignored if not (scope.is_generated(path) or scope.is_inert(path))]
 
 
 def project_at(project: Project, tree: Tree) -> Project:

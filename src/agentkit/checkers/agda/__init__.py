@@ -24,6 +24,7 @@ CHECKER = Checker(
         "missing-library": re.compile(r"Library '.*' not found|Failed to find source of module"),
         "usage": re.compile(
             r"Unrecognized option|only one input file|No task given|Cannot read file"
+            r"|You tried to load\s"
         ),
         "checker-bug": re.compile(r"An internal error has occurred"),
     },
