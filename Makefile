@@ -5,13 +5,16 @@ PIP    := $(BIN)/python -m pip --quiet --disable-pip-version-check
 
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo test lint docs bench agda
+.PHONY: demo test stress lint docs bench agda
 
 demo: $(VENV)/.runtime agda
 	@$(BIN)/agentkit demo
 
 test: $(VENV)/.development agda
 	$(BIN)/pytest --numprocesses auto $(ARGS)
+
+stress: $(VENV)/.development agda
+	STRESS_KILLS=200 $(BIN)/pytest --numprocesses auto tests/stress
 
 lint: $(VENV)/.development
 	$(BIN)/ruff check .
