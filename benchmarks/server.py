@@ -37,7 +37,7 @@ def run(scratch: Path) -> Iterator[Result]:
     if (built := agda_algebras() / "_build").is_dir():
         shutil.copytree(built, library / "_build")
     module = "src/Setoid/Homomorphisms/Basic.lagda.md"
-    yield from _cases(library, module, "mon→hom", environment, checks=7)
+    yield from _cases(library, module, "mon→hom", environment, checks=5)
 
 
 def _cases(

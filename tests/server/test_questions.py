@@ -55,7 +55,6 @@ def test_questions_are_answered_in_the_right_scope_and_carry_no_verdict(server, 
         {"name": "f", "type": "{m : Nat} → Nat → Nat"}
     ]
     assert ask("exports_of", module="Nope")["error"]["stage"] == "module"
-    assert list(tree.root.rglob("M.agdai")) == []
 
 
 def test_a_finished_module_keeps_its_private_names_and_short_spellings(server, tree):

@@ -18,6 +18,7 @@ from agentkit.calls.messages import session_in
 from agentkit.server.arguments import input_schema
 from agentkit.server.call import Call
 from agentkit.server.dispatch import dispatch
+from agentkit.server.pipes import open_pipes
 from agentkit.server.service import Service
 from agentkit.server.tools import TOOLS, instructions
 
@@ -44,11 +45,12 @@ class _App:
             on_list_tools=_list_tools,
             on_call_tool=self._call_tool,
         )
+        server.middleware.clear()  # Its telemetry, which has no exporter here.
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
             asyncio.get_running_loop().add_signal_handler(number, self._die_of, number)
         sweeper = asyncio.create_task(self._sweep())
         try:
-            async with stdio_server() as (requests, responses):
+            async with stdio_server(*await open_pipes()) as (requests, responses):
                 await server.run(requests, responses, server.create_initialization_options())
         finally:
             sweeper.cancel()
@@ -86,8 +88,8 @@ class _App:
         self._service.close()
 
     def _die_of(self, number: int) -> None:
-        # An ordinary exit would wait for the thread that reads stdin.
         self._close()
+        # An ordinary exit would wait for the SDK, which waits for the end of stdin.
         os._exit(128 + number)
 
 

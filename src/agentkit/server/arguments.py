@@ -139,8 +139,7 @@ def input_schema(shape: type[Arguments]) -> dict[str, Any]:
 
 
 def read_arguments(tool: str, shape: type[Shape], given: Mapping[str, Any]) -> Shape:
-    fields = msgspec.structs.fields(shape)
-    names = [field.encode_name for field in fields]
+    names = shape.__struct_encode_fields__
     for name in given:
         if name not in names:
             near = [_USUAL_SLIPS.get(name), *difflib.get_close_matches(name, names)]

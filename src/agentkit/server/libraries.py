@@ -1,5 +1,6 @@
 """The Agda library that a file belongs to, and the registry in which Agda finds the others."""
 
+import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
@@ -44,8 +45,9 @@ UNKNOWN_REGISTRY = Registry(None, (), Stamps())
 def find_library(source: Path, worktree: Path) -> Library:
     """The nearest `.agda-lib`, as Agda seeks it; else the folder that the module's name implies."""
     for folder in source.parents:
-        if found := sorted(folder.glob(f"*{LIBRARY_SUFFIX}")):
-            return Library(folder, found[0], found[0].read_text("utf-8", "replace"))
+        if names := [each.name for each in os.scandir(folder) if _is_library_file(each)]:
+            file = folder / min(names)
+            return Library(folder, file, file.read_text("utf-8", "replace"))
         if folder == worktree:
             break
     parts = (*source.parent.parts, source.name.partition(".")[0])
@@ -65,3 +67,7 @@ def ask_registry(toolchain: Toolchain, library: Library, source: Path, budget: B
     listed = re.findall(r"(?m) \((/.*\.agda-lib)\)$", output.partition("Installed libraries:")[2])
     libraries = tuple(Path(each).resolve() for each in listed)
     return Registry(file, libraries, Stamps([file, *libraries]))
+
+
+def _is_library_file(entry: os.DirEntry[str]) -> bool:
+    return entry.name.endswith(LIBRARY_SUFFIX) and entry.is_file()

@@ -82,8 +82,7 @@ class Child:
         self._selector = selectors.DefaultSelector()
         self._selector.register(self._output, selectors.EVENT_READ)
         self._family = [psutil.Process(self.pid)]
-        self._listed = time.monotonic()
-        self._sampled = 0.0
+        self._listed = self._sampled = 0.0
         self.peak_memory_bytes = 0
 
     def __enter__(self) -> Self:
@@ -148,7 +147,7 @@ class Child:
         while True:
             ready = self._selector.select(POLL_SECONDS)
             budget.check_time()
-            self._check_memory(budget.memory_bytes)
+            self._check_memory(budget)
             if not ready:
                 continue
             if not (chunk := os.read(self._output.fileno(), 1 << 16)):
@@ -157,12 +156,13 @@ class Child:
                 raise LimitReached("output", f"{MAX_OUTPUT_BYTES // MEGABYTE} MB")
             yield chunk
 
-    def _check_memory(self, limit: int) -> None:
-        now = time.monotonic()
-        if now - self._sampled < POLL_SECONDS / 2:
+    def _check_memory(self, budget: Budget) -> None:
+        # Counted from the request's start too, so that a quick answer pays for none of this.
+        now, limit = time.monotonic(), budget.memory_bytes
+        if now - max(self._sampled, budget.began) < POLL_SECONDS / 2:
             return
         self._sampled = now
-        if now - self._listed > _DESCENDANTS_SECONDS:
+        if now - max(self._listed, budget.began) > _DESCENDANTS_SECONDS:
             self._listed = now
             with suppress(psutil.Error):
                 self._family[1:] = self._family[0].children(recursive=True)
