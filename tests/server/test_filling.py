@@ -46,7 +46,7 @@ def test_the_library_s_flags_hold_in_the_trial(fill, tree):
 
 
 def test_a_warning_is_no_objection_unless_it_is_fatal(fill, tree):
-    body = "infix 4 _undefined_\n{-# INLINE Nat #-}\nx y : Nat → Nat\nx = ?\ny = ?\n"
+    body = "{-# TERMINATING #-}\npostulate A : Set\nx y : Nat → Nat\nx = ?\ny = ?\n"
     unreachable = "λ { _ → 0 ; 0 → 1 }"
     assert fill(body, unreachable, holeIndex=0)["status"] == "ok"
     tree.write(
