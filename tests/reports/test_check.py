@@ -13,7 +13,7 @@ from agentkit.project.checkout import Checkout
 from agentkit.project.project import Project, open_project
 from agentkit.project.settings import Settings
 from agentkit.reports.checking import check_reports
-from agentkit.reports.document import MAX_REPORT_BYTES
+from agentkit.reports.document import MAX_REPORT_BYTES, read_report
 from agentkit.reports.results import RULES
 from agentkit.runs.cited import CitedRuns
 from agentkit.runs.identity import now
@@ -256,6 +256,25 @@ def test_unreadable_reports(desk, content, complaint):
     desk.repo.write({"bad.md": content})
     assert complaint in desk.report("check", "bad.md", expect=2).stderr
     assert "cannot be read" in desk.report("check", "absent.md", expect=2).stderr
+
+
+def test_the_first_form_of_the_evidence_bullet_stays_readable(tmp_path):
+    path = tmp_path / "report.md"
+    path.write_text(
+        "+  **Evidence**.  `calls-20261225-031502-7f3a9c` (scripted, digest 9d2c01b7e4aa),\n"
+        "   `gate-20261225-034410-0b1c55` (green, other session, digest 51f0e3c8a7d2), `split-1`\n"
+        "   (digest 000000000001).  Sources 3f9a1c2b7d4e as of 2026-12-25 03:45:02 UTC.\n"
+    )
+    evidence = read_report(path).evidence
+    assert [
+        (each.run_id, each.digest, each.verdict, each.borrowed) for each in evidence.citations
+    ] == [
+        ("calls-20261225-031502-7f3a9c", "9d2c01b7e4aa", None, False),
+        ("gate-20261225-034410-0b1c55", "51f0e3c8a7d2", "green", True),
+        ("split-1", "000000000001", None, False),
+    ]
+    assert evidence.stamp.sources == "3f9a1c2b7d4e"
+    assert evidence.stamp.refreshed.isoformat() == "2026-12-25T03:45:02+00:00"
 
 
 def test_no_reports_is_fine(desk):

@@ -72,6 +72,9 @@ _KNOWN_LEAD = phrase(
         )? (only | just)? ((TOOL WORD{{1,5}})? N out? of)? {_DETERMINER}? {_ADJECTIVES} END"""
 )
 _BARE_VERB = phrase(_DID)
+_OF_THE_WORK = words(
+    "session all total end sum short module modules file files proof branch round pass hour CODE"
+)
 _SOMEONE_ELSE = words("OWNER reviewer user newcomer author maintainer he she they someone others")
 
 
@@ -124,12 +127,20 @@ def _is_doubtful(found: Found, modals: list[int]) -> bool:
     aside = next((at for at in range(found.after, len(every)) if every[at] in ASIDES), len(every))
     return (
         found.sentence.context.about_others
+        or _is_set_elsewhere(found)
         or any(at < aside for at in modals)
         or not _HEARSAY.isdisjoint(every[: found.first])
         or not _HEDGES.isdisjoint(every[:aside])
         or not OUTSIDE_THE_LOG.isdisjoint(every[:aside])
         or not _SOMEONE_ELSE.isdisjoint(every[: found.first])
     )
+
+
+def _is_set_elsewhere(found: Found) -> bool:
+    """As after "In the tutorial,", but not after "In the second module,"."""
+    opening = Found(found.sentence, 0, 1, {})
+    is_a_preamble = opening.words == ["in"] and opening.segment[1] < found.first
+    return is_a_preamble and _OF_THE_WORK.isdisjoint(opening.around)
 
 
 def _has_known_lead(found: Found) -> bool:

@@ -163,12 +163,12 @@ def _counts_an_outcome(found: Found) -> bool:
 def _of_unnamed_tool(found: Found) -> list[Statement]:
     """A count of "calls" or "checks", whose tool has to be inferred."""
     sentence, context, named = found.sentence, found.sentence.context, found.tool_before
+    if found.previous == "its" and named:
+        return _count(found, named)
     if not _NOT_THE_SERVER.isdisjoint(found.around) or _counts_an_outcome(found):
         return []
     if "server" in found or "sent" in found:
         return _count(found, None)
-    if found.previous == "its" and named:
-        return _count(found, named)
     if found["noun"].word == "checks":
         tool = named or context.vocabulary.file_checker
         is_of_the_loop = found.previous in ("the", "all") or "server" in sentence.has

@@ -8,7 +8,9 @@ from agentkit.reports.claims.scope import covers_the_session
 from agentkit.reports.claims.sentence import Found, Sentence
 from agentkit.reports.claims.statement import Statement
 
-_CUES = words("no not never none neither nor unused untouched uncalled nothing only alone sole")
+_CUES = words(
+    "no not never none neither nor unused untouched uncalled idle nothing only alone sole"
+)
 
 # What is `weak` speaks of need, and mostly of the need of one step.
 _USED = f"({CALLED} | touched | reached for | (<weak> needed | required | necessary))"
@@ -21,7 +23,8 @@ _UNUSED = (
     phrase(f"{_LISTED} CLOSE? {_AT_HAND} (has | have | had)? (not | never) {_EVER} been? {_USED}"),
     phrase(
         f"""{_LISTED} CLOSE? ((went | stayed | remained | sat | : | {_AT_HAND}) WORD?
-            (unused | untouched | uncalled) | (saw | got | received | had | :) no (use | {CALLS})
+            (unused | untouched | uncalled | idle (?= {BREAK}))
+            | (saw | got | received | had | :) no (use | {CALLS})
             | (<weak> had nothing to do | never came up))"""
     ),
     phrase(

@@ -23,11 +23,11 @@ _STANDS_ALONE = phrase(f"TIME (?= {BREAK} | each | per | apiece | a (call | chec
 _BEFORE_A_TIME = words(
     "END , : OPEN and took taking takes cost costs costing lasted averaged averaging in after at "
     "of is was were to each ranged ranging waited median mean average typically usually longest "
-    "slowest responded answered returned replied finished"
+    "slowest responded answered returned replied finished stayed"
 )
 # After a duration, one of these makes it a difference or a point in time.
 _AFTER_ANOTHER_TIME = words("longer more less faster slower later earlier ago apart into")
-_OTHER_PROGRAMS = words("gate MAKE shell agda command cli command-line profile profiler")
+_OTHER_PROGRAMS = words("gate gate's MAKE shell agda command cli command-line profile profiler")
 # Beside one of these, a duration is of something other than a call.
 _OTHER_CLOCKS = _OTHER_PROGRAMS | words(
     "load loading loads startup start-up timeout limit cap deadline budget profiling cpu session "
@@ -111,7 +111,11 @@ def _tool_of(found: Found) -> str | None:
     if tool := found.tool_before:
         since = sentence.words[: found.first][::-1]
         return tool if _OTHER_PROGRAMS.isdisjoint(since[: since.index("TOOL")]) else None
-    if _OF_A_CALL.isdisjoint(around) or not _OTHER_PROGRAMS.isdisjoint(sentence.has):
+    # "Six took 2 s" leaves out the noun.
+    is_of_a_call = around & _OF_A_CALL or (
+        found.lead == ["N", "took"] and sentence.context.lists_tools
+    )
+    if not is_of_a_call or not _OTHER_PROGRAMS.isdisjoint(sentence.words[: found.after]):
         return None
     return next(iter(sentence.tools), sentence.context.topic)
 

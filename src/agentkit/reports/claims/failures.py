@@ -12,7 +12,7 @@ from agentkit.reports.claims.vocabulary import runs_the_gate
 
 _REJECTED = words("rejected rejection rejections red error errors diagnostics")
 _REFUSED = words("refused refusal refusals")
-_BROKEN = words("died killed crashed hung timed timeouts")
+_BROKEN = words("died killed crashed hung timed timeout timeouts")
 _GOOD = words("green passed succeeded accepted successful clean exit0")
 _CUES = _REJECTED | _REFUSED | _BROKEN | _GOOD | words("failed failure failures failing errored")
 _JOINS = words(", : ; OPEN and with but which")
@@ -24,7 +24,7 @@ _CAME = f"({BE} | came back | returned | went | said | reported | answered | end
 _FAILED = f"""({_CAME}? (failed (?! to | me | us) | rejected | refused | red | errored | died
     | killed | crashed | hung | timed out
     | with ((an | type)? (error | errors) diagnostics? | diagnostics))
-    | returned (an error | errors))"""
+    | returned (an error | errors) | {BE} type errors | hit (the | a | its) timeout)"""
 _FAILURES = "(failures | failure | rejections | rejection | refusals | refusal | timeouts)"
 _PASSED = f"({_CAME}? (green | passed | succeeded | accepted | successful | clean | exit0))"
 _OF_ALL = """((of | out of) ((the | its | those | these | my | our)? (<among> N)
@@ -38,6 +38,7 @@ _NONE = (
     phrase(f"(no | not N) {_OF_TOOL} ever? {_FAILED}"),
     phrase(f"none {_OF_ALL}? {_OF_TOOL}? {_FAILED} (?= {BREAK} | and | or)"),
     phrase(f"TOOL ({BE}? never {_FAILED} | {_PASSED} (every | each) time | always {_PASSED})"),
+    phrase(f"TOOL {_PASSED} (on | in) (all the? (<among> N)? | every) {USES}"),
     phrase(f"(no | without (a | any)?) TOOL? {_FAILURES} (?= {BREAK})"),
     phrase(f"(every | each | all of? the? (<among> N)? | both) {_OF_TOOL} answer? {_PASSED}"),
     phrase(f"(all | both) (of them | (<among> N))? {_PASSED} (?= {BREAK})"),

@@ -34,8 +34,7 @@ _HEDGES = {
     **dict.fromkeys(("about", "around", "roughly", "approximately", "approx", "some"), "about"),
     **dict.fromkeys(("nearly", "almost", "circa"), "about"),
     "over": "lower",
-    "under": "upper",
-    "within": "upper",
+    **dict.fromkeys(("under", "below", "within"), "upper"),
     "exactly": "",
     "precisely": "",
 }
@@ -182,6 +181,9 @@ def _absorb_list(before: list[Token], last: Token) -> None:
 def _absorb_hedge(before: list[Token], token: Token) -> None:
     if before and before[-1].word in ("between", "from") and token.low != token.high:
         token.start = before.pop().start
+    # In "12 times over nine files", it means "across".
+    if [each.word for each in before[-2:]] in (["times", "over"], ["calls", "over"]):
+        return
     for size in (3, 2, 1):
         hedge = _HEDGES.get(" ".join([each.word for each in before[-size:]]))
         if hedge is None or len(before) < size:
