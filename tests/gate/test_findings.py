@@ -135,6 +135,16 @@ def test_a_literate_file_without_code(tmp_path, agda_2_8):
     assert "no-code" in rules(receipt)
 
 
+def test_a_linked_module_counts_as_checked(tmp_path, each_agda):
+    files = {"README.md": "```agda\nmodule Readme where\nimport Good\n```\n"}
+    project = agda_project(tmp_path, files, settings("agda Everything.agda"))
+    project.write({"Everything.agda": "import Readme\n"})
+    (project.root / "Readme.lagda.md").symlink_to("README.md")
+    for _ in ("cold", "warm"):
+        receipt = gate(project)
+        assert (receipt.verdict, receipt.findings, receipt.coverage.checked) == ("green", (), 3)
+
+
 def test_build_library_covers_every_file(tmp_path, agda_2_8):
     files = {"Other.agda": "module Other where\n", **settings("agda --build-library")}
     project = agda_project(tmp_path, files)

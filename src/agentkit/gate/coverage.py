@@ -1,7 +1,9 @@
 """What the checker read, set against the sources that the receipt names."""
 
 import os
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from agentkit.gate.execution import Execution, Job
@@ -35,11 +37,13 @@ def reach_of(execution: Execution) -> Reach:
     stale = tuple(filter(None, map(job.relative, evidence.stale)))
     if evidence.checked is None:
         return Reach(stale=stale, unlisted=tuple(stray_proofs(job.place.checkout, job.scope)))
-    real = {os.path.realpath(path) for path in evidence.checked}
-    checked = frozenset(path for path in proofs if os.path.realpath(job.root / path) in real)
+    resolve = _resolver()
+    real = {resolve(str(path)) for path in evidence.checked}
+    own = {path: resolve(f"{job.root}/{path}") for path in proofs}
+    checked = frozenset(path for path in proofs if own[path] in real)
     audited = list(filter(job.scope.is_audited, proofs))
     missing = [path for path in audited if path not in checked]
-    others = real - {os.path.realpath(job.root / path) for path in checked}
+    others = real - set(own.values())
     foreign, unlisted = _strays(job, sorted(others))
     return Reach(
         coverage=Coverage(
@@ -53,6 +57,19 @@ def reach_of(execution: Execution) -> Reach:
         foreign=foreign,
         unlisted=unlisted,
     )
+
+
+def _resolver() -> Callable[[str], str]:
+    """`os.path.realpath` for thousands of files in far fewer folders."""
+    real_folder = cache(os.path.realpath)
+
+    def resolve(path: str) -> str:
+        if os.path.islink(path):  # noqa: PTH114
+            return os.path.realpath(path)
+        folder, _, name = path.rpartition("/")
+        return f"{real_folder(folder)}/{name}"
+
+    return resolve
 
 
 def _strays(job: Job, paths: list[str]) -> tuple[tuple[Path, ...], tuple[str, ...]]:

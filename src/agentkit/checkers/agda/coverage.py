@@ -1,5 +1,6 @@
 """Which files Agda checked, by its own account. Interface files prove nothing: they linger."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -84,4 +85,4 @@ def source_of(path: str) -> Path | None:
     stem = path.removesuffix(".agdai")
     if built := _BUILD_FOLDER.match(stem):
         stem = f"{built[1]}/{stem[built.end() :]}"
-    return next((file for suffix in SUFFIXES if (file := Path(stem + suffix)).is_file()), None)
+    return next((Path(stem + end) for end in SUFFIXES if os.access(stem + end, os.F_OK)), None)
