@@ -94,7 +94,8 @@ def finish(
     notes: Sequence[Note],
     private_home: Path | None,
 ) -> Plan:
-    changes = draft.changes()
+    # New files first and removals last, so a hook that is set aside is on disk at every moment.
+    changes = sorted(draft.changes(), key=lambda each: (each.after is None, bool(each.before)))
     own = [checkout.common_dir, private_home]
     own += checkout.worktrees() if private_home else [checkout.root]
     return Plan(
