@@ -180,3 +180,16 @@ def test_a_removed_worktree_s_mirror_goes_too(library, direct):
     tools("type_of", filePath=ORDER, expr="zero")
     (kept,) = (library.root / ".git/agentkit/server/mirrors").iterdir()
     assert (kept / "origin").resolve() == library.root
+
+
+def test_a_linked_folder_that_becomes_a_real_one_is_not_written_through(library, direct):
+    library.write(
+        {"shared/Two.agda": "module Shared.Two where\n", "src/Value.agda": VALUE.format(1)}
+    )
+    (link := library.root / "src/Shared").symlink_to("../shared")
+    tools = direct(library.root)
+    assert tools("normalize", filePath="src/Value.agda", expr="n")["normalForm"] == "1"
+    link.unlink()
+    (library.root / "shared").rename(link)
+    assert tools("type_of", filePath=link / "Two.agda", expr="Set")["type"] == "Set₁"
+    assert library.read(link / "Two.agda") == "module Shared.Two where\n"

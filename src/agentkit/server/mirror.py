@@ -133,7 +133,7 @@ class Mirror:
 
 
 def _walk(folder: str) -> Iterator[str]:
-    """Sources, interfaces, library files and links to folders."""
+    """Sources, interfaces, library files, and links to anything but a file."""
     try:
         entries = list(os.scandir(folder))
     except OSError:
@@ -143,9 +143,10 @@ def _walk(folder: str) -> Iterator[str]:
             continue
         if entry.is_dir(follow_symlinks=False):
             yield from _walk(entry.path)
-        elif entry.is_dir() or (
-            entry.name.endswith((*SUFFIXES, LIBRARY_SUFFIX, INTERFACE_SUFFIX)) and entry.is_file()
-        ):
+        elif entry.is_file():
+            if entry.name.endswith((*SUFFIXES, LIBRARY_SUFFIX, INTERFACE_SUFFIX)):
+                yield entry.path
+        elif entry.is_symlink():
             yield entry.path
 
 
