@@ -20,19 +20,21 @@ _SENTENCE = re.compile(
           | (?:(?<=\be\.g)|(?<=\bi\.e)|(?<=\bvs)|(?<=\bcf)|(?<=\bapprox))\. )++""",
     re.VERBOSE | re.IGNORECASE,
 )
-# A sentence with none of these makes no claim, and most sentences have none.
-_CUES = ("`", "_", "call", "gate", "check", "tool", "server", "mcp", "none", "took", "build")
+# A sentence with none of these, and no tool's name, makes no claim. Most sentences have none.
+_CUES = ("_", "call", "gate", "check", "tool", "server", "mcp", "none", "took", "build")
 
 
 def prose_statements(text: str, context: Context) -> list[Statement]:
     """In the order of the text. Reading it brings `context` up to date."""
     statements: list[Statement] = []
+    names = (*context.vocabulary.tools, *context.vocabulary.gate_commands)
+    cues = (*_CUES, *(name.partition(" ")[0] for name in names if "_" not in name))
     for match in _SENTENCE.finditer(text):
         lowered = match[0].lower()
         is_readable = len(lowered) <= MAX_SENTENCE_CHARACTERS and not text.startswith(
             "?", match.end()
         )
-        if is_readable and any(cue in lowered for cue in _CUES):
+        if is_readable and any(cue in lowered for cue in cues):
             sentence = Sentence(tokenize(text, *match.span(), context.vocabulary), context)
             statements += sorted(_statements(sentence), key=lambda each: each.start)
             context.topic = sentence.tools[-1] if sentence.tools else context.topic
