@@ -22,6 +22,9 @@ lint: $(VENV)/.development
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+docs: $(VENV)/.runtime
+	NO_MKDOCS_2_WARNING=1 $(BIN)/mkdocs build --strict
+
 bench: $(VENV)/.development
 	$(BIN)/python -m benchmarks $(ARGS)
 

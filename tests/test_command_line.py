@@ -6,24 +6,15 @@ import subprocess
 import sys
 
 import pytest
-import typer
 
 from agentkit import __version__
 from agentkit.cli import app, main
 from agentkit.terminal import printable
+from scripts.write_references import all_commands
+from tests.support.programs import require
 
 
-def walk(command, path=()):
-    yield path, command
-    for name, child in getattr(command, "commands", {}).items():
-        if not child.hidden:
-            yield from walk(child, (*path, name))
-
-
-COMMANDS = dict(walk(typer.main.get_command(app.build_app())))
-
-
-@pytest.mark.parametrize("path", COMMANDS, ids=" ".join)
+@pytest.mark.parametrize("path", all_commands(), ids=" ".join)
 def test_every_help_has_an_example(path, capsys, repo, monkeypatch):
     monkeypatch.chdir(repo.root)
     assert main.run([*path, "--help"]) == 0
@@ -95,3 +86,15 @@ def test_what_starts_often_loads_nothing_heavy(repo, arguments):
 def test_text_cannot_control_a_terminal():
     hostile = "\x1b]0;title\x07\x1b[31mred\x1b[0m\r\x08\x9b \ud83d ∀\tx\n"
     assert printable(hostile) == "red\ufffd\ufffd\ufffd \ufffd ∀\tx\n"
+
+
+@pytest.mark.parametrize(
+    ("typed", "offered"), [("rep", "report"), ("runs st", "stats"), ("gate --sta", "--staged")]
+)
+def test_the_shell_completes_commands_and_flags(repo, typed, offered):
+    script = (
+        'eval "$(agentkit --show-completion)"; '
+        f"COMP_WORDS=(agentkit {typed}); COMP_CWORD={len(typed.split())}; "
+        '_agentkit_completion agentkit; echo "${COMPREPLY[@]}"'
+    )
+    assert repo.run(require("bash"), "-c", script, expect=0).stdout.split() == [offered]

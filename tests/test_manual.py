@@ -6,6 +6,8 @@ import shlex
 import pytest
 from markdown_it import MarkdownIt
 
+from agentkit.project.settings import load_settings
+from scripts import write_references
 from tests.support.programs import ROOT
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
@@ -38,3 +40,26 @@ def test_console_blocks_run_and_exit_as_shown(page, library):
     )
     result = library.run("sh", "-c", script, env={"AGENTKIT_SCRIPTED": "1"})
     assert result.returncode == 0, result.output
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
+def test_what_cannot_run_here_at_least_parses(page, tmp_path):
+    """The `sh` blocks need things from outside. Their flags, and all settings, must exist."""
+    commands = write_references.all_commands()
+    for line in "".join(fences(page, "sh")).splitlines():
+        for call in re.findall(r"(?:^|&& |-- )agentkit (.*?)(?= &&| [|>#]|$)", line):
+            words = tuple(shlex.split(call))
+            command = commands.get(words[:2]) or commands[words[:1]]
+            known = {"--help", *(flag for each in command.params for flag in each.opts)}
+            own = words[: words.index("--")] if "--" in words else words
+            assert {word for word in own if re.fullmatch("--[a-z-]+", word)} <= known, line
+    for settings in fences(page, "yaml"):
+        if not settings.startswith(("#", "metadata:")):  # Those are parts of other files.
+            (tmp_path / "agentkit.yaml").write_text(settings)
+            load_settings(tmp_path / "agentkit.yaml")
+
+
+@pytest.mark.parametrize("name", write_references.PAGES)
+def test_the_generated_references_are_current(name):
+    written = (write_references.REFERENCE / name).read_text(encoding="utf-8")
+    assert written == write_references.PAGES[name](), "run scripts/write_references.py"

@@ -1,7 +1,6 @@
-"""The typer application. Each module in `commands` has an `app`, which is added here."""
+"""The typer application. A command is a module in `commands` with an `app`, and a line below."""
 
 import importlib
-import pkgutil
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Annotated
@@ -15,7 +14,22 @@ from agentkit.project.checkout import find_checkout
 from agentkit.runs.store import Store
 from agentkit.terminal import say
 
-COMMANDS = tuple(module.name for module in pkgutil.iter_modules(commands.__path__))
+# In the order of the work, which is the order that `--help` shows.
+COMMANDS = (
+    "demo",
+    "init",
+    "doctor",
+    "uninstall",
+    "skills",
+    "gate",
+    "verify",
+    "serve",
+    "record",
+    "runs",
+    "report",
+    "adr",
+    "site",
+)
 
 
 def build_app(names: Sequence[str] = COMMANDS) -> typer.Typer:

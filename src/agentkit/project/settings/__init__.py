@@ -19,6 +19,7 @@ SETTINGS_VERSION = 1
 
 class Settings(Struct, frozen=True, kw_only=True):
     version: Annotated[int, Meta(ge=1)] = SETTINGS_VERSION
+    """The format of this file. A newer one than agentkit knows is refused."""
     gate: GateSettings = field(default_factory=GateSettings)
     reports: ReportSettings = field(default_factory=ReportSettings)
     adrs: AdrSettings = field(default_factory=AdrSettings)

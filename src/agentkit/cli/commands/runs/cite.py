@@ -4,6 +4,8 @@ import typer
 
 from agentkit.calls.collecting import collect_recorded
 from agentkit.cli.output import JsonFlag, say_json, short_path
+from agentkit.project.project import open_project
+from agentkit.reports.privacy import disclosure_of
 from agentkit.runs.cited import CitedRuns
 from agentkit.runs.store import Store
 from agentkit.terminal import say
@@ -17,10 +19,6 @@ def cite(
     as_json: JsonFlag = False,
 ) -> None:
     """Copy runs beside the reports, redacted, so that ADRs and pages can link to them."""
-    # Imported here, so that the other `runs` commands start without YAML and Markdown.
-    from agentkit.project.project import open_project
-    from agentkit.reports.privacy import disclosure_of
-
     project = open_project()
     store, cited = Store(project.checkout), CitedRuns(project.reports_folder)
     collect_recorded(store)
