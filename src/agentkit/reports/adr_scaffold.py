@@ -57,7 +57,9 @@ def new_adr(project: Project, title: str) -> Path:
 
 def _slug(title: str) -> str:
     plain = unicodedata.normalize("NFKD", title).encode("ascii", "ignore").decode()
-    slug = "-".join(re.findall("[a-z0-9]+", plain.lower().replace("'", "")))[:MAX_SLUG_LENGTH].rstrip("-")
+    slug = "-".join(re.findall("[a-z0-9]+", plain.lower().replace("'", "")))[
+        :MAX_SLUG_LENGTH
+    ].rstrip("-")
     if not ADR_FILE.fullmatch(f"1-{slug}.md") or is_template(Path(f"{slug}.md")):
         raise AgentkitError(
             f"the title `{title}` gives no name for a record's file",
