@@ -166,6 +166,17 @@ def test_a_failure_is_made_good_by_the_same_call_passing(tmp_path):
     assert [bool(run.exit_code) for run in receipt.checker_runs] == [True, False]
 
 
+def test_the_same_call_on_another_generated_root_makes_nothing_good(tmp_path):
+    loop = 'for m in Bad Good; do echo "import $m" >Root.agda; agda Root.agda >/dev/null; done'
+    receipt = gate(broken(tmp_path, settings(loop, outputs=["Root.agda"])))
+    assert receipt.contradicted_by == ("error-in-output",)
+
+
+def test_xargs_makes_its_own_123_which_is_red(tmp_path):
+    receipt = gate(broken(tmp_path, settings("echo Bad.agda | xargs agda")))
+    assert (receipt.verdict, receipt.exit_code, receipt.cause) == ("red", 123, "proof")
+
+
 def test_a_silent_make_that_built_its_prerequisite_did_run(repo):
     recipe = {"Makefile": "check: stamp\nstamp:\n\t@touch $@\n", ".gitignore": "stamp\n"}
     repo.write({**recipe, **settings("make check")})

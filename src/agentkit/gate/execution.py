@@ -116,8 +116,9 @@ def execute(job: Job, watch: Watch | None, log: BinaryIO, control: Control) -> E
         rewritten=monitor.rewritten_since(first_start) if first_start else [],
     )
     # A recipe that hides a failure often hides its message as well.
-    for failure in execution.failures if not transcript.errors else ():
-        transcript.read(_file_chunks(failure.output))
+    for each in execution.invocations if not transcript.errors else ():
+        if each.exit_code != 0 and not execution.is_expected(each):
+            transcript.read(_file_chunks(each.output))
     return execution
 
 
