@@ -32,6 +32,7 @@ _SOURCE = '+-assoc (suc l) m n = cong suc (+-assoc l m n)  -- ∀ {α} → ⟨ �
 class Cost(NamedTuple):
     seconds: float
     megabytes: float
+    """The peak of its largest process. A large import has three: itself and two readers."""
     output: str
 
 
@@ -63,13 +64,15 @@ def run(scratch: Path) -> Iterator[Result]:
     )
     small = bench.first_import().megabytes
     target = f"under {MAX_MEGABYTES} MB"
-    yield Result(f"{case}, memory", f"{small:.0f} MB", "", "", target, small < MAX_MEGABYTES)
+    yield Result(
+        f"{case}, its largest process", f"{small:.0f} MB", "", "", target, small < MAX_MEGABYTES
+    )
 
     bench.generate(9 * SESSIONS)
     large = bench.first_import()
     yield _ratio("Import of ten times the data", large.seconds, "one tenth of it", ours, 12)
     yield Result(
-        case="Import of ten times the data, memory",
+        case="Import of ten times the data, its largest process",
         ours=f"{large.megabytes:.0f} MB",
         peer=f"one tenth of it: {small:.0f} MB",
         ratio=f"{large.megabytes / small:.2f}",
