@@ -6,7 +6,9 @@ from urllib.parse import urldefrag
 import pytest
 
 from agentkit.errors import AgentkitError
+from agentkit.project.project import open_project
 from agentkit.site import output
+from agentkit.site.building import build_site
 from agentkit.site.output import MANIFEST, fill_folder
 from tests.support.programs import ROOT
 from tests.support.record import CALLS, Record, benchmark, call, calls_run, parse, receipt
@@ -87,6 +89,14 @@ def test_the_manuals_hook_adds_the_record_and_shows_each_adr_once(filled):
     assert_links_hold(filled.root / "site/record")
     assert '<a href="record/adrs/001-choice/index.html">Why' in filled.read("site/index.html")
     assert not (filled.root / "site/adr").exists()
+
+
+def test_mkdocs_alone_makes_the_same_site_from_the_project(filled, tmp_path):
+    ours = contents(build_site(open_project(filled.root), tmp_path / "out"))
+    fill_folder(tmp_path / "tree", filled.draft().draft.mkdocs_project())
+    filled.run("mkdocs", "build", "--strict", cwd="../tree", expect=0, env=QUIET)
+    theirs = contents(tmp_path / "tree/site")
+    assert {name for name in ours if ours[name] != theirs.get(name)} == {MANIFEST, ".nojekyll"}
 
 
 def test_the_whole_project_builds_under_zensical(filled):

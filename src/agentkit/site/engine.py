@@ -53,18 +53,28 @@ def run_mkdocs(folder: Path, step_done: Callable[[], None]) -> Path:
     from mkdocs.config import load_config
     from mkdocs.plugins import BasePlugin
 
-    class Counter(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
-        def on_page_content(self, *_: object, **__: object) -> None:
+    class FinishedPages(BasePlugin):  # type: ignore[type-arg,no-untyped-call]
+        """Takes each page past the Markdown parser, which is slow to find nothing to change."""
+
+        def on_page_markdown(self, markdown: str, /, **_: object) -> str:
+            self.page = markdown.strip()
+            return ""
+
+        def on_page_content(self, *_: object, **__: object) -> str:
+            step_done()
+            return self.page
+
+        def on_post_page(self, *_: object, **__: object) -> None:
             step_done()
 
-        on_post_page = on_page_content
-
     config = load_config(str(folder / "mkdocs.yml"), strict=True)
-    config.plugins["agentkit-progress"] = Counter()
-    # The sitemap holds today's date, and the 404 page needs to know the site's address.
-    config.theme.static_templates.clear()
+    config.plugins["agentkit"] = FinishedPages()
     build(config)
-    return Path(config.site_dir)
+    site = Path(config.site_dir)
+    # These need to know the site's address, and the compressed one holds today's date.
+    for name in ("404.html", "sitemap.xml", "sitemap.xml.gz"):
+        (site / name).unlink(missing_ok=True)
+    return site
 
 
 def _palette(preference: str, scheme: str, icon: str, other: str) -> dict[str, object]:
