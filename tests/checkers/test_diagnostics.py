@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agentkit.checkers import CHECKERS
 from agentkit.checkers.agda import parse_diagnostics
+from agentkit.checkers.registry import CHECKERS
 from tests.support.repository import Repository
 
 HEAD = "open import Agda.Builtin.Nat\n"

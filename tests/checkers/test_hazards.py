@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agentkit.checkers import CHECKERS
+from agentkit.checkers.registry import CHECKERS
 
 
 def found(name, text):

@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agentkit.checkers import CHECKERS
+from agentkit.checkers.registry import CHECKERS
 from agentkit.gate.make import MakeOutput, make_call
 from agentkit.gate.scope import Globs
 from agentkit.gate.transcript import Markers, Transcript

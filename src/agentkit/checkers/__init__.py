@@ -1,10 +1,5 @@
-"""What agentkit knows about each proof checker. A new one is a package and a line below."""
+"""What agentkit knows about each proof checker."""
 
-from agentkit.checkers import agda, lean, rocq
-from agentkit.checkers.checker import Checker
+from agentkit.checkers.registry import CHECKERS
 
-CHECKERS: dict[str, Checker] = {
-    "agda": agda.CHECKER,
-    "lean": lean.CHECKER,
-    "rocq": rocq.CHECKER,
-}
+__all__ = ["CHECKERS"]

@@ -6,8 +6,8 @@ import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from agentkit.checkers import CHECKERS
 from agentkit.checkers.checker import Checker
+from agentkit.checkers.registry import CHECKERS
 from agentkit.errors import AgentkitError
 from agentkit.gate.detection import gate_setup
 from agentkit.project.profiles import Profile

@@ -6,7 +6,7 @@ import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from agentkit.checkers import CHECKERS
+from agentkit.checkers.registry import CHECKERS
 from agentkit.errors import FileError
 from agentkit.project.profiles import Profile, detect_profile, load_profile
 from agentkit.project.project import Project

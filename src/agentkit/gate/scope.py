@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from functools import cached_property
 
-from agentkit.checkers import CHECKERS
+from agentkit.checkers.registry import CHECKERS
 from agentkit.project.profiles import Profile
 from agentkit.project.project import Project
 

@@ -26,7 +26,7 @@ class Profile(Struct, frozen=True, kw_only=True):
     extends: str | None = None
     """A shipped profile. Its checker is the default, and its lists of paths are added to."""
     checker: str | None = None
-    """A key of `checkers.CHECKERS`; None for a command of unknown kind."""
+    """A key of `checkers.registry.CHECKERS`; None for a command of unknown kind."""
     markers: tuple[RelativeGlob, ...] = ()
     """Globs, of which one must match in the root for the profile to be detected."""
     priority: int = 0
