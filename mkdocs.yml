@@ -4,13 +4,43 @@ use_directory_urls: false
 
 nav:
   - Manual:
-      - index.md
-      - guides/site.md
-      - reference/site.md
+      - Overview: index.md
+      - start.md
+      - receipts.md
+      - Guides:
+          - guides/install.md
+          - guides/private.md
+          - guides/skills.md
+          - guides/agent-hooks.md
+          - guides/gate.md
+          - guides/commits.md
+          - guides/server.md
+          - guides/calls.md
+          - guides/reports.md
+          - guides/site.md
+      - Projects:
+          - projects/agda-algebras.md
+          - projects/formal-ledger.md
+  - Reference:
+      - reference/commands.md
+      - reference/settings.md
+      - reference/rules.md
+      - reference/formats.md
+      - By part:
+          - Install: reference/install.md
+          - Skills and hooks: reference/skills.md
+          - Gate: reference/gate.md
+          - Server: reference/server.md
+          - Calls: reference/calls.md
+          - Reports: reference/reports.md
+          - Site: reference/site.md
+      - benchmarks.md
+      - architecture.md
   - Record:
       - Overview: record/index.md
       - Reports: record/reports/index.md
       - Runs: record/runs/index.md
+      - Decisions: record/adrs/index.md
 not_in_nav: /record/
 
 hooks:

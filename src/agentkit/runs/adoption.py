@@ -1,7 +1,6 @@
 """Moving a worktree's fallback store into the common one."""
 
 import errno
-import fcntl
 import os
 import shutil
 from contextlib import suppress
@@ -10,7 +9,7 @@ from pathlib import Path
 from msgspec import structs
 
 from agentkit.errors import FileError
-from agentkit.files import write_atomically
+from agentkit.files import try_lock, write_atomically
 from agentkit.runs.encoding import encode_run, read_run
 from agentkit.runs.receipt import Receipt
 
@@ -44,7 +43,8 @@ def _move_run(source: Path, target: Path) -> None:
 
 def _move_unless_held(source: Path, target: Path) -> None:
     with source.open("rb") as file:
-        fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        if not try_lock(file.fileno()):
+            return
         if target.exists() and target.stat().st_mtime_ns > source.stat().st_mtime_ns:
             source.unlink()
         else:

@@ -1,14 +1,13 @@
 """An output folder. Its manifest lists the files that agentkit made, and no other is touched."""
 
-import fcntl
 import json
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 from agentkit.errors import AgentkitError, FileError
-from agentkit.files import read_text, write_atomically
+from agentkit.files import locked, read_text, write_atomically
 
 MANIFEST = ".agentkit-site"
 MANIFEST_VERSION = 1
@@ -50,7 +49,7 @@ def owned_files(folder: Path) -> set[str]:
 def fill_folder(folder: Path, files: Mapping[str, bytes | Path]) -> None:
     """Make agentkit's files in the folder exactly these. A path's file is moved there."""
     folder.mkdir(parents=True, exist_ok=True)
-    with _locked(folder):
+    with locked(folder):
         present = set(files_under(folder))
         owned = owned_files(folder) & present
         _refuse_clashes(folder, files.keys() - owned)
@@ -100,13 +99,3 @@ def _put(folder: Path, name: str, content: bytes | Path) -> None:
     if not target.is_file() or target.read_bytes() != content:
         (folder / _DRAFT).write_bytes(content)
         (folder / _DRAFT).replace(target)
-
-
-@contextmanager
-def _locked(folder: Path) -> Iterator[None]:
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(descriptor)

@@ -14,5 +14,8 @@ def demo(
         Path | None, typer.Argument(metavar="[DIR]", help="A new or empty folder to work in.")
     ] = None,
 ) -> None:
-    """Run the whole loop on a copy of the bundled example library, with a scripted client."""
+    """Run the whole loop on a copy of the example library.
+
+    Its MCP client is scripted. The calls, Agda and the gate are real.
+    """
     run_demo(folder)

@@ -1,0 +1,11 @@
+# agentkit's own record. Its reports are about the example library and about agda-algebras.
+version: 1
+gate:
+  profile: command
+  commands:
+    check: make lint test
+adrs:
+  others:
+    peano: examples/peano/docs/adr
+site:
+  title: agentkit
