@@ -11,5 +11,5 @@ inert: ["*.md", LICENSE*, .github, .pre-commit-config.yaml, agentkit.lock,
         .mcp.json, opencode.json*, .agents, .claude, .codex, .gemini, .opencode]
 outputs: [.lake, lake-manifest.json, "*.log"]
 caches: [.lake/packages/*, .lake/build]
-locks: [lean-toolchain, flake.lock]
+locks: [lean-toolchain, lake-manifest.json, flake.lock]
 exclude: [lakefile.lean]

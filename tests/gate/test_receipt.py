@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 from agentkit.checkers.registry import CHECKERS
 from agentkit.gate.make import MakeOutput, make_call
-from agentkit.gate.scope import Globs
+from agentkit.gate.selection import Globs
 from agentkit.gate.transcript import Markers, Transcript
 from agentkit.runs.redaction import Disclosure
 from tests.support.gates import agda_project, gate, settings

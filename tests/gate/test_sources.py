@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from agentkit.gate.scope import Globs
+from agentkit.gate.selection import Globs
 from agentkit.gate.sources import snapshot_of, working_snapshot
 from agentkit.project.project import open_project
 from tests.support.gates import GOOD, agda_project, gate, settings

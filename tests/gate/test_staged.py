@@ -209,6 +209,34 @@ def test_a_launcher_that_rewrites_agdas_folder_does_not_end_reuse(project, tmp_p
     assert is_reused(project)
 
 
+@pytest.mark.parametrize("staged", [False, True])
+def test_the_shortcut_outlasts_prose_and_nothing_else(repo, staged):
+    files = {"check.sh": "true", "docs/real.sh": "true", "reports/README.md": ""}
+    repo.write(files | settings("true", profile="command", inert=["docs", "*.yaml"]))
+    (repo.root / "linked.sh").symlink_to("docs/real.sh")
+    repo.commit("Configure")
+    gate(repo, staged=staged)
+    repo.write({"docs/guide.md": "Prose", "reports/0001-a.md": "Report"})
+    repo.git("add", "--all")
+    assert has_shortcut(repo) and is_reused(repo)
+    for name in ("check.sh", "docs/real.sh", "agentkit.yaml", "new.sh"):
+        # Staged alone, so that no working file gives the change away.
+        blob = repo.run("git", "hash-object", "-w", "--stdin", stdin="version: 1\n", expect=0)
+        repo.git("update-index", "--add", "--cacheinfo", f"100644,{blob.stdout.strip()},{name}")
+        assert not has_shortcut(repo), name
+        repo.git("reset", "--quiet")
+        assert has_shortcut(repo)
+
+
+def test_a_failure_hidden_from_a_strict_run_ends_reuse(tmp_path):
+    command = f"agda Good.agda; test ! -e {tmp_path}/fail || agda Absent.agda; true"
+    project = agda_project(tmp_path, settings(command, profile="agda"))
+    assert gate(project).verdict == "green"
+    (tmp_path / "fail").touch()
+    assert gate(project, strict=True).contradicted_by == ("checker-failed",)
+    assert not is_reused(project)
+
+
 def test_a_damaged_shortcut_is_passed_over(project):
     gate(project)
     [note] = project.root.glob(".git/agentkit/shortcuts/*")
@@ -225,7 +253,10 @@ def test_strict_reuses_no_receipt_with_findings(project):
     assert is_reused(project)
 
 
-@pytest.mark.parametrize("change", ["checker", "lock", "variable", "library", "settings"])
+@pytest.mark.parametrize(
+    "change",
+    ["checker", "lock", "variable", "library", "module", "register", "moved", "rival", "settings"],
+)
 def test_another_toolchain_or_configuration_is_not_reused(
     tmp_path, monkeypatch, home, agda, change
 ):
@@ -236,7 +267,10 @@ def test_another_toolchain_or_configuration_is_not_reused(
     Repository(tmp_path).write(
         {"dep/dep.agda-lib": "name: dep-1.0\ninclude: .\n", "dep/D.agda": ""}
     )
-    Repository(home).write({".agda/libraries": f"{tmp_path}/dep/dep.agda-lib\n"})
+    Repository(tmp_path).write({"other/other.agda-lib": "name: other\ninclude: .\n"})
+    monkeypatch.setenv("DEP", f"{tmp_path}/dep")
+    register = f"${{DEP}}/dep.agda-lib\n{tmp_path}/other/other.agda-lib\n"
+    Repository(home).write({".agda/libraries": register})
     files = {
         "lib.agda-lib": "name: lib\ninclude: .\ndepend: dep\n",
         ".gitignore": "_build\nflake.lock\nagentkit.yaml\n",
@@ -254,6 +288,10 @@ def test_another_toolchain_or_configuration_is_not_reused(
         "lock": lambda: project.write({"flake.lock": "{}"}),
         "variable": lambda: monkeypatch.setenv("AGDA_OPTS", "--safe"),
         "library": lambda: (tmp_path / "dep/D.agda").write_text("-- edited"),
+        "module": lambda: (tmp_path / "dep/Good.agda").write_text(GOOD),
+        "register": lambda: (home / ".agda/libraries-2.8.0").write_text(""),
+        "moved": lambda: monkeypatch.setenv("DEP", f"{tmp_path}/elsewhere"),
+        "rival": lambda: (tmp_path / "other/other.agda-lib").write_text("name: dep-2.0\n"),
         "settings": lambda: project.write(settings("agda  Good.agda", launcher=str(launcher))),
     }[change]()
     assert not is_reused(project)

@@ -28,6 +28,16 @@ class Evidence(NamedTuple):
     """Sources whose compiled form the build took for current, although it is not."""
 
 
+class Libraries(NamedTuple):
+    """The files outside the project that a check reads, as far as they can be listed."""
+
+    files: Sequence[str] = ()
+    consulted: Sequence[str] = ()
+    """The other files and folders that decided which these are."""
+    variables: Sequence[str] = ()
+    """The environment variables that did."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Checker:
     programs: tuple[str, ...]
@@ -53,5 +63,4 @@ class Checker:
     """From the successful invocations, the root, and the project's source files."""
     scan: Callable[[str, str], Iterator[Hazard]]
     """From a file's name and text."""
-    libraries: Callable[[Path], Iterable[Path]] = lambda root: ()
-    """The files outside the project that a check reads, as far as they can be listed."""
+    libraries: Callable[[Path], Libraries] = lambda root: Libraries()

@@ -8,7 +8,8 @@ from itertools import takewhile
 from pathlib import Path
 
 from agentkit.gate.detection import gate_profile
-from agentkit.gate.scope import Globs, Scope
+from agentkit.gate.scope import Scope
+from agentkit.gate.selection import Globs
 from agentkit.project.project import Project
 from agentkit.runs.receipt import Receipt
 from agentkit.runs.store import Store

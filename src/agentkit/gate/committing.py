@@ -7,10 +7,11 @@ from agentkit.gate.caches import warm_worktree
 from agentkit.gate.control import Control
 from agentkit.gate.definition import Gate
 from agentkit.gate.execution import Place
+from agentkit.gate.foresight import leave_shortcut
 from agentkit.gate.kept import kept_checkout
 from agentkit.gate.running import run_in
 from agentkit.gate.scope import Scope
-from agentkit.gate.sources import source_entries, stray_proofs, tree_snapshot, working_listing
+from agentkit.gate.sources import stray_proofs, tree_snapshot, working_listing
 from agentkit.gate.staged import Staged
 from agentkit.gate.trees import index_tree
 from agentkit.runs.receipt import Receipt
@@ -29,7 +30,10 @@ def run_staged(staged: Staged, gate: Gate, control: Control) -> Receipt:
             yield Finding(rule="index-changed", message=message)
 
     place = _place(staged, gate, scope, control)
-    return run_in(place, project, gate, snapshot, control, staged=True, objections=objections)
+    receipt = run_in(place, project, gate, snapshot, control, staged=True, objections=objections)
+    if receipt.passed:
+        leave_shortcut(project, staged.tree)
+    return receipt
 
 
 @contextmanager
@@ -38,7 +42,7 @@ def _place(staged: Staged, gate: Gate, scope: Scope, control: Control) -> Iterat
     warm_worktree(staged.project)
     working = working_listing(checkout, scope, staged.index)
     strays = stray_proofs(checkout, scope, staged.index)
-    if working.files == source_entries(staged.tree, scope) and not strays:
+    if working.files == scope.sources_in(staged.tree) and not strays:
         yield Place(checkout, working, staged.index)
         return
     with kept_checkout(checkout, staged.tree, scope, control) as kept:

@@ -1,5 +1,6 @@
 """Digests of how a gate is run, and with what. Neither starts a program or enters the launcher."""
 
+import glob
 import hashlib
 import os
 import shutil
@@ -9,10 +10,12 @@ from pathlib import Path
 import msgspec
 
 from agentkit import __version__
+from agentkit.checkers.checker import Libraries
 from agentkit.gate.definition import Gate
 from agentkit.gate.shortcut import Inputs
 from agentkit.project.project import Project
 
+_MAKE_VARIABLES = ("MAKEFLAGS", "GNUMAKEFLAGS", "MAKEFILES")
 # Flags that git's own caller, such as `make commit`, hands down. They change no verdict.
 _HARMLESS_MAKE_FLAGS = ("-j", "--jobserver", "--no-print-directory")
 
@@ -25,33 +28,46 @@ def configuration_digest(project: Project, gate: Gate) -> str:
     return _digest([__version__, gate.command, gate.launcher, gate.profile, settings])
 
 
-def toolchain_inputs(root: Path, gate: Gate) -> Inputs:
-    checker = gate.checker
-    # A lock file that is absent now is named all the same, since it may appear.
-    locks = (
-        path for glob in gate.profile.locks for path in sorted(root.glob(glob)) or [root / glob]
-    )
-    first_words = (*gate.command.split()[:1], *(gate.launcher or "").split()[:1])
-    return Inputs(
-        files=[*map(str, locks), *map(str, checker.libraries(root) if checker else ())],
-        programs=[
-            # A relative path is a script of the project's own, and so one of its sources.
-            *(word for word in first_words if word.startswith("/") or "/" not in word),
-            *(checker.programs if checker else ()),
-        ],
-        variables=["MAKEFLAGS", *(checker.variables if checker else ())],
-    )
-
-
 def toolchain_digest(project: Project, gate: Gate) -> str:
-    inputs = toolchain_inputs(project.root, gate)
-    programs = (os.path.realpath(found) for found in map(shutil.which, inputs.programs) if found)
+    root = project.root
+    files = [*_locks(root, gate), *_libraries(root, gate).files]
+    programs = (os.path.realpath(found) for found in map(shutil.which, _programs(gate)) if found)
     return _digest(
         [
-            *(_identity(path, f"{project.root}/") for path in (*inputs.files, *programs)),
-            *map(_words_of, inputs.variables),
+            *(_identity(path, f"{root}/") for path in (*files, *programs)),
+            *map(_words_of, _variables(gate)),
         ]
     )
+
+
+def toolchain_inputs(root: Path, gate: Gate) -> Inputs:
+    """While these stand, so does `toolchain_digest`."""
+    libraries = _libraries(root, gate)
+    return Inputs(
+        files=[*_locks(root, gate), *libraries.files, *libraries.consulted],
+        programs=_programs(gate),
+        variables=[*_variables(gate), *libraries.variables],
+        globs=[f"{glob.escape(str(root))}/{pattern}" for pattern in gate.profile.locks],
+    )
+
+
+def _locks(root: Path, gate: Gate) -> list[str]:
+    return [str(path) for pattern in gate.profile.locks for path in sorted(root.glob(pattern))]
+
+
+def _libraries(root: Path, gate: Gate) -> Libraries:
+    return gate.checker.libraries(root) if gate.checker else Libraries()
+
+
+def _programs(gate: Gate) -> list[str]:
+    first_words = (*gate.command.split()[:1], *(gate.launcher or "").split()[:1])
+    # A relative path is a script of the project's own, and so one of its sources.
+    named = (word for word in first_words if word.startswith("/") or "/" not in word)
+    return [*named, *(gate.checker.programs if gate.checker else ())]
+
+
+def _variables(gate: Gate) -> list[str]:
+    return [*_MAKE_VARIABLES, *(gate.checker.variables if gate.checker else ())]
 
 
 def _identity(path: str, root: str) -> tuple[object, ...] | None:
@@ -59,7 +75,7 @@ def _identity(path: str, root: str) -> tuple[object, ...] | None:
     try:
         if path.startswith(root):
             return path.removeprefix(root), hashlib.sha256(Path(path).read_bytes()).hexdigest()
-        status = Path(path).stat()
+        status = os.stat(path)  # noqa: PTH116 (thousands of files, and `Path` is slow to make)
     except OSError:
         return None
     return path, status.st_size, status.st_mtime_ns

@@ -1,12 +1,8 @@
 """Running a gate and writing its receipt."""
 
-import fcntl
-import os
-import stat
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Callable, Iterable
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import BinaryIO
 
 from msgspec import structs
 
@@ -17,6 +13,7 @@ from agentkit.gate.definition import Gate
 from agentkit.gate.execution import Job, Place, execute
 from agentkit.gate.fingerprints import configuration_digest, toolchain_digest
 from agentkit.gate.foresight import leave_shortcut
+from agentkit.gate.logs import live_log, prune_logs
 from agentkit.gate.scope import Scope
 from agentkit.gate.sources import Snapshot, working_listing
 from agentkit.gate.verdicts import exit_status
@@ -57,7 +54,7 @@ def run_in(
     receipt = _running_receipt(project, gate, snapshot, store, control)
     receipt = structs.replace(receipt, staged=staged)
     watched = gate.checker if gate.audit and project.settings.gate.watch else None
-    with _live_log(Path(str(receipt.log))) as log:
+    with live_log(Path(str(receipt.log))) as log:
         store.save(receipt)
         control.on_start(receipt)
         try:
@@ -74,6 +71,7 @@ def run_in(
         except Cancelled:
             receipt = _stopped(receipt, control)
         store.save(receipt)
+    prune_logs(store)
     return receipt
 
 
@@ -112,13 +110,3 @@ def _stopped(receipt: Receipt, control: Control) -> Receipt:
     if control.cancel.is_set():
         return structs.replace(receipt, verdict="interrupted", interrupted_by=control.signal_number)
     return structs.replace(receipt, verdict="timeout")
-
-
-@contextmanager
-def _live_log(path: Path) -> Iterator[BinaryIO]:
-    """Locked while the gate lives, and read-only once it has ended well. See `as_it_stands`."""
-    descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, stat.S_IRUSR | stat.S_IWUSR)
-    with os.fdopen(descriptor, "wb", buffering=0) as log:
-        fcntl.flock(log, fcntl.LOCK_EX)
-        yield log
-        os.fchmod(descriptor, stat.S_IRUSR)

@@ -1,10 +1,11 @@
 """Reuse at its quickest: a note of everything that one decision to reuse depended on.
 
 Loading the settings, the profile and the receipts is most of a reused commit's time. While the
-staged tree and all that the note lists are as they were, the answer is the same. Any difference
+staged sources and all that the note lists are as they were, the answer is the same. Any difference
 or doubt leaves the question to `gate.state`. This module imports nothing that is slow to load.
 """
 
+import glob
 import json
 import os
 import shutil
@@ -16,22 +17,27 @@ from zlib import crc32
 from agentkit import __version__
 from agentkit.errors import AgentkitError
 from agentkit.files import write_atomically
-from agentkit.gate.trees import committing_index, index_tree_id
-from agentkit.project.checkout import Checkout
+from agentkit.gate.selection import Rules, Selection, sources_digest
+from agentkit.gate.trees import Tree, committing_index, index_tree
+from agentkit.project.checkout import SETTINGS_FILE, Checkout
 
-SHORTCUT_VERSION = 1
+SHORTCUT_VERSION = 2
 
 
 class Inputs(NamedTuple):
     files: Sequence[str]
+    """Folders too, which change when a file enters or leaves them."""
     programs: Sequence[str]
     variables: Sequence[str]
+    globs: Sequence[str]
+    """Of which only the real paths of the matches count."""
 
     def observe(self) -> list[object]:
         return [
             *map(_stamp, self.files),
             *([found, found and _stamp(found)] for found in map(shutil.which, self.programs)),
             *map(os.environ.get, self.variables),
+            *map(_matches, self.globs),
         ]
 
 
@@ -44,7 +50,8 @@ def take_shortcut(checkout: Checkout) -> str | None:
         holds = (
             note["for"] == _purpose(checkout)
             and note["observed"] == Inputs(*note["inputs"]).observe()
-            and note["tree"] == index_tree_id(checkout, committing_index(checkout))
+            and note["judged"]
+            == _judged(index_tree(checkout, committing_index(checkout)), Rules(*note["rules"]))
         )
         return str(note["summary"]) if holds else None
     except (OSError, ValueError, LookupError, TypeError, AgentkitError):
@@ -52,16 +59,28 @@ def take_shortcut(checkout: Checkout) -> str | None:
 
 
 def write_shortcut(
-    checkout: Checkout, tree: str, inputs: Inputs, observed: list[object], summary: str
+    checkout: Checkout,
+    tree: Tree,
+    rules: Rules,
+    inputs: Inputs,
+    observed: list[object],
+    summary: str,
 ) -> None:
     note = {
         "for": _purpose(checkout),
-        "tree": tree,
+        "rules": rules,
+        "judged": _judged(tree, rules),
         "inputs": inputs,
         "observed": observed,
         "summary": summary,
     }
     write_atomically(_path(checkout), json.dumps(note).encode(), mode=0o600)
+
+
+def _judged(tree: Tree, rules: Rules) -> list[str | None]:
+    # The staged settings decide how a commit is judged, even where they call themselves inert.
+    settings = tree.entries.get(SETTINGS_FILE)
+    return [sources_digest(Selection(rules).sources_in(tree)), settings and " ".join(settings)]
 
 
 def _purpose(checkout: Checkout) -> list[object]:
@@ -71,6 +90,11 @@ def _purpose(checkout: Checkout) -> list[object]:
 def _path(checkout: Checkout) -> Path:
     name = f"{crc32(os.fsencode(checkout.root)):08x}.json"
     return Path(f"{checkout.common_dir}/agentkit/shortcuts", name)
+
+
+def _matches(pattern: str) -> list[str]:
+    found = glob.glob(pattern, include_hidden=True)  # noqa: PTH207 (the pattern is absolute)
+    return sorted(map(os.path.realpath, found))
 
 
 def _stamp(path: str) -> list[int] | None:

@@ -11,13 +11,13 @@ from typing import NamedTuple
 from agentkit.errors import FileError
 from agentkit.gate.detection import gate_profile
 from agentkit.gate.scope import Scope
+from agentkit.gate.selection import sources_digest
 from agentkit.gate.trees import (
     SUBMODULE_MODE,
     Entry,
     Tree,
     commit_tree,
     ignored_files,
-    joined,
     own_index,
     working_tree,
 )
@@ -55,21 +55,21 @@ def snapshot_of(project: Project, revision: str) -> Snapshot:
 
 
 def tree_snapshot(tree: Tree, scope: Scope) -> Snapshot:
-    return Snapshot(tree.id, _digest(source_entries(tree, scope)))
+    return Snapshot(tree.id, sources_digest(scope.sources_in(tree)))
 
 
 def working_listing(checkout: Checkout, scope: Scope, index: Path | None = None) -> Listing:
     if checkout.common_dir is None:
         return Listing(_proofs_in_folder(checkout.root, scope), None)
     tree = working_tree(checkout, index or own_index(checkout), scope.is_inert)
-    files = source_entries(tree, scope)
+    files = scope.sources_in(tree)
     # An edit inside another repository changes no entry of this one's tree.
     submodules = [path for path, entry in files.items() if entry.mode == SUBMODULE_MODE]
     nested = [path for path in tree.nested if not (scope.is_inert(path) or path in scope.outputs)]
     for path in (*submodules, *nested):
         if state := _uncommitted_state(checkout, checkout.root / path, path in files):
             files[path] = Entry(SUBMODULE_MODE, state)
-    return Listing(files, Snapshot(tree.id, _digest(files)), tree)
+    return Listing(files, Snapshot(tree.id, sources_digest(files)), tree)
 
 
 def stray_proofs(checkout: Checkout, scope: Scope, index: Path | None = None) -> list[str]:
@@ -99,30 +99,6 @@ def project_at(project: Project, tree: Tree) -> Project:
         except FileError as error:
             place = f"{SETTINGS_FILE} (as staged or committed)"
             raise FileError(place, error.line, error.problem, error.remedy) from error
-
-
-def source_entries(tree: Tree, scope: Scope) -> dict[str, Entry]:
-    linked = _behind_links(tree, scope)
-    return {
-        path: entry
-        for path, entry in tree.entries.items()
-        if (not scope.is_inert(path) or f"{path}/".startswith(linked))
-        and not (path in tree.untracked and path in scope.outputs)
-    }
-
-
-def _behind_links(tree: Tree, scope: Scope) -> tuple[str, ...]:
-    """A proof file may be a link to `README.md`, which is then a source."""
-    targets: set[str] = set()
-    for path in filter(scope.is_proof, tree.links):
-        while path in tree.links and (path := tree.links[path]) not in targets:
-            targets.add(path)
-    return tuple(f"{target}/" for target in targets)
-
-
-def _digest(files: dict[str, Entry]) -> str:
-    lines = (f"{mode} {object_id}\t{path}" for path, (mode, object_id) in sorted(files.items()))
-    return hashlib.sha256(joined(lines)).hexdigest()
 
 
 def _uncommitted_state(outer: Checkout, folder: Path, is_submodule: bool) -> str | None:

@@ -67,7 +67,8 @@ def vouches_for_a_commit(receipt: Receipt) -> bool:
 
 def _is_a_judgement(receipt: Receipt) -> bool:
     if receipt.verdict == "contradicted":
-        return not receipt.strict
+        # Findings alone fail a strict run, but one with a cause saw the checker fail.
+        return not receipt.strict or receipt.cause is not None
     return receipt.verdict in ("green", "red")
 
 

@@ -31,7 +31,7 @@ def summarise(receipt: Receipt, reused: bool = False) -> list[str]:
         *_findings(receipt, others),
         *_warnings(receipt),
     ]
-    closing = [_identity(receipt), *([f"log {receipt.log}"] if receipt.log else [])]
+    closing = [_identity(receipt), *([_log(receipt.log)] if receipt.log else [])]
     lines = [_fit(line) for line in body[: MAX_LINES - len(closing)]]
     return lines + [line.replace("\n", " ") for line in closing]
 
@@ -112,6 +112,10 @@ def _identity(receipt: Receipt) -> str:
     if receipt.worktree:
         parts.append(f"in {receipt.worktree}")
     return ", ".join(parts)
+
+
+def _log(path: str) -> str:
+    return f"log {path}" if Path(path).exists() else "The log has been deleted."
 
 
 def _place(item: Diagnostic | Finding) -> str:

@@ -72,11 +72,6 @@ def index_tree(checkout: Checkout, index: Path) -> Tree:
             ) from error
 
 
-def index_tree_id(checkout: Checkout, index: Path) -> str:
-    with _private_git(checkout, index) as run:
-        return run("write-tree", "--missing-ok")
-
-
 def commit_tree(root: Path, commit: str) -> Tree:
     return _read_tree(partial(git, root), git(root, "rev-parse", f"{commit}^{{tree}}"))
 

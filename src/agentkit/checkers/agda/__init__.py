@@ -5,7 +5,7 @@ import re
 from agentkit.checkers.agda.coverage import SUFFIXES, WATCH, evidence
 from agentkit.checkers.agda.diagnostics import parse_diagnostics
 from agentkit.checkers.agda.hazards import UNSAFE_FLAGS, scan
-from agentkit.checkers.agda.libraries import library_files
+from agentkit.checkers.agda.libraries import find_libraries
 from agentkit.checkers.checker import Checker
 
 CHECKER = Checker(
@@ -31,7 +31,7 @@ CHECKER = Checker(
     parse_diagnostics=parse_diagnostics,
     evidence=evidence,
     scan=scan,
-    libraries=library_files,
+    libraries=find_libraries,
 )
 
 __all__ = ["CHECKER", "parse_diagnostics"]

@@ -6,42 +6,56 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from agentkit.checkers.agda.coverage import SUFFIXES
+from agentkit.checkers.checker import Libraries
 from agentkit.errors import FileError
 from agentkit.files import read_text
 
 _COMMENT = re.compile(r"(?m)(?:^|(?<=\s))--\s.*")
 _FIELD = re.compile(r"(?m)^(\w+):(.*(?:\n[ \t].*)*+)")
+_VARIABLE = re.compile(r"\$\{?(\w+)")
 _VERSION = re.compile(r"-[\d.]{1,40}$")
 
 
-def library_files(root: Path) -> Iterator[Path]:
+def find_libraries(root: Path) -> Libraries:
     """Agda's lists of libraries, and the files of each one that the project needs."""
-    lists = [
-        path
-        for folder in _agda_folders()
-        for name in ("libraries", "defaults")
-        for path in (folder / name, *sorted(folder.glob(f"{name}-*")))
-    ]
-    yield from lists
-    installed: dict[str, list[Path]] = {}
-    wanted: list[str] = []
-    for path in lists:
-        for entry in filter(None, map(str.strip, _text(path).split("\n"))):
-            if path.name.startswith("defaults"):
-                wanted.append(_VERSION.sub("", entry))
-                continue
-            library = Path(os.path.expandvars(os.path.expanduser(entry)))  # noqa: PTH111
-            for name in _names(library, "name"):
-                installed.setdefault(name, []).append(library)
-    for own in (*root.glob("*.agda-lib"), *root.glob("*/*.agda-lib")):
-        wanted += _names(own, "depend")
-        for name in _names(own, "name"):
-            installed.pop(name, None)
+    folders = _agda_folders()
+    registers, defaults = (_lists(folders, name) for name in ("libraries", "defaults"))
+    entries = _entries(registers)
+    installed = [Path(os.path.expandvars(os.path.expanduser(each))) for each in entries]  # noqa: PTH111
+    own = [*root.glob("*.agda-lib"), *root.glob("*/*.agda-lib")]
+    files = [*map(str, registers), *map(str, defaults)]
+    consulted = [*map(str, folders), *map(str, installed), *map(str, own)]
+    for library in _needed(own, _entries(defaults), installed):
+        files.append(str(library))
+        for folder, names in _walk(library.parent):
+            consulted.append(folder)
+            files += (f"{folder}/{name}" for name in names if name.endswith(SUFFIXES))
+    return Libraries(files, consulted, _VARIABLE.findall("\n".join(entries)))
+
+
+def _lists(folders: list[Path], name: str) -> list[Path]:
+    """Each version of Agda may have its own, such as `libraries-2.8.0`."""
+    return [path for each in folders for path in (each / name, *sorted(each.glob(f"{name}-*")))]
+
+
+def _entries(lists: list[Path]) -> list[str]:
+    return [entry for path in lists for line in _text(path).split("\n") if (entry := line.strip())]
+
+
+def _needed(own: list[Path], defaults: list[str], installed: list[Path]) -> Iterator[Path]:
+    by_name: dict[str, list[Path]] = {}
+    for library in installed:
+        for name in _names(library, "name"):
+            by_name.setdefault(name, []).append(library)
+    wanted = [_VERSION.sub("", name) for name in defaults]
+    for library in own:
+        wanted += _names(library, "depend")
+        for name in _names(library, "name"):
+            by_name.pop(name, None)
     while wanted:
-        for library in installed.pop(wanted.pop(), ()):
+        for library in by_name.pop(wanted.pop(), ()):
             wanted += _names(library, "depend")
             yield library
-            yield from _sources(library.parent)
 
 
 def _agda_folders() -> list[Path]:
@@ -69,9 +83,9 @@ def _text(path: Path) -> str:
         return ""  # Agda says what is wrong with it, if it matters.
 
 
-def _sources(folder: Path) -> Iterator[Path]:
-    if folder.is_relative_to("/nix/store"):
+def _walk(library: Path) -> Iterator[tuple[str, list[str]]]:
+    if library.is_relative_to("/nix/store"):
         return  # Its path is a digest of its contents.
-    for parent, folders, names in os.walk(folder):
-        folders[:] = sorted(name for name in folders if not name.startswith((".", "_build")))
-        yield from (Path(parent, name) for name in sorted(names) if name.endswith(SUFFIXES))
+    for folder, inner, names in os.walk(library):
+        inner[:] = sorted(name for name in inner if not name.startswith((".", "_build")))
+        yield folder, sorted(names)
