@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from msgspec import structs
@@ -18,9 +18,10 @@ MAX_WARNING_KINDS = 30
 MAX_MESSAGE_CHARACTERS = 2000
 MAX_LINE_BYTES = 1 << 14
 MAX_REMEMBERED = 200_000
-"""Diagnostics, to tell a repeat from a new one. Past this, repeats are counted again."""
+"""Hashes, two for each diagnostic, to tell repeats. Past this, repeats are counted again."""
 ALWAYS_PARSED_BYTES = 1 << 20
 
+_ABSENT = ("command not found", "not found", "No such file or directory", "Permission denied")
 _COLOUR = re.compile(r"\x1b\[[0-9;]*[mK]")
 # `nix build --print-build-logs` puts the derivation's name first, and a failed build `>`.
 _NIX_PREFIX = re.compile(r"^(?:[\w.+-]{1,100}|       )> ?")
@@ -53,7 +54,8 @@ class Transcript:
     ) -> None:
         """`roots` are the checkout and then its siblings, which replayed warnings may name."""
         self._checker = checker
-        self._roots = roots
+        self._own_root = roots[:1]
+        self._deepest_first = sorted(roots, key=lambda root: len(root.parts), reverse=True)
         self._expected = expected
         self._cues = (b"make", b"agentkit: ", *(checker.cues if checker else ()))
         self._absence = _absence_of(checker.programs) if checker else None
@@ -107,21 +109,22 @@ class Transcript:
                 self.has_other_output = True
             if self._checker and (begun := self._checker.progress.match(line)):
                 self.modules, self.module = self.modules + 1, begun[1]
-            if self._absence and self._absence.search(line[-200:]):
+            if self._absence and line.endswith(_ABSENT) and self._absence.search(line[-200:]):
                 self.checker_is_absent = True
             yield line
 
     def _add(self, diagnostic: Diagnostic) -> None:
+        # Most are repeats to the letter, which are quickly told.
+        if not self._is_new(diagnostic):
+            return
         is_error = diagnostic.severity == "error"
-        for root in self._roots[:1] if is_error else _deepest_first(self._roots):
+        for root in self._own_root if is_error else self._deepest_first:
             diagnostic = diagnostic.relative_to(root)
         # The first line only: whatever a recipe prints next runs on into the message.
         place = (diagnostic.file, diagnostic.line, diagnostic.column, diagnostic.end_column)
-        key = hash((*place, diagnostic.code, diagnostic.message.partition("\n")[0]))
-        if key in self._seen or (is_error and (diagnostic.file or "") in self._expected):
+        key = (*place, diagnostic.code, diagnostic.message.partition("\n")[0])
+        if (is_error and (diagnostic.file or "") in self._expected) or not self._is_new(key):
             return
-        if len(self._seen) < MAX_REMEMBERED:
-            self._seen.add(key)
         short = structs.replace(diagnostic, message=diagnostic.message[:MAX_MESSAGE_CHARACTERS])
         if is_error:
             self.error_count += 1
@@ -134,6 +137,13 @@ class Transcript:
         if self.warnings[kind] <= MAX_WARNINGS_OF_A_KIND:
             self._shown_warnings.append(short)
 
+    def _is_new(self, item: Hashable) -> bool:
+        if (key := hash(item)) in self._seen:
+            return False
+        if len(self._seen) < MAX_REMEMBERED:
+            self._seen.add(key)
+        return True
+
 
 def _decoded(data: bytes) -> Iterator[str]:
     for line in _COLOUR.sub("", data.decode(errors="replace")).split("\n"):
@@ -141,10 +151,5 @@ def _decoded(data: bytes) -> Iterator[str]:
         yield _NIX_PREFIX.sub("", line) if ">" in line else line
 
 
-def _deepest_first(roots: Sequence[Path]) -> list[Path]:
-    return sorted(roots, key=lambda root: len(root.parts), reverse=True)
-
-
 def _absence_of(programs: Sequence[str]) -> re.Pattern[str]:
-    reasons = "(?:command )?not found|No such file or directory|Permission denied"
-    return re.compile(rf"(?:^|[ /])(?:{'|'.join(programs)}): (?:{reasons})$")
+    return re.compile(rf"(?:^|[ /])(?:{'|'.join(programs)}): (?:{'|'.join(_ABSENT)})$")

@@ -6,6 +6,7 @@ There a complaint is known by its wording, or else by what follows it: Agda stop
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 
 from agentkit.checkers.diagnostics import MAX_MESSAGE_LINES, Diagnostic, Severity
 
@@ -95,16 +96,20 @@ def parse_diagnostics(lines: Iterable[str]) -> Iterator[Diagnostic]:
 def _opens(line: str, block: list[str]) -> bool:
     if not line or line.startswith("  "):
         return False
-    follows_heading = 0 < len(block) <= 2 and not any(map(_prose, block))
     if place := _place(line):
         if _LABEL.match(place["rest"] or ""):
             return True
         # Before 2.8, a parse error gives its place twice. Any message may cite another place.
         is_cited = bool(block) and block[-1].endswith(" at")
-        return not (is_cited or (follows_heading and place["rest"]))
-    return not follows_heading and bool(_LABEL.match(line) or _UNLOCATED.match(line))
+        return not (is_cited or (place["rest"] and _is_only_a_heading(block)))
+    return bool(_LABEL.match(line) or _UNLOCATED.match(line)) and not _is_only_a_heading(block)
 
 
+def _is_only_a_heading(block: list[str]) -> bool:
+    return 0 < len(block) <= 2 and not any(map(_prose, block))
+
+
+@lru_cache(maxsize=16)  # The lines of one block are each asked about several times.
 def _place(line: str) -> re.Match[str] | None:
     return _LOCATION.match(line) if "agda" in line else _BARE_RANGE.match(line)
 
