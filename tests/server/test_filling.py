@@ -68,6 +68,33 @@ def test_metas_left_for_the_candidate_s_own_holes_are_undetermined(fill, tree):
     assert "p = trans refl {!!}\n" in tree.read("src/M.agda")
 
 
+def test_metas_that_the_file_had_hide_none_of_the_candidate_s(fill):
+    body = (
+        "open import Agda.Builtin.List\nsize : {A : Set} → List A → Nat\nsize _ = 0\n"
+        "early : Nat\nearly = ?\nx : Nat\nx = size ?\nT : Set\nT = ?\nf : T → Nat\nf = ?\n"
+    )
+    # Agda merges the element type of `[]` with that of `size`, and reports only the latter.
+    assert fill(body, "[]", line=10)["status"] == "type_error"
+    assert fill(None, "λ ()", line=14)["status"] == "type_error"
+    assert fill(None, "1 +\n 1", line=8)["status"] == "undetermined"
+
+
+def test_layout_holds_within_the_candidate_and_after_it(fill, tree):
+    body = "x : Nat\nx = {!!} + {!!} where a = 1\n                      b = 2\ny : x ≡ 7\ny = ?\n"
+    indented = "\n  let c = 1\n      d = 3\n  in c + d -- four\n"
+    assert fill(body, "b", holeIndex=1)["status"] == "ok"
+    for index, candidate in [(1, "a + b"), (0, indented), (0, "refl")]:
+        assert fill(None, candidate, holeIndex=index, apply=True)["status"] == "ok"
+    assert "?" not in tree.read("src/M.agda")
+
+
+def test_a_loose_file_is_not_tried_in_the_main_worktree_s_library(server, tree):
+    (tree.root / "peano.agda-lib").unlink()
+    tree.write({"Q/W.agda": "module Q.W where\npostulate A : Set\nB : Set\nB = ?\n"})
+    answer = server.call("fill_hole", filePath=tree.root / "Q/W.agda", candidate="A")
+    assert (answer["status"], answer["project"]["rootSource"]) == ("ok", "module-name")
+
+
 def test_a_candidate_stays_one_term(fill, tree):
     body = "x : Nat\nx = 2 * {!!}\nok : x ≡ 4\nok = ?\n"
     answer = fill(body, "1 +\n  1", line=5, apply=True, patch=True)

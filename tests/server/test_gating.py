@@ -17,7 +17,8 @@ def test_the_receipt_is_the_gate_s_own_and_names_the_caller_s_session(server, tr
     tree.replace(ORDER, "= s≤s z≤n", "= z≤n")
     red = server.call("check_project", projectPath=tree.root)
     assert (red["success"], red["failingFile"]) == (False, str(tree.root / ORDER))
-    assert red["firstError"]["line"] == 36
+    assert (red["firstError"]["line"], red["failingModule"]) == (36, "Peano.Order")
+    assert "z≤n" in red["outputTail"]
     by_hand = server.main.run("sh", "-c", red["verdict"]["equivalentTo"])
     assert red["verdict"]["exitCode"] == by_hand.returncode == 2
 

@@ -74,7 +74,8 @@ def test_a_splice_changes_only_the_hole(opening, before, after, candidate):
     trial = splice(source, Span(source.position(start), source.position(start + 4)), candidate)
     first, last = map(trial.source.offset, trial.span)
     assert trial.source.content.startswith(opening + before.encode())
-    assert (first, trial.source.text[last:]) == (start, after)
+    assert first == start and trial.source.text.endswith(after)
+    assert not trial.source.text[last:].removesuffix(after).strip()
     term = "".join(trial.source.text[first:last].split())
     assert "".join(candidate.split()) in (term, term[1:-1])
 

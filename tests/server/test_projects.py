@@ -193,3 +193,16 @@ def test_a_linked_folder_that_becomes_a_real_one_is_not_written_through(library,
     (library.root / "shared").rename(link)
     assert tools("type_of", filePath=link / "Two.agda", expr="Set")["type"] == "Set₁"
     assert library.read(link / "Two.agda") == "module Shared.Two where\n"
+
+
+def test_a_wrapper_s_missing_registry_is_pointed_out_until_it_is_made(library, direct):
+    wrapper = f'#!/bin/sh\nexec agda --library-file="{library.root}/registry" "$@"\n'
+    library.write({"wrapper": wrapper, "agentkit.yaml": "server:\n  agda: ./wrapper\n"})
+    (library.root / "wrapper").chmod(0o755)
+    library.write({"src/M.agda": "module M where\n"})
+    tools = direct(library.root)
+    assert tools("check_file", filePath="src/M.agda")["project"]["librariesFileMissing"]
+    library.write({"registry": ""})
+    answer = tools("check_file", filePath="src/M.agda", verbose=True)
+    assert answer["success"] and "librariesFileMissing" not in answer["project"]
+    assert answer["project"]["selectedLibraries"] == [] and "42" in answer["verdict"]["meaning"]

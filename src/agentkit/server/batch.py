@@ -20,6 +20,7 @@ from agentkit.server.workspace import Target
 REJECTED, HEAP_EXHAUSTED = 42, 251
 TIMED_OUT = -1
 """In place of an exit code, as agda-mcp writes it."""
+_MEANING = "Agda exits 0 only if the file checks, and 42 if it has a fault or a hole."
 
 
 @dataclass(frozen=True)
@@ -65,6 +66,7 @@ class BatchRun:
         if self.checked_from_source is not None:
             answer["checkedFromSource"] = self.checked_from_source
         if verbose:
+            answer["verdict"]["meaning"] = _MEANING
             answer["command"] = self.command.describe()
         return answer
 

@@ -16,12 +16,13 @@ from agentkit.server.failures import Answer, Refusal
 from agentkit.server.holes import addressed_hole, describe_hole, describe_holes, holes_after
 from agentkit.server.interaction import haskell_string
 from agentkit.server.lane import Loaded
+from agentkit.server.leftovers import all_inherited
 from agentkit.server.loading import Load
 from agentkit.server.mirror import Mirror
 from agentkit.server.output import CONSTRAINTS, HOLES, METAS
 from agentkit.server.service import Service
 from agentkit.server.source import Source, Span
-from agentkit.server.splicing import Splice, splice
+from agentkit.server.splicing import Splice, candidate_lines, splice
 from agentkit.server.workspace import Target
 
 Status = Literal["ok", "undetermined", "type_error", "timeout", "crash"]
@@ -47,6 +48,12 @@ def fill_hole(service: Service, call: Call, request: FillHole) -> Answer:
         mirror.write_source(trial.source.content)
         run = run_batch(target, budget.renewed(), mirror=mirror)
         status = _status(run, load, trial)
+        if status == "undetermined" and not _has_holes(trial, run):
+            # A whole term may only live with what an earlier fill left open elsewhere.
+            mirror.write_source(load.source.content)
+            before = run_batch(target, budget.renewed(), mirror=mirror)
+            if not all_inherited(before, run, load, holes[index], trial):
+                status = "type_error"
         # A candidate such as `x) (y` can pass in its brackets.
         status = "type_error" if status in ACCEPTED and not is_term else status
         remaining = holes_after(run, trial.source, call) if status in ACCEPTED else holes
@@ -67,7 +74,7 @@ def fill_hole(service: Service, call: Call, request: FillHole) -> Answer:
 
 def _parses(lane: Loaded, candidate: str) -> bool:
     """Agda parses all of this before it trips on the unknown name, and so computes nothing."""
-    probe = haskell_string(f"λ (_ : agentkit-unbound) → {candidate}")
+    probe = haskell_string("\n".join(["λ (_ : agentkit-unbound) →", *candidate_lines(candidate)]))
     message = lane.ask(f"Cmd_infer_toplevel AsIs {probe}").get("error", {}).get("message", "")
     return "<ERROR>" not in message and "[ParseError]" not in message
 
@@ -78,16 +85,15 @@ def _status(run: BatchRun, load: Load, trial: Splice) -> Status:
     if not run.diagnostics:
         return "timeout" if run.timed_out else "crash"
     objections = {each.code for each in _objections(run, load)}
-    holes = run.unsolved[HOLES]
-    if not holes or not objections <= {METAS, CONSTRAINTS}:
+    if not run.unsolved[HOLES] or not objections <= {METAS, CONSTRAINTS}:
         return "type_error"
     if not objections:
         return "ok"
-    if any(trial.span.holds(hole.span.start) for hole in holes):
-        return "undetermined"
-    # A whole term is not to blame for what an earlier, undetermined fill left open elsewhere.
-    to_blame = any(trial.span.holds(meta.span.start) for meta in run.unsolved[METAS])
-    return "undetermined" if load.has_unsolved_metas and not to_blame else "type_error"
+    return "undetermined" if load.metas or _has_holes(trial, run) else "type_error"
+
+
+def _has_holes(trial: Splice, run: BatchRun) -> bool:
+    return any(trial.span.holds(hole.span.start) for hole in run.unsolved[HOLES])
 
 
 def _objections(run: BatchRun, load: Load) -> list[Diagnostic]:

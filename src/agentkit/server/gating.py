@@ -15,11 +15,13 @@ from agentkit.server.arguments import CheckProject
 from agentkit.server.call import Call, milliseconds_since
 from agentkit.server.diagnostics import describe_diagnostics
 from agentkit.server.failures import Answer
+from agentkit.server.libraries import find_library
 from agentkit.server.processes import TAIL_CHARACTERS, tail
 from agentkit.server.service import Service
 from agentkit.server.toolchain import Toolchain, shell_equivalent
 
 MAX_FINDINGS = 10
+_MEANING = "`success` is true only if the gate exited 0 and its audit found nothing against that."
 
 
 def check_project(service: Service, call: Call, request: CheckProject) -> Answer:
@@ -42,7 +44,11 @@ def check_project(service: Service, call: Call, request: CheckProject) -> Answer
         "success": receipt.verdict == "green",
         "receipt": receipt.id,
         "summary": summarise(receipt)[0],
-        "verdict": {"exitCode": receipt.exit_code, "equivalentTo": command},
+        "verdict": {
+            "exitCode": receipt.exit_code,
+            "equivalentTo": command,
+            **({"meaning": _MEANING} if request.verbose else {}),
+        },
         **_describe_outcome(receipt, workspace.root, request.max_diagnostics),
         **_compare_toolchains(receipt, workspace.entered_toolchain()),
         "timedOut": receipt.verdict == "timeout",
@@ -50,7 +56,12 @@ def check_project(service: Service, call: Call, request: CheckProject) -> Answer
         "modulesChecked": modules,
         "elapsedMs": milliseconds_since(call.began),
         "peakMemoryBytes": receipt.peak_memory_bytes,
-        "gate": {"source": "agentkit", "target": gate.name, "log": receipt.log},
+        "gate": {
+            "source": "agentkit",
+            "target": gate.name,
+            "searchedFrom": workspace.root,
+            "log": receipt.log,
+        },
         "project": {"root": workspace.root},
         **({"run": receipt.describe()} if request.verbose else {}),
     }
@@ -65,10 +76,12 @@ def _describe_outcome(receipt: Receipt, root: Path, cap: int) -> Answer:
         answer["diagnosticsTotal"] = receipt.errors + sum(receipt.warnings.values())
     if errors := [each for each in diagnostics if each.severity == "error"]:
         (first,) = describe_diagnostics(errors, 1)["diagnostics"]
-        answer |= {"firstError": first, "failingFile": first.get("file")}
+        file = first.get("file")
+        module = file and find_library(Path(file), root).module_name(Path(file))
+        answer |= {"firstError": first, "failingFile": file, "failingModule": module}
     if receipt.verdict == "contradicted":
         answer["maskedFailure"] = True
-    if broke:
+    if broke or errors:
         answer["outputTail"] = _end_of_log(receipt) or "The command printed nothing."
     findings = sorted(receipt.findings, key=lambda each: each.rule not in receipt.contradicted_by)
     coverage = receipt.coverage

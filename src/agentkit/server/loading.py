@@ -38,7 +38,8 @@ class Load:
     error: str | None = None
     goals: dict[Span, Goal] = field(default_factory=dict)
     """In the file's order."""
-    has_unsolved_metas: bool = False
+    metas: dict[str, Span] = field(default_factory=dict)
+    """The unsolved ones, by the names that they have in the goals' types."""
     warnings: tuple[str, ...] = ()
 
     @property
@@ -64,21 +65,22 @@ def read_load(path: Path, source: Source, messages: list[Message]) -> Load:
     if info["kind"] == "Error":
         return Load(path, source, error=info["error"]["message"])
 
-    def is_users(entry: Message) -> bool:
+    def users_span(entry: Message) -> Span | None:
         span = span_of(entry)
-        return span is not None and span.start.line <= source.line_count
+        return span if span and span.start.line <= source.line_count else None
 
     types = {goal["constraintObj"]["id"]: goal.get("type") for goal in info["visibleGoals"]}
     goals = {
         span: Goal(point["id"], types.get(point["id"]))
         for message in messages
         for point in message.get("interactionPoints", ())
-        if is_users(point) and (span := span_of(point))
+        if (span := users_span(point))
     }
+    metas = (goal["constraintObj"] for goal in info["invisibleGoals"])
     return Load(
         path,
         source,
         goals=dict(sorted(goals.items())),
-        has_unsolved_metas=any(is_users(each["constraintObj"]) for each in info["invisibleGoals"]),
+        metas={meta["name"]: span for meta in metas if (span := users_span(meta))},
         warnings=tuple(each["message"] for each in info["warnings"]),
     )

@@ -17,7 +17,7 @@ from typing import Literal, get_args
 from agentkit.checkers.agda.coverage import SUFFIXES, source_of
 from agentkit.server.call import POLL_SECONDS, Call
 from agentkit.server.failures import Refusal
-from agentkit.server.libraries import LIBRARY_SUFFIX
+from agentkit.server.libraries import LIBRARY_SUFFIX, library_file_in
 from agentkit.server.workspace import Target
 
 # One mirror for each, so that a long trial holds up no question.
@@ -86,6 +86,7 @@ class Mirror:
             call.activity = "Copying the library's changes"
             self._copy_sources()
             self._copy_interfaces()
+            self._shut_out_enclosing_library()
             yield
 
     def write_source(self, content: bytes) -> None:
@@ -122,6 +123,12 @@ class Mirror:
             for path in self._files(prefix):
                 if path.endswith(INTERFACE_SUFFIX):
                     _copy_if_newer(Path(prefix + path), Path(f"{self._folder}{path}"))
+
+    def _shut_out_enclosing_library(self) -> None:
+        """Mirrors lie beneath the main worktree, whose library Agda would take for a loose file."""
+        is_loose = not any(map(library_file_in, self._target.source.parents))
+        if is_loose and any(map(library_file_in, self._home.parents)):
+            _write(self.root / f"mirror{LIBRARY_SUFFIX}", b"include: .\n")
 
     def _files(self, prefix: str) -> set[str]:
         """What Agda can read in the copy of the library at `prefix`, by the originals' paths."""

@@ -134,11 +134,14 @@ class Target:
         }
         if foreign := [each for each in self.registry.libraries if self._own_twin(each) != each]:
             project["replacedLibraries"] = foreign
+        if self.registry.is_missing:
+            project["librariesFileMissing"] = True
         if verbose:
             project |= {
                 "library": library.name,
                 "librariesFile": self.registry.file,
                 "registeredLibraries": self.own_libraries(),
+                "selectedLibraries": library.dependencies,
                 "includePaths": library.includes,
                 "launcher": self.toolchain.launcher,
             }
