@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 
@@ -14,6 +15,10 @@ def serve() -> None:
     if not os.environ.pop(RECORDED_VARIABLE, None):
         # -P keeps a project's own Python files from shadowing ours.
         raise typer.Exit(record([sys.executable, "-P", "-m", "agentkit", "serve"], "agda"))
+    # The SDK's import makes many objects that last, and collecting among them only delays start-up.
+    gc.disable()
     from agentkit.server import app as server
 
+    gc.freeze()
+    gc.enable()
     server.serve()
