@@ -36,8 +36,8 @@ def run(scratch: Path) -> Iterator[Result]:
     subprocess.run(["git", "clone", "--quiet", agda_algebras(), library], check=True)
     if (built := agda_algebras() / "_build").is_dir():
         shutil.copytree(built, library / "_build")
-    module = "src/Setoid/Homomorphisms/Basic.lagda.md"
-    yield from _cases(library, module, "mon→hom", environment, checks=5)
+    # Most later modules take four times as long to load, which would leave too few rounds.
+    yield from _cases(library, "src/Overture/Basic.lagda.md", "transport", environment, checks=15)
 
 
 def _cases(
