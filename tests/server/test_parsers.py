@@ -80,6 +80,13 @@ def test_a_splice_changes_only_the_hole(opening, before, after, candidate):
     assert "".join(candidate.split()) in (term, term[1:-1])
 
 
+def test_a_term_that_goes_on_past_a_comment_keeps_the_candidate_whole():
+    for comment in ("-- twice", "{- twice -}"):
+        source = Source(f"x = ?\n{comment}\n  * 2\n".encode())
+        trial = splice(source, Span(source.position(4), source.position(5)), "1 + 1")
+        assert trial.source.lines[0] == "x = (1 + 1)"
+
+
 PHRASES = ["Not in scope", "Ambiguous name", "did you mean", " != ", "\nwhen ", "\n  ", "'x' "]
 
 

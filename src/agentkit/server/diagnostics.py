@@ -10,6 +10,7 @@ from agentkit.server.source import Place, Position, Span
 
 MAX_MESSAGE_LINES = 24
 MAX_MESSAGE_CHARACTERS = 2000
+MAX_TERM_CHARACTERS = 20_000
 MAX_PLACES = 10
 
 # Unsolved things follow from whatever else is wrong. Constraints say the most about why.
@@ -47,11 +48,13 @@ def describe_diagnostics(
 
 
 def shorten(message: str) -> str:
-    lines = message.split("\n")
-    kept = "\n".join(lines[:MAX_MESSAGE_LINES])[:MAX_MESSAGE_CHARACTERS]
-    if kept == message:
-        return message
-    return f"{kept}\n… ({len(message) - len(kept):,} more characters)"
+    opening = "\n".join(message.split("\n")[:MAX_MESSAGE_LINES])
+    return cut(message, min(len(opening), MAX_MESSAGE_CHARACTERS))
+
+
+def cut(text: str, length: int = MAX_TERM_CHARACTERS) -> str:
+    extra = len(text) - length
+    return text if extra <= 0 else f"{text[:length]}\n… ({extra:,} more characters)"
 
 
 def involved(diagnostic: Diagnostic) -> Answer:

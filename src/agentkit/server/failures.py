@@ -6,6 +6,7 @@ from agentkit.errors import AgentkitError
 
 Answer = dict[str, Any]
 Limit = Literal["time", "memory", "output"]
+SETUP_REMEDY = "Check `gate.launcher` and `server.agda` in agentkit.yaml."
 
 
 class Refusal(AgentkitError):

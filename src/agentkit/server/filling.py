@@ -48,14 +48,13 @@ def fill_hole(service: Service, call: Call, request: FillHole) -> Answer:
         mirror.write_source(trial.source.content)
         run = run_batch(target, budget.renewed(), mirror=mirror)
         status = _status(run, load, trial)
+        if status in ACCEPTED and not is_term:  # `x) (y` can pass in its brackets.
+            status = "type_error"
         if status == "undetermined" and not _has_holes(trial, run):
-            # A whole term may only live with what an earlier fill left open elsewhere.
+            # A whole term is excused only what the file leaves unsolved without it.
             mirror.write_source(load.source.content)
             before = run_batch(target, budget.renewed(), mirror=mirror)
-            if not all_inherited(before, run, load, holes[index], trial):
-                status = "type_error"
-        # A candidate such as `x) (y` can pass in its brackets.
-        status = "type_error" if status in ACCEPTED and not is_term else status
+            status = status if all_inherited(before, run, load, trial) else "type_error"
         remaining = holes_after(run, trial.source, call) if status in ACCEPTED else holes
         if applied := request.apply and status in ACCEPTED:
             _apply(target, load.source, trial.source, call)

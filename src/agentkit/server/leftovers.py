@@ -6,14 +6,14 @@ from collections import Counter
 from agentkit.server.batch import BatchRun
 from agentkit.server.loading import Load
 from agentkit.server.output import CONSTRAINTS, METAS
-from agentkit.server.source import Position, Span
+from agentkit.server.source import Position
 from agentkit.server.splicing import Splice
 
 
-def all_inherited(before: BatchRun, after: BatchRun, load: Load, hole: Span, trial: Splice) -> bool:
-    """Whether all that is unsolved after the trial was so before, and is foreign to this hole."""
+def all_inherited(before: BatchRun, after: BatchRun, load: Load, trial: Splice) -> bool:
+    """Whether all that is unsolved after the trial was so before, and is foreign to its hole."""
     # Agda merges a candidate's meta with one in its goal, and may report only the older place.
-    in_goal = set(re.findall(r"[^\s(){}]+", load.goal_types.get(hole, "")))
+    in_goal = set(re.findall(r"[^\s(){}]+", load.goal_types.get(trial.hole, "")))
     tied = {span.start for name, span in load.metas.items() if name in in_goal}
     foreign = {place.span.start for place in before.unsolved[METAS]} - tied
     left = {_position_before(place.span.start, load, trial) for place in after.unsolved[METAS]}

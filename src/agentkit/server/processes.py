@@ -16,7 +16,7 @@ from typing import NamedTuple, Self
 import psutil
 
 from agentkit.server.call import POLL_SECONDS, Call
-from agentkit.server.failures import Answer, Breakdown, LimitReached
+from agentkit.server.failures import SETUP_REMEDY, Answer, Breakdown, LimitReached
 from agentkit.server.reaper import REAPER
 
 MEGABYTE = 1 << 20
@@ -73,7 +73,7 @@ class Child:
             raise Breakdown(
                 "spawn-failure",
                 f"cannot start `{command.arguments[0]}`: {error.strerror}",
-                "Check `gate.launcher` and `server.agda` in agentkit.yaml.",
+                SETUP_REMEDY,
             ) from error
         self.pid = self._process.pid
         REAPER.adopt(self.pid)

@@ -6,7 +6,7 @@ from pathlib import Path
 from agentkit.checkers.agda import parse_diagnostics
 from agentkit.server import arguments
 from agentkit.server.call import Call, milliseconds_since
-from agentkit.server.diagnostics import involved, shorten
+from agentkit.server.diagnostics import cut, involved, shorten
 from agentkit.server.failures import Answer, Refusal
 from agentkit.server.holes import addressed_hole, describe_hole, holes_at
 from agentkit.server.interaction import Message, haskell_string
@@ -14,8 +14,6 @@ from agentkit.server.lane import Loaded
 from agentkit.server.scope import Candidate, parse_candidates
 from agentkit.server.service import Service
 from agentkit.server.source import ENDS_CODE, Place, Source
-
-MAX_TERM_CHARACTERS = 20_000
 
 
 class _Rejection(Exception):
@@ -44,9 +42,9 @@ def get_goal(service: Service, call: Call, request: arguments.GetGoal) -> Answer
         command = f'Cmd_goal_type_context {request.rewrite} {goal.id} noRange ""'
         info = _ask(lane, "goal", command)
         return {
-            "goal": _cut(info["type"]),
+            "goal": cut(info["type"]),
             "context": [_context_entry(entry) for entry in info["entries"]],
-            "addressed": describe_hole(index, holes[index], _cut(info["type"])),
+            "addressed": describe_hole(index, holes[index], cut(info["type"])),
             "source": "interaction",
         }
 
@@ -56,7 +54,7 @@ def get_goal(service: Service, call: Call, request: arguments.GetGoal) -> Answer
 def type_of(service: Service, call: Call, request: arguments.TypeOf) -> Answer:
     def ask(lane: Loaded) -> Answer:
         scope, info = _ask_in_scope(lane, request, "Cmd_infer", request.rewrite, request.expr)
-        return {"type": _cut(info["expr"]), "scope": scope}
+        return {"type": cut(info["expr"]), "scope": scope}
 
     return {"expr": request.expr, **_answer(service, call, request, request.reload, ask)}
 
@@ -64,7 +62,7 @@ def type_of(service: Service, call: Call, request: arguments.TypeOf) -> Answer:
 def normalize(service: Service, call: Call, request: arguments.Normalize) -> Answer:
     def ask(lane: Loaded) -> Answer:
         scope, info = _ask_in_scope(lane, request, "Cmd_compute", "DefaultCompute", request.expr)
-        return {"normalForm": _cut(info["expr"]), "scope": scope}
+        return {"normalForm": cut(info["expr"]), "scope": scope}
 
     return {"expr": request.expr, **_answer(service, call, request, request.reload, ask)}
 
@@ -179,7 +177,7 @@ def _resolve(lane: Loaded, request: arguments.ResolveName) -> tuple[str, list[Ca
 def _context_entry(entry: Message) -> Answer:
     return {
         "name": entry["reifiedName"],
-        "type": _cut(entry["binding"]),
+        "type": cut(entry["binding"]),
         "inScope": entry["inScope"],
     }
 
@@ -194,9 +192,4 @@ def _quote(place: Place, max_lines: int) -> Answer:
         return {}  # It lies where only the launcher can see it.
     ends = (n for n, line in enumerate(lines) if not line.strip() or ENDS_CODE.match(line))
     paragraph = lines[: next(ends, None)]
-    return {"text": _cut("\n".join(paragraph[:max_lines])), "truncated": len(paragraph) > max_lines}
-
-
-def _cut(term: str) -> str:
-    extra = len(term) - MAX_TERM_CHARACTERS
-    return term if extra <= 0 else f"{term[:MAX_TERM_CHARACTERS]}\n… ({extra:,} more characters)"
+    return {"text": cut("\n".join(paragraph[:max_lines])), "truncated": len(paragraph) > max_lines}

@@ -17,6 +17,8 @@ class Splice(NamedTuple):
     source: Source
     span: Span
     """Where the candidate lies in the new source."""
+    hole: Span
+    """Where the hole lay in the old one."""
 
 
 def splice(source: Source, hole: Span, candidate: str) -> Splice:
@@ -39,7 +41,7 @@ def splice(source: Source, hole: Span, candidate: str) -> Splice:
     before = Source.of_text(source.text[:start] + term + closing)
     span = Span(hole.start, before.position(len(before.text)))
     padding = _padding(span, hole, newline) if _block_opens_after(source, hole) else ""
-    return Splice(Source.of_text(before.text + padding + source.text[end:]), span)
+    return Splice(Source.of_text(before.text + padding + source.text[end:]), span, hole)
 
 
 def candidate_lines(candidate: str) -> list[str]:
@@ -63,6 +65,8 @@ def _is_whole_right_side(source: Source, hole: Span) -> bool:
     if remainder.strip():
         return False
     continues = _indent(following) > _indent(opening_line) and following.split()[0] != "where"
+    # What follows a block comment is unknown, and brackets are always safe.
+    continues |= following.lstrip().startswith("{-") and "{-#" not in following
     return not continues and bool(_CLAUSE_HEAD.search(opening_line[: hole.start.column - 1]))
 
 
@@ -79,9 +83,10 @@ def _padding(term: Span, hole: Span, newline: str) -> str:
 
 
 def _text_after(source: Source, hole: Span) -> tuple[str, str]:
-    """The remainder of the hole's line, and the next line that is not blank."""
+    """The remainder of the hole's line, and the next line that is not blank or a comment."""
     last, *later = source.lines[hole.end.line - 1 :]
-    return last[hole.end.column - 1 :], next((line for line in later if line.strip()), "")
+    code = (line for line in later if line.strip() and not line.lstrip().startswith("--"))
+    return last[hole.end.column - 1 :], next(code, "")
 
 
 def _indent(line: str) -> int:

@@ -12,7 +12,7 @@ import psutil
 
 from agentkit.gate.detection import GateSetup
 from agentkit.gate.launching import checker_environment, launched
-from agentkit.server.failures import Breakdown
+from agentkit.server.failures import SETUP_REMEDY, Breakdown
 from agentkit.server.processes import Budget, Child, Command, run_briefly, tail
 from agentkit.server.stamps import Stamps
 
@@ -20,7 +20,6 @@ from agentkit.server.stamps import Stamps
 TOOLCHAIN_FILES = ("flake.nix", "flake.lock", "shell.nix", "default.nix", ".envrc")
 _OPENING, _CLOSING = "<agentkit>", "</agentkit>"
 _INQUIRY = f"printf '\\n{_OPENING}\\n%s\\n' $$; env -0; printf '\\n{_CLOSING}'\n"
-_REMEDY = "Check `gate.launcher` and `server.agda` in agentkit.yaml."
 
 
 class Toolchain:
@@ -114,7 +113,7 @@ class Toolchain:
         if not found:
             where = f"inside `{self.launcher}`" if self.launcher else "on the server's PATH"
             raise Breakdown(
-                "spawn-failure", f"there is no `{agda}` {where}", f"Install Agda. {_REMEDY}"
+                "spawn-failure", f"there is no `{agda}` {where}", f"Install Agda. {SETUP_REMEDY}"
             )
         return str(found)
 
@@ -124,7 +123,7 @@ class Toolchain:
             raise Breakdown(
                 "spawn-failure",
                 f"`{self.path} --version` exited {code} and named no version of Agda",
-                _REMEDY,
+                SETUP_REMEDY,
                 stderrTail=tail(output.splitlines()),
             )
         return version[1]
