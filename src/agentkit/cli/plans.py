@@ -8,11 +8,12 @@ import typer
 
 from agentkit.cli.output import say_json
 from agentkit.errors import AgentkitError
+from agentkit.files import locked
 from agentkit.install import preview
 from agentkit.install.draft import Change
 from agentkit.install.ownership import state_folder
 from agentkit.install.plan import Plan
-from agentkit.install.transaction import commit, exclusively, interrupted, recover
+from agentkit.install.transaction import commit, interrupted, recover
 from agentkit.project.checkout import Checkout
 from agentkit.terminal import counted, say, warn
 
@@ -34,7 +35,8 @@ def carry_out(
     quiet: bool = False,
 ) -> Plan:
     state = state_folder(checkout)
-    with exclusively(checkout.common_dir or checkout.root):
+    # One installer at a time. A lock on a folder leaves no file behind.
+    with locked(checkout.common_dir or checkout.root):
         if dry_run and interrupted(state):
             raise AgentkitError(
                 "an earlier run was interrupted", "Run the command without --dry-run to finish it."

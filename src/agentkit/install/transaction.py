@@ -1,9 +1,7 @@
 """Applying a plan all or nothing. A journal lets the next run recover from a kill."""
 
-import fcntl
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from pathlib import Path
 
 import msgspec
@@ -28,17 +26,6 @@ class Transaction(Struct, frozen=True, kw_only=True):
     def reversed(self) -> "Transaction":
         changes = tuple(change.reversed() for change in reversed(self.changes))
         return Transaction(changes=changes, old_folders=self.new_folders)
-
-
-@contextmanager
-def exclusively(folder: Path) -> Iterator[None]:
-    """One installer at a time. The lock is on the folder itself, so it leaves no file behind."""
-    descriptor = os.open(folder, os.O_RDONLY)
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX)
-        yield
-    finally:
-        os.close(descriptor)
 
 
 def commit(transaction: Transaction, state: Path) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
 
-from agentkit.checkers import CHECKERS
+from agentkit.checkers.registry import CHECKERS
 from agentkit.gate.detection import GateSetup
 from agentkit.gate.launching import launched
 from agentkit.install.clients.base import START_SECONDS
