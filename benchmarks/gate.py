@@ -107,12 +107,13 @@ def gated_commit(library: Clone, warm: float) -> Iterator[Result]:
     hook = library.root / ".git/hooks/pre-commit"
     hook.write_text("#!/bin/sh\nexec agentkit hook commit\n")
     hook.chmod(0o755)
-    commit = ("git", "commit", "--quiet", "--allow-empty", "--message", "Work")
-    peer.run(*commit)
-    if "reused" not in library.run(*commit):
+    commit_prose(peer)
+    if "reused" not in commit_prose(library):
         raise RuntimeError("the commit did not reuse the gate's receipt")
     ours, idle = side_by_side(
-        lambda: library.seconds(*commit), lambda: peer.seconds(*commit), rounds=COMMIT_ROUNDS
+        lambda: seconds_of(lambda: commit_prose(library)),
+        lambda: seconds_of(lambda: commit_prose(peer)),
+        rounds=COMMIT_ROUNDS,
     )
     for name, theirs, factor, target in (
         ("warm `make check`", warm, 100, "100 times faster"),
@@ -126,6 +127,13 @@ def gated_commit(library: Clone, warm: float) -> Iterator[Result]:
             target=target,
             met=theirs / ours >= factor,
         )
+
+
+def commit_prose(clone: Clone) -> str:
+    """The sources stay as they were gated, though the tree does not."""
+    with (clone.root / "README.md").open("a") as readme:
+        readme.write("More prose.\n")
+    return clone.run("git", "commit", "--quiet", "--all", "--message", "Work")
 
 
 def flood(library: Clone) -> Result:
