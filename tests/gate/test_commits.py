@@ -137,6 +137,8 @@ def test_the_hook_loads_nothing_heavy_to_reuse_a_receipt(project):
     project.agentkit("gate")
     assert not loaded() & {"yaml", "msgspec"}
     project.write({"README.md": "Another tree, with the same sources\n"})
+    assert not loaded() & {"yaml", "msgspec"}
+    shutil.rmtree(project.root / ".git/agentkit/shortcuts")
     modules = loaded()
     assert "yaml" in modules
     assert not modules & {"typer", "rich", "jinja2", "git", "psutil", "agentkit.gate.running"}

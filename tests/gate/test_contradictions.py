@@ -36,6 +36,17 @@ def test_a_hidden_failure_is_contradicted(tmp_path, recipe):
     assert receipt.coverage is None
 
 
+def test_running_it_again_does_not_clear_a_hidden_failure(tmp_path):
+    rule = ".PHONY: check\ncheck: stamp.log\nstamp.log:\n\tagda Bad.agda | tee stamp.log"
+    project = agda_project(tmp_path, {"Bad.agda": BAD}, makefile("@echo done", heading=rule))
+    assert gate(project).contradicted_by == ("checker-failed",)
+    assert gate(project).contradicted_by == ("checker-never-ran",)
+    assert gate(project).contradicted_by == ("checker-never-ran",)
+    project.write({"Bad.agda": "module Bad where\n"})
+    (project.root / "stamp.log").unlink()
+    assert (gate(project).verdict, gate(project).verdict) == ("green", "green")
+
+
 def test_the_command_line_exits_123_and_no_audit_believes_the_zero(tmp_path, agda_2_8):
     project = broken(tmp_path, HIDING["tee"])
     assert "`agda Bad.agda` exited 42" in project.agentkit("gate", expect=123).stdout

@@ -4,6 +4,7 @@ import os
 import pty
 import signal
 import subprocess
+import termios
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -301,14 +302,16 @@ def test_a_terminal_shows_the_module(tmp_path, agda):
     waiting = f"until [ -e {tmp_path}/seen ]; do sleep 0.05; done"
     project = agda_project(tmp_path, settings(f"agda Good.agda; {waiting}", timeout=60))
     ours, theirs = pty.openpty()
+    termios.tcsetwinsize(theirs, (24, 23))
     environment = {**os.environ, "TERM": "xterm"}
     process = start(project, stdout=subprocess.DEVNULL, stderr=theirs, env=environment)
     os.close(theirs)
     shown = b""
-    while b"1 module, now Good" not in shown:
+    while shown.count(b"1 module, now Goo") < 2:
         shown += os.read(ours, 1000)
     (tmp_path / "seen").touch()
     assert process.wait() == 0
+    assert b"now Good" not in shown, "the line is cut to the terminal's width"
     os.close(ours)
 
 

@@ -3,17 +3,18 @@
 import shlex
 from collections import Counter
 from collections.abc import Callable, Iterable
-from pathlib import Path
 
 from msgspec import structs
 
 from agentkit.gate.causes import cause_of
 from agentkit.gate.changes import differences
-from agentkit.gate.contradictions import contradictions
+from agentkit.gate.contradictions import contradictions, unrepeated_check
 from agentkit.gate.coverage import reach_of
 from agentkit.gate.execution import Execution
 from agentkit.gate.findings import findings
 from agentkit.gate.sources import working_listing
+from agentkit.gate.state import last_sighting
+from agentkit.project.project import Project
 from agentkit.runs.receipt import CheckerRun, Receipt
 from agentkit.runs.record import Finding
 
@@ -43,7 +44,10 @@ def with_observations(receipt: Receipt, execution: Execution) -> Receipt:
 
 
 def audited(
-    receipt: Receipt, execution: Execution, objections: Callable[[], Iterable[Finding]]
+    project: Project,
+    receipt: Receipt,
+    execution: Execution,
+    objections: Callable[[], Iterable[Finding]],
 ) -> Receipt:
     """A green receipt, after looking for reasons not to believe it."""
     job, place = execution.job, execution.job.place
@@ -52,9 +56,11 @@ def audited(
     changed = changed or sorted(execution.monitor.changed)
     reach = reach_of(execution)
     against = [*contradictions(execution, reach, changed), *objections()]
+    if job.gate.checker and not (against or execution.invocations or reach.coverage):
+        against += unrepeated_check(last_sighting(project, receipt))
     others = []
     if not against:
-        others = findings(execution, reach, new_files, Path(str(receipt.worktree)), receipt.head)
+        others = findings(execution, reach, new_files, project.root, receipt.head)
     failing = against or (others if job.gate.strict else [])
     hid_a_failure = {"checker-failed", "error-in-output"} & {each.rule for each in against}
     return structs.replace(

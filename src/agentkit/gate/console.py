@@ -2,7 +2,6 @@
 
 import codecs
 import os
-import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -32,7 +31,9 @@ def console_control(stream_to: TextIO | None = None) -> Iterator[Control]:
 
 def _redraw(line: str) -> None:
     with suppress(OSError):  # The terminal may have been closed.
-        write(sys.stderr, f"\r\x1b[K{printable(line)[: shutil.get_terminal_size().columns - 1]}")
+        # A line that wraps cannot be redrawn. Standard output may be a file, of no width.
+        columns = os.get_terminal_size(sys.stderr.fileno()).columns or 80
+        write(sys.stderr, f"\r\x1b[K{printable(line)[: columns - 1]}")
 
 
 def _show_progress(progress: Progress) -> None:

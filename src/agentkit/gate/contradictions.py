@@ -9,6 +9,7 @@ from agentkit.gate.coverage import Reach
 from agentkit.gate.execution import Execution
 from agentkit.gate.launching import launched
 from agentkit.gate.make import MakeCall, inherited_switches, make_call
+from agentkit.runs.receipt import Receipt
 from agentkit.runs.record import Finding
 from agentkit.terminal import counted
 
@@ -31,6 +32,14 @@ def contradictions(execution: Execution, reach: Reach, changed: list[str]) -> It
             file=changed[0],
         )
     yield from _wrong_files(execution, reach)
+
+
+def unrepeated_check(earlier: Receipt | None) -> Iterator[Finding]:
+    """For a run that saw no checker. A recipe that hid a failure may have left its stamp file."""
+    if earlier and {"checker-failed", "nothing-checked"} & set(earlier.contradicted_by):
+        message = f"The checker did not pass these sources in {earlier.id}, and was not seen to "
+        message += "run again. Clean the build."
+        yield Finding(rule="checker-never-ran", message=message)
 
 
 def _launcher(execution: Execution) -> Iterator[Finding]:

@@ -4,7 +4,6 @@ It is a repository of its own, so that `git rev-parse --show-toplevel` works in 
 list of worktrees stays theirs. It lies outside `.git`, where a recipe's `find .` would reach it.
 """
 
-import fcntl
 import hashlib
 import os
 import shutil
@@ -15,6 +14,7 @@ from functools import partial
 from pathlib import Path
 
 from agentkit.errors import AgentkitError
+from agentkit.files import try_lock
 from agentkit.gate.caches import copy_caches
 from agentkit.gate.control import Cancelled, Control
 from agentkit.gate.scope import Scope
@@ -46,7 +46,7 @@ def kept_checkout(
     _remove_abandoned(home.parent)
     home.mkdir(exist_ok=True)
     with (home / _ORIGIN).open("ab", buffering=0) as lock:
-        while not _try_lock(lock.fileno()):
+        while not try_lock(lock.fileno()):
             if control.cancel.wait(0.1):
                 raise Cancelled
         lock.truncate(0)
@@ -147,13 +147,5 @@ def _remove_abandoned(base: Path) -> None:
 
 def _remove_unless_locked(home: Path) -> None:
     with suppress(OSError), (home / _ORIGIN).open("rb") as lock:
-        if _try_lock(lock.fileno()):
+        if try_lock(lock.fileno()):
             shutil.rmtree(home)
-
-
-def _try_lock(descriptor: int) -> bool:
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 
+from agentkit.files import try_lock
 from agentkit.runs.store import Store
 
 LOGS_ALWAYS_KEPT = 5
@@ -44,5 +45,5 @@ def prune_logs(store: Store) -> None:
 
 def _delete_unless_locked(path: Path) -> None:
     with suppress(OSError), path.open("rb") as log:
-        fcntl.flock(log, fcntl.LOCK_SH | fcntl.LOCK_NB)
-        path.unlink()
+        if try_lock(log.fileno(), shared=True):
+            path.unlink()

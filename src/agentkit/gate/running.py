@@ -16,7 +16,6 @@ from agentkit.gate.foresight import leave_shortcut
 from agentkit.gate.logs import live_log, prune_logs
 from agentkit.gate.scope import Scope
 from agentkit.gate.sources import Snapshot, working_listing
-from agentkit.gate.verdicts import exit_status
 from agentkit.gate.watching import watching
 from agentkit.project.project import Project
 from agentkit.runs.identity import is_scripted, new_run_id, now
@@ -24,8 +23,6 @@ from agentkit.runs.receipt import Receipt
 from agentkit.runs.record import Finding
 from agentkit.runs.sessions import session_id
 from agentkit.runs.store import Store
-
-__all__ = ["exit_status", "run_gate", "run_in"]
 
 
 def run_gate(project: Project, gate: Gate, control: Control | None = None) -> Receipt:
@@ -67,7 +64,7 @@ def run_in(
                 if execution.ending.stopped:
                     receipt = _stopped(receipt, control)
                 elif receipt.verdict == "green" and gate.audit:
-                    receipt = audited(receipt, execution, objections)
+                    receipt = audited(project, receipt, execution, objections)
         except Cancelled:
             receipt = _stopped(receipt, control)
         store.save(receipt)

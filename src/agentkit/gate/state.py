@@ -32,7 +32,9 @@ class GateState(NamedTuple):
 def gate_state(project: Project) -> GateState:
     if (snapshot := working_snapshot(project)) is None:
         return GateState(None)
-    receipts = _newest(project, snapshot, lambda each: each.primary, lambda each: each.passed)
+    receipts = _newest(
+        project, snapshot.sources, lambda each: each.primary, lambda each: each.passed
+    )
     return GateState(
         snapshot,
         green=next((each for each in receipts if each.passed), None),
@@ -50,10 +52,20 @@ def reusable_receipt(project: Project, gate: Gate, snapshot: Snapshot) -> Receip
     def is_alike(each: Receipt) -> bool:
         return (each.gate, each.configuration, each.toolchain) == key and _is_a_judgement(each)
 
-    latest = next(iter(_newest(project, snapshot, is_alike, is_alike)), None)
+    latest = next(iter(_newest(project, snapshot.sources, is_alike, is_alike)), None)
     if latest and vouches_for_a_commit(latest) and not (gate.strict and latest.findings):
         return latest
     return None
+
+
+def last_sighting(project: Project, receipt: Receipt) -> Receipt | None:
+    """The latest run of that gate, on the same sources, in which the checker was seen."""
+
+    def saw_it(each: Receipt) -> bool:
+        return each.configuration == receipt.configuration and bool(each.checker_runs)
+
+    found = _newest(project, receipt.sources, saw_it, saw_it) if receipt.sources else []
+    return next(iter(found), None)
 
 
 def vouches_for_a_commit(receipt: Receipt) -> bool:
@@ -72,13 +84,13 @@ def _is_a_judgement(receipt: Receipt) -> bool:
     return receipt.verdict in ("green", "red")
 
 
-def _newest(project: Project, snapshot: Snapshot, wanted: _Test, enough: _Test) -> list[Receipt]:
+def _newest(project: Project, sources: str, wanted: _Test, enough: _Test) -> list[Receipt]:
     """Acceptance receipts for those sources, the newest first, back to one that is enough."""
     found, horizon = [], None
     for each in islice(Store(project.checkout).runs(Receipt, newest_first=True), RECEIPTS_SEARCHED):
         if horizon and each.started < horizon:
             break
-        if each.acceptance and each.sources == snapshot.sources and wanted(each):
+        if each.acceptance and each.sources == sources and wanted(each):
             found.append(each)
             if horizon is None and enough(each):
                 # IDs are in order only to the second.

@@ -1,6 +1,5 @@
 """A receipt: one run of a gate, bound to the tree that it judged."""
 
-import fcntl
 import os
 import stat
 from typing import Any, Literal, Self
@@ -8,6 +7,7 @@ from typing import Any, Literal, Self
 from msgspec import Struct, structs
 
 from agentkit.checkers.diagnostics import Diagnostic
+from agentkit.files import try_lock
 from agentkit.runs.record import Finding, Record
 from agentkit.runs.redaction import Disclosure, scrub
 
@@ -161,8 +161,8 @@ def _is_abandoned(log: str | None) -> bool:
     except OSError:
         return True
     try:
-        fcntl.flock(descriptor, fcntl.LOCK_SH | fcntl.LOCK_NB)
-        return bool(os.fstat(descriptor).st_mode & stat.S_IWUSR)
+        is_free = try_lock(descriptor, shared=True)
+        return is_free and bool(os.fstat(descriptor).st_mode & stat.S_IWUSR)
     except OSError:
         return False
     finally:
