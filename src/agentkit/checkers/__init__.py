@@ -1,5 +1,1 @@
-"""What agentkit knows about each proof checker."""
-
-from agentkit.checkers.registry import CHECKERS
-
-__all__ = ["CHECKERS"]
+"""What agentkit knows about each proof checker. `registry` lists them."""
