@@ -113,7 +113,7 @@ class JsonWrap(Wrap, frozen=True, kw_only=True, tag="json-wrap"):
         if words[: len(wanted)] != wanted or len(words) == len(wanted):
             return EDITED
         start, end = json_edits.leading_span(array, len(wanted))
-        outside_strings = re.sub(r'"(?:[^"\\]|\\.)*+"', "", document.text[start:end])
+        outside_strings = re.sub(r'"(?>(?:[^"\\]+|\\.)*)"', "", document.text[start:end])
         return EDITED if "/" in outside_strings else self.expected(None)
 
     def add(self, document: Document, content: None) -> Self:

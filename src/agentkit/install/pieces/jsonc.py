@@ -10,7 +10,7 @@ from agentkit.install.pieces.base import Document, Keys
 MAX_JSON_DEPTH = 64
 
 _FILLER = re.compile(r"[ \t\r\n]+|//[^\r\n]*|/\*.*?\*/", re.DOTALL)
-_SCALAR = re.compile(r'"(?:[^"\\\n]|\\.)*+"|[-+.\w]+')
+_SCALAR = re.compile(r'"(?>(?:[^"\\\n]+|\\.)*)"|[-+.\w]+')
 _CLOSERS = {"{": "}", "[": "]"}
 
 

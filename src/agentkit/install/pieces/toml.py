@@ -22,7 +22,12 @@ from agentkit.install.pieces.base import (
 )
 from agentkit.install.pieces.blocks import Block
 
-_STRING = r'''"""(?:[^"\\]|\\.|"(?!""))*+"""|\'\'\'[^\n]*?\'\'\'|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*\''''
+_STRING = (
+    r'"""(?>(?:[^"\\]+|\\.|"(?!""))*)"""'
+    r"|'''[^\n]*?'''"
+    r'|"(?>(?:[^"\\\n]+|\\.)*)"'
+    r"|'[^'\n]*'"
+)
 _COMMAND = re.compile(rf"""(?P<key>command["']?[ \t]*=[ \t]*)(?P<value>{_STRING})""")
 _ARGS = re.compile(r"""args["']?[ \t]*=[ \t]*\[""")
 
