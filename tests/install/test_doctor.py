@@ -96,6 +96,7 @@ def test_approvals_are_named_until_they_are_given(project, programs, home):
     )
     found = doctor(project, 0)
     assert found["approval", "warning"].count("\n") == 6
+    assert "`codex exec` does not wait for `agda` to start" in found["approval", "warning"]
     assert "does not say which checker" in found["checker", "unknown"]
     root = str(project.root)
     claude = {"hasTrustDialogAccepted": True, "enabledMcpjsonServers": ["agda"]}
@@ -111,7 +112,7 @@ def test_approvals_are_named_until_they_are_given(project, programs, home):
             home / ".gemini/trustedFolders.json": json.dumps({root: "TRUST_FOLDER"}),
         }
     )
-    approve = 'default_tools_approval_mode = "approve"\n'
+    approve = 'required = true\ndefault_tools_approval_mode = "approve"\n'
     project.write({".codex/config.toml": project.read(".codex/config.toml") + approve})
     assert ("approval", "warning") not in doctor(project, 0)
 
@@ -158,3 +159,23 @@ def test_a_file_that_the_client_would_not_read_to_the_end(repo):
 def test_a_launcher_that_is_not_installed(repo):
     init(repo, "--hook=none", "--gate=true", "--launcher=no-such-launcher run")
     assert "`no-such-launcher` is not on PATH" in doctor(repo, 1)["gate", "problem"]
+
+
+@pytest.mark.parametrize(
+    ("profile", "status", "words"),
+    [
+        ("echo Welcome", None, ""),
+        ("PATH=/nowhere", "warning", "`agentkit` is not found"),
+        ("PATH={other}:$PATH", "warning", "`agda` is {other}/agda, not"),
+        ("exit 1", "unknown", "gave no answer"),
+    ],
+)
+def test_what_a_login_shell_finds(project, programs, monkeypatch, tmp_path, profile, status, words):
+    other = tmp_path / "other"
+    script(project, "../other/agda", "#!/bin/sh\n")
+    script(project, "../shell", f'#!/bin/sh\n{profile.format(other=other)}\neval "$3"\n')
+    monkeypatch.setenv("SHELL", str(tmp_path / "shell"))
+    init(project, "--hook=none", "--agent=codex", "--server=agda-mcp")
+    found = {key[1]: text for key, text in doctor(project, 0).items() if key[0] == "shell"}
+    assert list(found) == ([status] if status else [])
+    assert words.format(other=other) in found.get(status, "")

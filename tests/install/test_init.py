@@ -37,8 +37,8 @@ def test_each_client_gets_its_parts_where_it_looks(project, home):
         assert project.read(name).count(BEGIN) == 1
     for folder in (".claude", ".agents"):
         assert (project.root / folder / "skills" / SKILL / "SKILL.md").is_file()
-    for name in (".mcp.json", ".gemini/settings.json"):
-        entry = {"command": "agentkit", "args": ["serve"], "timeout": 3_600_000}
+    for name, own in ((".mcp.json", {"alwaysLoad": True}), (".gemini/settings.json", {})):
+        entry = {"command": "agentkit", "args": ["serve"], "timeout": 3_600_000, **own}
         assert load(project, name)["mcpServers"] == {"agda": entry}
     codex = load(project, ".codex/config.toml")["mcp_servers"]["agda"]
     assert (codex["args"], codex["tool_timeout_sec"]) == (["serve"], 3600)
@@ -309,3 +309,11 @@ def test_a_version_1_install_still_uninstalls(repo):
     uninstall(repo)
     left = repo.git("ls-files", "--others").splitlines()
     assert {name: repo.read(name) for name in left} == sample["original"]
+
+
+def test_it_names_the_gate_and_warns_of_one_that_cannot_start(project):
+    said = init(project, "--gate=no-such-nix build").stdout
+    assert "`no-such-nix` is not on PATH, so `no-such-nix build` blocks every commit" in said
+    assert "The gate is `no-such-nix build`." in said
+    assert "blocks" not in init(project, "--hook=none").stdout
+    assert "blocks" not in init(project, "--hook=git", "--gate=cd src && true").stdout

@@ -81,3 +81,9 @@ def test_a_server_that_cannot_be_wrapped_stays_and_is_named(project):
     before = project.read(".mcp.json")
     assert "`mcpServers.agda` is yours" in init(project).stdout
     assert project.read(".mcp.json") == before
+
+
+def test_a_lean_project_is_told_that_it_has_no_server(repo):
+    repo.write({"lakefile.toml": 'name = "tiny"\n'})
+    assert "no lean MCP server is registered" in init(repo, "--hook=none").stdout
+    assert "no lean MCP server" not in init(repo, "--server=lean-lsp-mcp").stdout

@@ -11,6 +11,7 @@ from agentkit.gate.detection import gate_setup
 from agentkit.install.choices import with_values
 from agentkit.install.clients import CLIENTS
 from agentkit.install.draft import Blob, new_mode
+from agentkit.install.gate_program import missing_gate_program, shown_gate
 from agentkit.install.git_hooks import PRE_COMMIT_CONFIG, hook_wants
 from agentkit.install.instruction import render_instruction
 from agentkit.install.notes import Note
@@ -81,6 +82,10 @@ class Contents:
             if self.ci:
                 raise AgentkitError("--ci needs a gate, and none was found", remedy)
             worktree.notes.append(Note("skipped", None, message, remedy))
+        elif common_dir and hook != "none" and (program := missing_gate_program(self.setup)):
+            message = f"`{program}` is not on PATH, so {shown_gate(self.setup)} blocks every commit"
+            remedy = "Install it, name another gate with --gate, or do without: --hook none."
+            worktree.notes.append(Note("advice", None, message, remedy))
         if common_dir:
             yield from hook_wants(worktree, common_dir, hook, follow_worktrees)
         elif hook != "none":

@@ -5,14 +5,12 @@ import shlex
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from agentkit.install.clients.base import Client, Registration
+from agentkit.install.clients.base import BUILT_IN, Client, Registration
 from agentkit.install.notes import Note
 from agentkit.install.pieces.base import recorder_words
 from agentkit.install.reconciling import Want
 from agentkit.install.worktree import Worktree
 from agentkit.runs.redaction import find_leaks
-
-BUILT_IN = ("agentkit", "serve")
 
 _CHECKER = "(agda|lean|narya)4?"
 _NAME = re.compile(rf"(?:mcp[-_])?{_CHECKER}(?:[-_](?:lsp|mcp|server))*", re.IGNORECASE)
@@ -58,6 +56,10 @@ def plan_servers(
         for each in found
     ]
     default = _default_server(checker, chosen, known)
+    if checker and not default and not any(existing.values()):
+        message = f"no {checker} MCP server is registered, and the built-in one serves only Agda"
+        remedy = "The gate and reports work without one. To add one: agentkit init --server CMD"
+        worktree.notes.append(Note("advice", None, message, remedy))
     wants: list[Want] = []
     for client in clients:
         taken = [each.name for each in fitting[client]]

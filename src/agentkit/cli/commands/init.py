@@ -6,8 +6,10 @@ import typer
 from agentkit.cli.output import JsonFlag
 from agentkit.cli.plans import DryRunFlag, YesFlag, carry_out
 from agentkit.errors import AgentkitError
+from agentkit.gate.detection import gate_setup
 from agentkit.install.choices import Choices
 from agentkit.install.clients import CLIENTS
+from agentkit.install.gate_program import shown_gate
 from agentkit.install.plan import Plan
 from agentkit.install.planning import plan_install
 from agentkit.install.private import is_private
@@ -81,6 +83,8 @@ def _closing(plan: Plan, dry_run: bool) -> str:
         return "Nothing was written."
     skipped = any(note.kind == "skipped" for note in plan.notes)
     done = "Installed, except for what is skipped above." if skipped else "Installed."
+    if (setup := gate_setup(open_project())).commands:
+        done += f" The gate is {shown_gate(setup)}."
     if plan.private_home:
         done += f" Settings and reports live in {plan.private_home}."
     return f"{done} Try it with `agentkit doctor`."

@@ -14,6 +14,7 @@ from agentkit.install.pieces.jsonc import locate
 from agentkit.install.reconciling import Want
 from agentkit.install.worktree import Worktree
 
+BUILT_IN = ("agentkit", "serve")
 CALL_SECONDS = 3600
 """`check_project` runs the gate, which outlasts the clients' own limits."""
 START_SECONDS = 120
@@ -49,6 +50,7 @@ class Client:
     servers_key = "mcpServers"
     stop_event = "Stop"
     hook_timeout = HOOK_SECONDS
+    uses_login_shell = False
     variable = re.compile(r"\$\{(?P<name>\w+)(?::-(?P<default>[^}]*))?\}")
     """What the client expands in a server's entry."""
 

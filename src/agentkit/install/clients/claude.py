@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from agentkit.install.clients.base import (
+    BUILT_IN,
     CALL_SECONDS,
     Approval,
     Client,
@@ -57,7 +58,9 @@ class Claude(Client):
         return ".mcp.json"
 
     def server_entry(self, command: Sequence[str]) -> dict[str, Any]:
-        return {**super().server_entry(command), "timeout": CALL_SECONDS * 1000}
+        entry = {**super().server_entry(command), "timeout": CALL_SECONDS * 1000}
+        # Otherwise a headless session's first turn is not told of the tools. These few are small.
+        return {**entry, "alwaysLoad": True} if tuple(command) == BUILT_IN else entry
 
     def enable_server(self, worktree: Worktree, name: str) -> Iterator[Want]:
         # In a shared file this would approve the server for teammates, who decide for themselves.

@@ -5,7 +5,7 @@ import re
 import shlex
 from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from agentkit.install.clients.base import (
     CALL_SECONDS,
@@ -29,7 +29,6 @@ from agentkit.install.worktree import Worktree
 
 _OVERRIDE = "AGENTS.override.md"
 _HOOKS = ".codex/hooks.json"
-_APPROVAL = "default_tools_approval_mode"
 _ALLOWLIST = ("HOME", "LANG", "LC_ALL", "LOGNAME", "PATH", "SHELL", "TERM", "TMPDIR", "TZ", "USER")
 # What the recorder and a toolchain need beyond the few variables that Codex hands to a server.
 _FORWARDED = (
@@ -49,10 +48,24 @@ _FORWARDED = (
 )
 
 
+class _Option(NamedTuple):
+    key: str
+    value: str
+    otherwise: str
+
+
+# `init` sets neither: approval is the user's, and a required server that fails stops Codex itself.
+_HEADLESS = (
+    _Option("required", "true", "does not wait for `{name}` to start"),
+    _Option("default_tools_approval_mode", "approve", "refuses `{name}` tools that can write"),
+)
+
+
 class Codex(Client):
     title = "Codex"
     signs = (".codex", _OVERRIDE)
     servers_key = "mcp_servers"
+    uses_login_shell = True
     variable = re.compile("(?!)")
 
     def instruction(self, worktree: Worktree, text: str) -> Iterator[Want]:
@@ -124,10 +137,11 @@ class Codex(Client):
                 "Start `codex` here, and accept them when it asks.",
             )
         for server in servers:
-            if _APPROVAL not in server.entry:
+            if unset := [each for each in _HEADLESS if each.key not in server.entry]:
+                flags = (f"-c mcp_servers.{server.name}.{each.key}={each.value}" for each in unset)
+                effects = ", and ".join(each.otherwise for each in unset)
                 yield Approval(
-                    f"`codex exec` refuses those of `{server.name}`'s tools that are not read-only",
-                    f"To allow them, pass -c mcp_servers.{server.name}.{_APPROVAL}=approve",
+                    f"`codex exec` {effects.format(name=server.name)}", f"Pass it {' '.join(flags)}"
                 )
 
 

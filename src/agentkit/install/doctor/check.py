@@ -3,7 +3,9 @@
 from typing import Literal, NamedTuple
 
 Status = Literal["ok", "warning", "unknown", "problem"]
-Topic = Literal["install", "drift", "gate", "hook", "server", "path", "checker", "approval"]
+Topic = Literal[
+    "install", "drift", "gate", "hook", "shell", "server", "path", "checker", "approval"
+]
 
 
 class Check(NamedTuple):

@@ -1,7 +1,6 @@
 """Which checker the gate runs, and whether a server runs the same one."""
 
 import re
-import shutil
 import subprocess
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
@@ -12,6 +11,7 @@ from agentkit.gate.detection import GateSetup
 from agentkit.gate.launching import launched
 from agentkit.install.clients.base import START_SECONDS
 from agentkit.install.doctor.check import Check
+from agentkit.install.gate_program import missing_gate_program, shown_gate
 from agentkit.project.git import clean_environment
 from agentkit.project.project import Project
 from agentkit.runs.receipt import Receipt
@@ -25,17 +25,11 @@ _VERSION = re.compile(r"\d+(?:\.\d+)+")
 def check_gate(project: Project, setup: GateSetup) -> Iterator[Check]:
     if not setup.commands:
         return
-    command = next(iter(setup.commands.values()))
-    whole = f"`{' '.join(filter(None, (setup.launcher, command)))}`"
-    first = re.match(r"[\w.+-]+(?= |$)", setup.launcher or command)
-    if first and not _is_command(first[0]):
-        message = f"the gate is {whole}, but `{first[0]}` is not on PATH"
-        yield Check(
-            "gate",
-            "problem",
-            message,
-            "Install it, or change the gate with `agentkit init --gate`.",
-        )
+    whole = shown_gate(setup)
+    if program := missing_gate_program(setup):
+        message = f"the gate is {whole}, but `{program}` is not on PATH"
+        remedy = "Install it, or change the gate with `agentkit init --gate`."
+        yield Check("gate", "problem", message, remedy)
     elif not setup.profile.checker:
         yield Check("gate", "ok", f"the gate is {whole}")
     elif found := gate_checker(project, setup):
@@ -60,7 +54,8 @@ def compare(project: Project, setup: GateSetup, label: str, version: str | None)
         return Check("checker", "unknown", message, "Make sure that it is the gate's.")
     if not found:
         message = f"{label} runs {checker} {server[0]}; the gate's version is not known"
-        return Check("checker", "unknown", message, "Make sure that it is the same.")
+        remedy = "If the gate brings its own toolchain, set `gate.launcher`: `serve` uses it."
+        return Check("checker", "unknown", message, remedy)
     if server[0] == found[0]:
         message = f"{label} runs {checker} {server[0]}, as the gate does ({found[1]})"
         return Check("checker", "ok", message)
@@ -113,9 +108,3 @@ def version_of(command: Sequence[str], root: Path, env: Mapping[str, str]) -> st
 @cache
 def _version_in(launcher: str | None, program: str, root: Path) -> str | None:
     return version_of(launched(launcher, f"{program} --version"), root, clean_environment())
-
-
-def _is_command(word: str) -> bool:
-    """A program on PATH, or one of the shell's own words."""
-    asked = ["sh", "-c", 'command -v "$0"', word]
-    return bool(shutil.which(word)) or subprocess.run(asked, capture_output=True).returncode == 0

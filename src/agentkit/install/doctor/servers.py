@@ -9,11 +9,12 @@ from pathlib import Path
 from agentkit.errors import FileError
 from agentkit.gate.detection import GateSetup
 from agentkit.install.clients import CLIENTS
-from agentkit.install.clients.base import Client, Registration
+from agentkit.install.clients.base import BUILT_IN, Client, Registration
 from agentkit.install.doctor.check import Check
 from agentkit.install.doctor.checkers import compare, version_of
+from agentkit.install.doctor.login_shell import check_login_shell
 from agentkit.install.doctor.probe import Answer, probe
-from agentkit.install.servers import BUILT_IN, checker_of
+from agentkit.install.servers import checker_of
 from agentkit.install.visibility import innermost
 from agentkit.install.worktree import Worktree
 from agentkit.project.project import Project
@@ -26,6 +27,8 @@ def check_clients(project: Project, setup: GateSetup, here: Worktree) -> Iterato
     roots = project.checkout.worktrees()
     answers: Answers = {}
     for client in (CLIENTS[name] for name in project.settings.agents.clients):
+        if client.uses_login_shell:
+            yield from check_login_shell(client.title, setup)
         if not (file := client.servers_file(here)):
             continue
         own = list(filter(_is_ours, client.own_registrations(here)))
