@@ -270,6 +270,12 @@ def test_text_from_a_log_is_never_a_formula_or_a_control_code(evidence, runs):
     assert "\x1b" not in runs("stats").out + runs("show", evidence.run().id, "--calls").out
 
 
+def test_no_formula_begins_after_a_semicolon_either(evidence, runs):
+    evidence.journal(list(Session([CHECK]).wire(client='a;=1+1; "@b;c')))
+    row, _ = csv.DictReader(io.StringIO(runs("stats", "--csv").out))
+    assert row["clients"] == "a;'=1+1;' \"@b;c"
+
+
 @pytest.mark.parametrize("names", [True, False])
 @pytest.mark.parametrize("content", [True, False])
 def test_what_a_redacted_run_discloses(evidence, log, names, content):

@@ -166,6 +166,28 @@ def test_a_cited_run_never_changes_and_later_calls_form_a_further_run(evidence, 
     assert further.started > first.log[-1].started
 
 
+@pytest.mark.parametrize(
+    ("client", "cited_from"),
+    [*((name, "recorder") for name in CLIENTS), ("claude", "transcript")],
+)
+def test_a_call_that_was_open_when_cited_counts_once(evidence, log, client, cited_from):
+    early, whole = Session([CHECK] * 2), Session([CHECK] * 3)
+    stream, wire = CLIENTS[client]
+    if cited_from == "recorder":
+        evidence.journal(list(early.wire(**wire))[:-1], session="session-one")
+    else:
+        evidence.take(log(list(getattr(early, client)())[:-1]))
+    evidence.cite(cited := evidence.run())
+    assert cited.outcomes["unknown"] == 1
+
+    for _ in range(2):
+        evidence.take(log(getattr(whole, client)()), log(getattr(whole, stream)(), "stream.jsonl"))
+        assert (evidence.counts(), cited in evidence.runs()) == ({"check_file": 3}, True)
+    if cited_from == "transcript":
+        record(evidence, whole, wire, session="session-one")
+        assert evidence.counts() == {"check_file": 3}
+
+
 def test_calls_frozen_in_another_session_do_not_make_their_own_look_idle(evidence, log):
     session = Session([CHECK, shell("ls", 0)])
     evidence.cite(*record(evidence, session, CLAUDE, session="stale"))

@@ -26,13 +26,14 @@ def orders(name):
 CASES = [(name, order) for name in SCENARIOS for order in orders(name)]
 
 
-def enter(evidence, scenario, kind):
+def enter(evidence, scenario, kind, only_requests=False):
     folder = samples() / "transcripts"
     if kind != "wire":
         harvest = evidence.take(*(folder / name for name in scenario[kind]))
         assert not (harvest.skipped or harvest.damage or harvest.refusal)
         return harvest
     records = [json.loads(line) for line in (folder / scenario["wire"]).read_text().splitlines()]
+    records = [record for record in records if record["dir"] == "c2s" or not only_requests]
     for pid in {record["pid"] for record in records}:
         own = [record for record in records if record["pid"] == pid]
         evidence.journal([(each["t"], each["dir"] == "c2s", each["line"]) for each in own])
@@ -100,6 +101,18 @@ def test_a_forks_history_belongs_to_the_session_that_made_it(evidence, step):
         "e594": 4,
         "829c": 1,
     }
+
+
+@pytest.mark.parametrize("name", [name for name in SCENARIOS if KINDS in orders(name)])
+def test_calls_cited_before_their_answers_count_once(evidence, name):
+    scenario = SCENARIOS[name]
+    enter(evidence, scenario, "wire", only_requests=True)
+    assert {call.outcome for call in evidence.calls()} <= {"unknown", "failed"}
+    for run in evidence.runs():
+        evidence.cite(run)
+    for kind in ("session_files", "stream_files"):
+        enter(evidence, scenario, kind)
+        assert evidence.counts() == scenario["calls"]
 
 
 def test_hook_payloads_and_wire_logs_are_named_as_unknown(evidence):

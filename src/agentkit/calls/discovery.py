@@ -10,6 +10,7 @@ from pathlib import Path
 
 from agentkit.calls.formats import LINES_TO_RECOGNISE, gemini
 from agentkit.calls.formats.log_file import LogFile
+from agentkit.calls.formats.unpacking import UnreadableLogError
 from agentkit.calls.lenient_json import parse
 
 _LOG_NAME = re.compile(r"\.(?:jsonl|ndjson|json)(?:\.gz|\.zst)?$")
@@ -98,7 +99,7 @@ def _codex_session(session: str) -> Iterator[Path]:
 
 
 def _first_value(path: Path, key: str) -> str | None:
-    with suppress(OSError):
+    with suppress(OSError, MemoryError, UnreadableLogError):
         for _, line in islice(LogFile(path).lines(), LINES_TO_RECOGNISE):
             if isinstance(record := parse(line), dict):
                 fields = record["payload"] if isinstance(record.get("payload"), dict) else record

@@ -51,7 +51,7 @@ class Draft:
 
     def put(self, use: Use) -> None:
         if use.key not in self.uses:
-            self._characters += _CHARACTERS_PER_USE
+            self._characters += _CHARACTERS_PER_USE + len(use.key) + len(use.tool)
             if isinstance(use, Call):
                 self._characters += len(use.arguments or "") + len(use.result or "")
             elif use.command:

@@ -7,12 +7,13 @@ from pathlib import Path
 from agentkit.calls.benchmark_reports import import_benchmark_report, is_benchmark_report
 from agentkit.calls.collecting import Harvest, Progress, collect
 from agentkit.calls.discovery import candidate_logs, logs_in, subagent_logs
-from agentkit.calls.formats import FORMATS
+from agentkit.calls.formats import FORMATS, UNKNOWN_FORMAT
 from agentkit.errors import FileError
 from agentkit.runs.store import Store
 
 _KNOWN = ", ".join(known.name for known in FORMATS)
 _NAME_A_LOG = f"Name one of these, plain or compressed: {_KNOWN}; or a benchmark's report.json."
+_CHECK_THE_FILE = "Check the file, or import the others without it."
 
 
 def import_logs(store: Store, paths: Sequence[Path], progress: Progress = iter) -> Harvest:
@@ -32,7 +33,9 @@ def import_logs(store: Store, paths: Sequence[Path], progress: Progress = iter) 
             problem = "holds no log of a format that agentkit reads"
             harvest.refusal = FileError(path, None, problem, _NAME_A_LOG)
         elif not path.is_dir() and each[0] in harvest.skipped:
-            harvest.refusal = FileError(path, None, harvest.skipped.pop(each[0]), _NAME_A_LOG)
+            problem = harvest.skipped.pop(each[0])
+            remedy = _NAME_A_LOG if problem.startswith(UNKNOWN_FORMAT) else _CHECK_THE_FILE
+            harvest.refusal = FileError(path, None, problem, remedy)
     return harvest
 
 

@@ -146,9 +146,10 @@ def _journal_name(session: str) -> str:
 def _condensed(mark: bytes, line: bytes | None) -> list[bytes]:
     # Memory may run out, or an upgrade may have removed the module. The relay must go on.
     with suppress(MemoryError, RecursionError, ImportError):
+        from agentkit.calls.lenient_json import has_too_many_values
         from agentkit.calls.messages import condense
 
-        if line is not None:
+        if line is not None and not has_too_many_values(line):
             return condense(line, from_client=mark == REQUEST)
     return [b'{"event": "oversized"}']
 

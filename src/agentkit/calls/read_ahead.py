@@ -10,8 +10,9 @@ from typing import BinaryIO, NoReturn
 
 import msgspec
 
-from agentkit.calls.formats import UnreadableLogError, read_log
+from agentkit.calls.formats import read_log
 from agentkit.calls.formats.log_file import LogFile
+from agentkit.calls.formats.unpacking import UnreadableLogError
 from agentkit.calls.sighting import Sighting
 
 Reading = list[Sighting] | str
@@ -52,6 +53,8 @@ def _read(path: Path) -> Reading:
         return str(error)
     except OSError as error:
         return f"cannot be read ({error.strerror})"
+    except MemoryError:
+        return "too large for the memory that is free"
 
 
 def _start_reader(paths: Sequence[Path], pipes: list[BinaryIO], stack: ExitStack) -> None:

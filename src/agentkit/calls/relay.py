@@ -6,10 +6,11 @@ import signal
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from typing import TYPE_CHECKING
 
 from agentkit.calls.server_process import STOP_SIGNALS, ServerProcess
 
+# The server waits for whatever is imported here, and `typing` is slow to load.
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from agentkit.calls.journal import Journal
 

@@ -6,7 +6,6 @@ import subprocess
 import threading
 import time
 from collections.abc import Callable, Mapping, Sequence
-from typing import Self
 
 from agentkit.errors import AgentkitError
 
@@ -50,7 +49,7 @@ class ServerProcess:
             os.close(server_input)
             os.close(server_output)
 
-    def __enter__(self) -> Self:
+    def __enter__(self) -> "ServerProcess":
         self._watchdog = subprocess.Popen(
             ["/bin/sh", "-c", _WATCHDOG, "agentkit-watchdog", str(self._process.pid)],
             stdin=subprocess.PIPE,

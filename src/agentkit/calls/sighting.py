@@ -149,6 +149,19 @@ class Sighting:
         """The step with that key: this one, unless the log has shown it before."""
         return self.steps.setdefault(step.key, step)
 
+    def cut_names(self) -> None:
+        """A garbled name can be of any length, and would make a run too large to be read."""
+        self.session = cut(self.session)
+        self.folder = self.folder and cut(self.folder)
+        self.client_version = self.client_version and cut(self.client_version)
+        self.models = dict.fromkeys(map(cut, self.models))
+        self.efforts = dict.fromkeys(map(cut, self.efforts))
+        self.servers = {cut(name): set(map(cut, tools)) for name, tools in self.servers.items()}
+        for step in self.steps.values():
+            step.key, step.tool = cut(step.key), cut(step.tool)
+            step.server = step.server and cut(step.server)
+        self.steps = {step.key: step for step in self.steps.values()}
+
     def uses(self) -> list[Use]:
         own: tuple[Witness, ...] = (self.witness,)
         return [step.as_use(("copy",) if step.copied else own) for step in self.steps.values()]

@@ -3,17 +3,15 @@
 import os
 import sys
 from collections.abc import Sequence
-from typing import NoReturn
 
 from agentkit.errors import AgentkitError
-from agentkit.terminal import say, warn
 
 BAD_INPUT, BUG, INTERRUPTED = 2, 3, 130
 # A gate's 2 and 3 belong to its command, so agentkit's own failures there take this code.
 GATE_COULD_NOT_RUN = 125
 
 
-def main() -> NoReturn:
+def main() -> None:
     sys.exit(run(sys.argv[1:]))
 
 
@@ -40,7 +38,7 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def _dispatch(arguments: Sequence[str]) -> int:
-    # Hooks and the recorder start often. Importing typer would take most of their time.
+    # These start often, and importing typer would take most of their time.
     match arguments:
         case ["hook", *rest]:
             from agentkit.cli.hook import run_hook
@@ -50,6 +48,10 @@ def _dispatch(arguments: Sequence[str]) -> int:
             return _record(server, "agda")
         case ["record", "--name", name, "--", *server] if server:
             return _record(server, name)
+        case ["runs", "import", *paths] if not any(path.startswith("-") for path in paths):
+            from agentkit.cli.run_import import run_import
+
+            return run_import(paths)
     from agentkit.cli.app import run_app
 
     return run_app(arguments)
@@ -69,6 +71,8 @@ def _write_utf8() -> None:
 
 
 def _fail(arguments: Sequence[str], cause: str, remedy: str, code: int) -> int:
+    from agentkit.terminal import say, warn
+
     own_arguments = arguments[: arguments.index("--")] if "--" in arguments else arguments
     try:
         warn(f"agentkit: {cause}\n  {remedy}")

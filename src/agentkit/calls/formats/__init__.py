@@ -6,10 +6,12 @@ from typing import Any, NamedTuple
 
 from agentkit.calls.formats import claude, codex, codex_stream, gemini, narya, opencode
 from agentkit.calls.formats.log_file import LogFile
+from agentkit.calls.formats.unpacking import UnreadableLogError
 from agentkit.calls.lenient_json import parse
 from agentkit.calls.sighting import Sighting
 
 LINES_TO_RECOGNISE = 200
+UNKNOWN_FORMAT = "unknown format"
 
 
 class Format(NamedTuple):
@@ -32,10 +34,6 @@ FORMATS = (
 )
 
 
-class UnreadableLogError(Exception):
-    """Nothing can be read from the file. The message says why."""
-
-
 def read_log(log: LogFile) -> list[Sighting]:
     """What the log shows. It never reads as empty because it was not understood."""
     known = _recognise(log)
@@ -43,6 +41,7 @@ def read_log(log: LogFile) -> list[Sighting]:
     if log.findings and not sightings:
         raise UnreadableLogError(f"a damaged {known.name}, of which no record can be read")
     for sighting in sightings:
+        sighting.cut_names()
         sighting.origin = log.name
         sighting.findings += log.findings
     return sightings
@@ -57,9 +56,9 @@ def _recognise(log: LogFile) -> Format:
                 if candidate.recognises(record):
                     return candidate
         if record is not None:
-            problem = "unknown format"
+            problem = UNKNOWN_FORMAT
         elif problem == "empty" and line.strip():
-            problem = "unknown format: it is not valid JSON, or was cut short"
-    raise UnreadableLogError(
-        "a damaged archive" if log.findings and problem == "empty" else problem
-    )
+            problem = f"{UNKNOWN_FORMAT}: it is not valid JSON, or was cut short"
+    if log.findings and problem == "empty":
+        problem = "a damaged archive, or one record that is past the limits"
+    raise UnreadableLogError(problem)

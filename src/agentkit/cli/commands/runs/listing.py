@@ -3,14 +3,14 @@ from typing import Annotated
 
 import typer
 
-from agentkit.cli.commands.runs.display import (
+from agentkit.cli.output import JsonFlag
+from agentkit.cli.run_display import (
     current_store,
     headline,
     local_time,
     say_runs_as_json,
     table,
 )
-from agentkit.cli.output import JsonFlag
 from agentkit.runs.record import Record
 from agentkit.terminal import say
 

@@ -3,7 +3,8 @@ from typing import Annotated
 
 import typer
 
-from agentkit.cli.commands.runs.display import (
+from agentkit.cli.output import JsonFlag, say_json
+from agentkit.cli.run_display import (
     UNKNOWN,
     current_store,
     duration,
@@ -12,7 +13,6 @@ from agentkit.cli.commands.runs.display import (
     table,
     tally,
 )
-from agentkit.cli.output import JsonFlag, say_json
 from agentkit.runs.benchmark import BenchmarkRun
 from agentkit.runs.calls import CallsRun, OtherUse
 from agentkit.runs.receipt import Receipt

@@ -1,5 +1,6 @@
 import csv
 import io
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from datetime import datetime
@@ -8,7 +9,8 @@ from typing import Annotated, Any
 import msgspec
 import typer
 
-from agentkit.cli.commands.runs.display import (
+from agentkit.cli.output import JsonFlag, say_json
+from agentkit.cli.run_display import (
     UNKNOWN,
     current_store,
     duration,
@@ -16,7 +18,6 @@ from agentkit.cli.commands.runs.display import (
     table,
     tally,
 )
-from agentkit.cli.output import JsonFlag, say_json
 from agentkit.errors import AgentkitError
 from agentkit.runs.calls import OUTCOMES, CallsRun
 from agentkit.runs.statistics import Selection, Statistics, in_total, per_session
@@ -24,7 +25,8 @@ from agentkit.terminal import counted, printable, say, write
 
 app = typer.Typer()
 
-_FORMULA_STARTS = ("=", "+", "-", "@")
+# Where the decimal mark is a comma, spreadsheets also begin a cell after each semicolon.
+_FORMULA_START = re.compile(r'(^|;)(?=[ "]*+[=+@-])')
 
 
 def _day(help: str) -> Any:
@@ -143,6 +145,4 @@ def _csv_cell(value: object) -> object:
         value = ", ".join(value)
     if not isinstance(value, str):
         return str(value).lower() if isinstance(value, bool) else value
-    text = " ".join(printable(value).split())
-    # A spreadsheet would run it.
-    return f"'{text}" if text.startswith(_FORMULA_STARTS) else text
+    return _FORMULA_START.sub(r"\1'", " ".join(printable(value).split()))

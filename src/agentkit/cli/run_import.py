@@ -1,0 +1,66 @@
+"""`runs import`, apart from its options, so that it can start without typer."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from agentkit.calls.collecting import Harvest
+from agentkit.calls.importing import import_logs
+from agentkit.cli.run_display import headline, say_runs_as_json, table
+from agentkit.project.checkout import find_checkout
+from agentkit.runs.store import Store
+from agentkit.terminal import counted, say, warn
+
+_RUNS_SHOWN = 10
+
+
+def run_import(paths: Sequence[str | Path], as_json: bool = False) -> int:
+    store = Store(find_checkout())
+    with suppress(OSError):
+        store.adopt_strays()
+    harvest = import_logs(store, list(map(Path, paths)), _with_progress)
+    if harvest.skipped or harvest.damage:
+        _warn_of_losses(harvest)
+    runs = filter(None, map(store.find, harvest.runs))
+    if not as_json and (harvest.logs or not harvest.refusal):
+        if 0 < len(harvest.runs) <= _RUNS_SHOWN:
+            say(table((run.id, headline(run)) for run in runs))
+        say(_summary(harvest))
+    if harvest.refusal:
+        raise harvest.refusal
+    if as_json:
+        say_runs_as_json(runs)
+    return 0
+
+
+def _warn_of_losses(harvest: Harvest) -> None:
+    from agentkit.cli.output import short_path  # It brings typer with it.
+
+    for path, why in harvest.skipped.items():
+        warn(f"agentkit: skipped {short_path(path)}: {why}")
+    for damage in harvest.damage:
+        warn(
+            f"{short_path(Path(damage.file or ''))}:{damage.line}: [{damage.rule}] {damage.message}"
+        )
+
+
+def _summary(harvest: Harvest) -> str:
+    logs = counted(len(harvest.logs), "log")
+    if harvest.runs:
+        runs = counted(len(harvest.runs), "run")
+        return f"{logs}: {counted(harvest.new_calls, 'new call')}, {runs} new or updated."
+    if harvest.logs:
+        return f"{logs}: nothing new."
+    return "No transcript of this project was found. Name the files or folders that hold some."
+
+
+def _with_progress(logs: Sequence[Path]) -> Iterable[Path]:
+    if not logs or not sys.stderr.isatty():
+        return logs
+    from rich.console import Console
+    from rich.progress import track
+
+    # Refreshing by itself would take a thread, beside which logs are not read in parallel.
+    console = Console(stderr=True)
+    return track(logs, "Reading logs", console=console, transient=True, auto_refresh=False)
