@@ -122,10 +122,10 @@ class _Collector:
                 path.unlink()
 
     def _count(self, run_id: str, before: CallsRun | None, after: CallsRun | None) -> None:
-        self.harvest.new_calls += len(after.log if after else ()) - len(
-            before.log if before else ()
-        )
+        if before:
+            self.harvest.new_calls -= len(before.log)
         if after:
+            self.harvest.new_calls += len(after.log)
             self.harvest.runs[run_id] = None
         else:
             self.harvest.runs.pop(run_id, None)

@@ -1,6 +1,5 @@
 """Reading a recorder's journal, live or finished."""
 
-import fcntl
 import os
 from collections.abc import Iterable
 from contextlib import suppress
@@ -26,12 +25,13 @@ from agentkit.calls.sighting import (
     CODEX,
     GEMINI,
     MADE_UP,
-    NAMELESS,
+    RECORDER_PREFIX,
     Sighting,
     Step,
     from_epoch,
 )
 from agentkit.errors import FileError
+from agentkit.files import try_lock
 from agentkit.runs.record import Finding
 
 _CLIENTS = {"claude-code": CLAUDE, "codex-mcp-client": CODEX, "gemini-cli-mcp-client": GEMINI}
@@ -40,11 +40,7 @@ _EVENT: msgspec.json.Decoder[messages.Event] = msgspec.json.Decoder(messages.Eve
 
 def is_live(journal: BinaryIO) -> bool:
     """Whether its recorder still runs. Ask before reading, or its last lines could be missed."""
-    try:
-        fcntl.flock(journal, fcntl.LOCK_SH | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return True
-    return False
+    return not try_lock(journal.fileno(), shared=True)
 
 
 def read_journal(path: Path, journal: BinaryIO, live: bool) -> list[Sighting]:
@@ -127,7 +123,7 @@ class _Reader:
     def _sighting(self, told: str | None) -> Sighting:
         opening = self._opening
         session = opening.session if opening.session_named else told or opening.session
-        session = session or f"{NAMELESS[0]}{self._name}"
+        session = session or f"{RECORDER_PREFIX}{self._name}"
         if session not in self._sightings:
             self._sightings[session] = Sighting(
                 session, "recorder", session_named=opening.session_named, scripted=opening.scripted

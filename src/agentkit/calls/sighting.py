@@ -18,7 +18,7 @@ Stop = Literal["denied", "unknown-tool", "not-started"]
 CLAUDE, CODEX, GEMINI, OPENCODE = "Claude Code", "Codex", "Gemini CLI", "opencode"
 MADE_UP = "~"
 """Starts a key that no other log of the same call can know."""
-NAMELESS = ("recorder-", "server-")
+RECORDER_PREFIX, SERVER_PREFIX = NAMELESS = ("recorder-", "server-")
 """Start the name of a session that only a recorder, or only the server itself, has seen."""
 
 MAX_KEPT_CHARACTERS = 1000

@@ -9,7 +9,7 @@ from agentkit.calls.answers import read_fields
 from agentkit.calls.formats.log_file import LogFile
 from agentkit.calls.sighting import (
     MADE_UP,
-    NAMELESS,
+    SERVER_PREFIX,
     EpochSeconds,
     Sighting,
     Step,
@@ -41,7 +41,7 @@ def read_call_log(log: LogFile) -> Iterable[Sighting]:
     def take(record: dict[str, Any]) -> None:
         entry = convert(record, _Entry)
         if entry.pid not in sightings:
-            session = f"{NAMELESS[1]}narya-{from_epoch(entry.ts):%Y%m%d}-{entry.pid}"
+            session = f"{SERVER_PREFIX}narya-{from_epoch(entry.ts):%Y%m%d}-{entry.pid}"
             sightings[entry.pid] = Sighting(session, "server-log")
         sighting = sightings[entry.pid]
         key = f"{MADE_UP}narya.{entry.pid}.{entry.ts}"
