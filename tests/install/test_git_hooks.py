@@ -134,3 +134,8 @@ def test_through_the_real_pre_commit(project, log, installed):
         path.name for path in (project.root / ".git/hooks").iterdir() if path.suffix != ".sample"
     }
     assert hooks == (set() if installed == "never" else {"pre-commit"})
+
+
+def test_an_escape_beyond_unicode_is_named_with_its_line(project):
+    project.write({".pre-commit-config.yaml": 'repos: []\nfiles: "\\UFFFFFFFF"\n'})
+    assert ".pre-commit-config.yaml:2: holds an invalid" in init(project, expect=2).stderr

@@ -48,7 +48,7 @@ def init(
     new_worktree: Annotated[bool, typer.Option("--new-worktree", hidden=True)] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Install the instruction, skills, MCP server and hooks, or bring them up to date."""
+    """Install the instruction, skills, MCP server and hooks. Run it again to update them."""
     checkout = find_checkout()
     if new_worktree and not is_private(checkout):
         return

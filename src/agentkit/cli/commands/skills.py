@@ -22,7 +22,7 @@ app = typer.Typer(
 
 @app.command("list", epilog="Example: agentkit skills list --json")
 def list_(as_json: JsonFlag = False) -> None:
-    """List the shipped skills and the project's own, and where each is installed."""
+    """List the shipped skills and the project's own. It says where each is installed."""
     project = open_project()
     skills = list_skills(project.root, gate_setup(project).profile.checker)
     if as_json:
@@ -58,7 +58,7 @@ def check(
     ] = None,
     as_json: JsonFlag = False,
 ) -> None:
-    """Lint skills: the specification, names, links, leaks and stale references."""
+    """Lint skills. It checks the specification, names, links, leaks and stale references."""
     searches = [skill_folders_at(_absolute(path)) for path in paths or ()]
     skills = check_skills(*searches or [project_skill_folders(find_checkout().root)])
     if not skills:

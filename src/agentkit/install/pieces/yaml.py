@@ -42,6 +42,9 @@ def parse_yaml(document: Document) -> Any:
         raise document.fault(offset, f"not valid YAML: {error.problem}") from error
     except yaml.reader.ReaderError as error:
         raise document.fault(error.position, "not valid UTF-8 text") from error
+    except (OverflowError, ValueError) as error:
+        offset = max(document.text.find("\\U"), 0)
+        raise document.fault(offset, "holds an invalid `\\U` escape") from error
 
 
 class YamlContainer(Container, frozen=True, kw_only=True, tag="yaml"):
