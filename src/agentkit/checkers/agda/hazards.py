@@ -39,10 +39,10 @@ _UNSAFE_PRAGMAS = frozenset(
 
 # Nearly any character may be part of a name: `x--y` and `my-postulate` are each one.
 _START, _END = r'(?<![^\s(){};.@"])', r'(?![^\s(){};.@"])'
-_PRAGMA = r"\{-#(?:[^#]|#(?!-\}))*+(?:#-\})?"
+_PRAGMA = r"\{-#(?>(?:[^#]|#(?!-\}))*)(?:#-\})?"
 _TOKENS = re.compile(
     rf"(?P<keep>{_PRAGMA})|(?P<open>\{{-)|{_START}--.*"
-    rf"""|"(?:[^"\\\n]|\\[\s\S])*+"?|{_START}'\\?"'"""
+    rf"""|"(?>(?:[^"\\\n]|\\[\s\S])*)"?|{_START}'\\?"'"""
 )
 _NESTING = re.compile(r"(?P<open>\{-)|(?P<close>-\})")
 _OF_INTEREST = re.compile(rf"{_PRAGMA}|{_START}(?:postulate|primTrustMe|module){_END}")

@@ -11,7 +11,7 @@ from agentkit.errors import FileError
 from agentkit.files import read_text
 
 _COMMENT = re.compile(r"(?m)(?:^|(?<=\s))--\s.*")
-_FIELD = re.compile(r"(?m)^(\w+):(.*(?:\n[ \t].*)*+)")
+_FIELD = re.compile(r"(?m)^(\w+):(.*(?>(?:\n[ \t].*)*))")
 _VARIABLE = re.compile(r"\$\{?(\w+)")
 _VERSION = re.compile(r"-[\d.]{1,40}$")
 

@@ -30,7 +30,7 @@ _MARKDOWN = _Fences(
 )
 _TEX = _Fences(
     marks="\\",
-    begin=re.compile(r"^(?:[^\\%]|\\(?!begin\{code\}).)*+\\begin\{code\}"),
+    begin=re.compile(r"^(?>(?:[^\\%]|\\(?!begin\{code\}).)*)\\begin\{code\}"),
     end=re.compile(r"^\\end\{code\}"),
     lookalike=re.compile(r"^\\begin\s*\{\s*code\s*\}", re.IGNORECASE),
 )

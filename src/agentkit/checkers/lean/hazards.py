@@ -7,7 +7,7 @@ from agentkit.checkers.hazards import Hazard, with_lines, without_comments
 
 _TOKENS = re.compile(
     r"""(?P<open>/-)|--.*|«[^»\n]*+»?|(?<![\w'])'\\?"'"""
-    r"""|(?<!\w)r(\#{0,9})"[\s\S]*?(?:"\2|\Z)|"(?:[^"\\]|\\[\s\S])*+"?"""
+    r"""|(?<!\w)r(\#{0,9})"[\s\S]*?(?:"\2|\Z)|"(?>(?:[^"\\]|\\[\s\S])*)"?"""
 )
 _NESTING = re.compile(r"(?P<open>/-)|(?P<close>-/)")
 _HAZARDS = re.compile(

@@ -25,7 +25,7 @@ finish $?
 """
 
 _SKIPS_PROOFS = frozenset({"-vos", "-vio", "-quick"})
-_REQUIRE = re.compile(rb"\bRequire\s((?:[^.]|\.(?=\w))*+)")
+_REQUIRE = re.compile(rb"\bRequire\s((?>(?:[^.]|\.(?=\w))*))")
 
 
 def evidence(invocations: Sequence[Invocation], root: Path, files: Sequence[str]) -> Evidence:
