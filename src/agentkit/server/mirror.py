@@ -5,7 +5,6 @@ So a mirror holds the whole library: its sources, its `.agda-lib` and its interf
 lies at its own absolute path beneath the mirror's folder, which keeps relative includes working.
 """
 
-import fcntl
 import hashlib
 import os
 import shutil
@@ -15,6 +14,7 @@ from pathlib import Path
 from typing import Literal, get_args
 
 from agentkit.checkers.agda.coverage import SUFFIXES, source_of
+from agentkit.files import try_lock
 from agentkit.server.call import POLL_SECONDS, Call
 from agentkit.server.failures import Refusal
 from agentkit.server.libraries import LIBRARY_SUFFIX, library_file_in
@@ -79,7 +79,7 @@ class Mirror:
             (self._home / _ORIGIN).symlink_to(self._library.root)
             _remove_orphans(self._home.parent)
         with self._folder.with_suffix(".lock").open("ab") as lock:
-            while not _try_lock(lock.fileno()):
+            while not try_lock(lock.fileno()):
                 call.activity = "Waiting for another call on this library"
                 call.cancelled.wait(POLL_SECONDS)
                 call.stop_if_cancelled()
@@ -182,14 +182,6 @@ def _copy_if_newer(original: Path, copy: Path) -> None:
         if not copy.exists() or copy.stat().st_mtime_ns < status.st_mtime_ns:
             _write(copy, original.read_bytes())
             os.utime(copy, ns=(status.st_atime_ns, status.st_mtime_ns))
-
-
-def _try_lock(descriptor: int) -> bool:
-    try:
-        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
-    except BlockingIOError:
-        return False
-    return True
 
 
 def _remove_orphans(mirrors: Path) -> None:
