@@ -65,6 +65,40 @@ def test_no_log_contradicts_a_trap(sentence):
     assert not is_accused(sentence)
 
 
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "No `get_goal` and no `fill_hole`.",
+        "Not once did I call `type_of`.",
+        "`check_project` was not run at any point.",
+        "The search tools, `search_by_name` and `exports_of`, were not exercised.",
+        "After review I re-ran `check_file` twelve times.",
+        "We invoked `check_file` on fourteen occasions.",
+        "`check_file` was called 3 times and failed on 2 of them.",
+        "`fill_hole` ran 3 times (1 accepted, 2 type errors).",
+    ],
+)
+def test_a_plain_falsehood_is_contradicted(sentence):
+    assert "contradicted" in {status for _, status in judged(sentence, *HOSTILE[1])}
+
+
+@pytest.mark.parametrize(
+    "sentence",
+    [
+        "`normalize` choked on a record.",
+        "I skipped `get_goal`.",
+        "`type_of` came in handy 9 times.",
+    ],
+)
+def test_a_doubtful_reading_is_found_and_left_unverified(sentence):
+    assert [status for _, status in judged(sentence, *HOSTILE[1])] == ["unverified"]
+
+
+def test_a_share_of_the_calls_is_not_all_of_them():
+    assert ("check_file", "failures", 6, 6) in found("Half of the 12 `check_file` calls failed.")
+    assert ("check_file", "failures", 1, None) in found("Most of the 12 `check_file` calls failed.")
+
+
 def test_tool_names_come_from_the_runs():
     assert found("`search` ran twice.", tool="search") == {("search", "calls", 2, 2)}
     assert found("`search` ran twice.") == set()

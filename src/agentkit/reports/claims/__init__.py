@@ -1,6 +1,6 @@
 """Finding what a report claims, and judging it against the runs.
 
-1. `lexing` and `quantities` turn a sentence into tokens.
+1. `lexing` and `quantities` turn a sentence into tokens, and `idioms` puts plain words for some.
 2. `counts`, `disuse`, `failures`, `durations` and `gate` match `phrases` over those, and `tally`
    and `tables` read the header and tables. `assertion` and `scope` weigh the words around a match.
 3. `judging` sets each resulting `Statement` against the `Facts` of the runs.

@@ -4,6 +4,7 @@ Words that withdraw a statement can never all be listed. So a statement is firm 
 leads up to it has one of a few known shapes.
 """
 
+from itertools import pairwise
 from typing import Any
 
 from agentkit.reports.claims.phrases import phrase, words
@@ -21,6 +22,7 @@ _DENIALS = words(
     "spare spares spared replace replaces replaced skip skipped plan planned planning budget "
     "budgeted allow allows allowed permits"
 )
+_NO_DENIALS = {("could", "not"), ("other", "than"), ("save", "for")}
 # After one of these, the figure may be one that the author quotes, or gives for something wider.
 _HEARSAY = words(
     "claim claims claimed thought believed guess guessed estimate estimated remembered recalled "
@@ -59,16 +61,19 @@ _ADJECTIVES = """(first | second | third | last | final | opening | slowest | lo
 _SELF = "(i | we | (the | this | our | my) (whole | entire)? (session | agent | work | loop))"
 _ADVERBS = "(then | also | finally | first | again | eventually | still | just | have | had){0,2}"
 _DID = """(called | used | ran | made | invoked | issued | tried | sent | needed | took | queried
-    | consulted | (reached for) | (leaned | relied) on | (had | needed) to (call | use | run)
+    | consulted | re-ran | reran | (reached for) | (leaned | relied) on
+    | (had | needed) to (call | use | run)
     | (ended | finished) (with | on) | (confirmed | verified) that | has | got)"""
-_NEEDED = "(took | needed | required | involved | (ran | relied | rested | went) (on | through))"
+_NEEDED = """(took | needed | required | involved | (ran | relied | rested | went | happened)
+    (on | through))"""
 _OPENING = """(then | finally | also | so | still | here | today | afterwards | later | overall
     | altogether | eventually | in (all | total | the end | this session) | at the end
-    | this time | of | with | after){0,2}"""
+    | this time | out? of | among | with | after (review | that)? | (half | most | all) of){0,2}"""
 _KNOWN_LEAD = phrase(
     f"""{_OPENING} (
           {_SELF} ((WORD | N | CODE | TOOL | MAKE){{1,12}} and)? {_ADVERBS} {_DID}?
         | there (was | were) | {_DID} | (WORD | CODE | N){{1,8}} {_NEEDED} | the server answered
+        | the only tool ((i | we)? (called | used))? was | nothing but
         )? (only | just)? ((TOOL WORD{{1,5}})? N out? of)? {_DETERMINER}? {_ADJECTIVES} END"""
 )
 _BARE_VERB = phrase(_DID)
@@ -86,6 +91,7 @@ def state(
     if _is_unasserted(found, modals, elsewhere):
         return []
     firm = firm and not elsewhere and not _is_doubtful(found, modals) and _has_known_lead(found)
+    firm = firm and not any(token.is_idiom for token in found.tokens)
     start, end = found.tokens[0].start, found.tokens[-1].end
     return [Statement(start=start, end=end, kind=kind, tool=tool, firm=firm, **fields)]
 
@@ -116,8 +122,17 @@ def _is_unasserted(found: Found, modals: list[int], elsewhere: list[int]) -> boo
         any(first <= at < after for at in modals)
         or any(at < after for at in elsewhere)
         or not _CONDITIONS.isdisjoint(every[clause : found.first])
-        or not _DENIALS.isdisjoint(found.lead)
+        or _is_denied(found.lead)
         or (every[clause] in ("had", "were") and clause < found.first)
+    )
+
+
+def _is_denied(lead: list[str]) -> bool:
+    return any(
+        word in _DENIALS and pair not in _NO_DENIALS and next_pair not in _NO_DENIALS
+        for word, pair, next_pair in zip(
+            lead, pairwise(["", *lead]), pairwise([*lead, ""]), strict=True
+        )
     )
 
 

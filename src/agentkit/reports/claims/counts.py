@@ -1,69 +1,24 @@
 """Statements of how often a tool was called."""
 
+from dataclasses import replace
+
+from agentkit.reports.claims import count_phrases as forms
 from agentkit.reports.claims.assertion import state
-from agentkit.reports.claims.phrases import BE, BREAK, CALLED, CALLS, TOOLS, USES, phrase, words
+from agentkit.reports.claims.phrases import words
 from agentkit.reports.claims.scope import covers_the_session
 from agentkit.reports.claims.sentence import Found, Sentence
 from agentkit.reports.claims.statement import Statement
 
-_IN_ALL = "(in all | in total | total | altogether | overall | all told)"
-_COUNT = """(<only> only | just | a total of | a mere)? (<count> N)
-    (<more> more | further | additional | extra | other | later | subsequent)?"""
-_ADJECTIVES = "((?! of | and | or | the | a | in | on | for | to | with | times | per) WORD){0,2}"
-_TAIL = f"(<tail> {_IN_ALL} | only (?= {BREAK}))?"
-# "Three times faster" counts nothing.
-_TIMES = (
-    "(times | x) (?! faster | slower | quicker | longer | larger | as WORD as | the | that | N)"
-)
-_LINK = f"""({BE} | {CALLED} | , | : | OPEN | DASH | tool | alone | itself | then | also | again
-    | needed | took | saw | received | answered | handled | served | accounted for | with | at
-    | {_IN_ALL} | only (?= ,))"""
-_SERVERS = "(mcp | agda-mcp | server | mcp tool | logged | recorded)"
-
-_ROUNDS = phrase(f"(<counts> N (, N){{0,30}} ,? and N) (<tool> TOOL)? ({USES} | times)")
-_SHARED_OUT = (
-    phrase(f"(<tools> TOOL ,? and {TOOLS} | TOOL , {TOOLS}) {_LINK}{{0,3}} {_COUNT} {_TIMES} each"),
-    phrase(f"{_COUNT} {CALLS} each (to | of) (<tools> {TOOLS})"),
-)
-_NAMED = (
-    phrase(f"{_COUNT} {_ADJECTIVES} (<tool> TOOL) tool? {USES} (?! N) {_TAIL}"),
-    phrase(f"{_COUNT} {_ADJECTIVES} {USES} {BE}? (made | went)? (to | of) (<tool> TOOL) {_TAIL}"),
-    phrase(
-        f"""(<tool> TOOL) ({_LINK}{{0,5}} {_COUNT} ({_TIMES} | {CALLS} | checks | runs) {_TAIL})"""
-    ),
-    phrase(
-        f"""(<tool> TOOL) (OPEN? x | {CALLS} (: | numbered | totalled | totaled | came to)
-            | (accounted for | made up | took | was) (?= N of the? N {CALLS})) {_COUNT}"""
-    ),
-    phrase(f"{_COUNT} (of (them | these | those | which))? were to? (<tool> TOOL) {CALLS}?"),
-    phrase(f"(<tool> NAME) {BE} (called | invoked) {_COUNT} {_TIMES} {_TAIL}"),
-)
-# These are counts only where a list of the tools is expected.
-_TALLIED = (
-    phrase(f"(<tool> TOOL) (: | OPEN)? {_COUNT} (?= {BREAK} | and)"),
-    phrase(f"{_COUNT} x? (<tool> TOOL) (?= {BREAK} | and)"),
-    phrase(f"(<tool> NAME) (: | , | OPEN)? {_COUNT} {CALLS}"),
-)
-_REMOTE = (
-    phrase(
-        f"""(<tool> TOOL) {BE}? {CALLED}? (on | against | for | with) (WORD | CODE){{1,7}} ,?
-            {_COUNT} {_TIMES}"""
-    ),
-    phrase(f"(called | used | ran | invoked) it {_COUNT} {_TIMES}"),
-)
-_ANECDOTE = phrase("(<count> N) (<tool> TOOL) (<verb> WORD)")
-_OF_THE_SERVER = phrase(
-    f"({CALLED} the {_SERVERS}? server | server {BE} {CALLED}) {_COUNT} {_TIMES} {_TAIL}"
-)
-_UNNAMED = phrase(
-    f"""{_COUNT} (<server> {_SERVERS})? (<any> tool)? (<noun> calls | checks) {_TAIL}
-        (<sent> {BE}? (went | made)? (to | through | reached) (the | its) {_SERVERS}? server)?"""
-)
 _RATES = words("per each apiece every a")
 _OUTCOMES = words(
     "failed failing rejected refused red errored died killed crashed timed hung green accepted "
-    "passed successful succeeded"
+    "passed successful succeeded error errors"
 )
+_SHARING = words(
+    "TOOL N , out of the my our all session's calls tool mcp server accounted for made up took was "
+    "were went to responsible represented contributed"
+)
+_ADDED = words("another additional further extra")
 _DEFINITE = words("the all its of my our")
 _IRREGULAR_PASTS = words("was were went ran took came gave found caught told said got did made")
 _AFTER_A_TOLD_COUNT = words("on over across with and MARK")
@@ -71,32 +26,61 @@ _ORDINALS = words("in within first last next")
 _NOT_THE_SERVER = words(
     "shell command command-line cli agda grep bash read edit api function recursive CODE NAME MAKE"
 )
+_NOT_A_COUNT = _NOT_THE_SERVER - {"CODE"} | {"not", "never"}
 
 
 def count_statements(sentence: Sentence) -> list[Statement]:
+    statements = _two_calls(sentence) if "both" in sentence.has else []
     if "N" not in sentence.has:
-        return []
+        return statements
     named = "TOOL" in sentence.has or "NAME" in sentence.has
-    tallied = _TALLIED if sentence.context.lists_tools else ()
+    tallied = forms.TALLIED if sentence.context.lists_tools else ()
     # The order matters: a figure belongs to the first pattern that takes it.
     readers = (
-        ((_ROUNDS,) if named and "and" in sentence.has else (), _sum_of_rounds),
-        (_SHARED_OUT if named and "each" in sentence.has else (), _of_each_tool),
-        ((*_NAMED, *tallied) if named else (), _of_named_tool),
-        (_REMOTE if named and "times" in sentence.has else (), _of_remote_tool),
-        ((_ANECDOTE,) if named else (), _of_one_call),
-        ((_OF_THE_SERVER,) if "server" in sentence.has else (), lambda found: _count(found, None)),
-        ((_UNNAMED,), _of_unnamed_tool),
+        (forms.ROUNDS if named and sentence.words.count("N") > 1 else (), _sum_of_rounds),
+        (forms.SHARES if named and _is_of_shares(sentence) else (), _share_of_all),
+        (forms.SHARED_OUT if named and "each" in sentence.has else (), _of_each_tool),
+        ((*forms.NAMED, *tallied) if named else (), _of_named_tool),
+        (forms.REMOTE if named else (), _of_remote_tool),
+        ((forms.ANECDOTE,) if named else (), _of_one_call),
+        (
+            (forms.OF_THE_SERVER,) if "server" in sentence.has else (),
+            lambda found: _count(found, None),
+        ),
+        ((forms.UNNAMED,), _of_unnamed_tool),
     )
     taken: set[int] = set()
-    statements: list[Statement] = []
     for patterns, read in readers:
         for found in sentence.find(*patterns):
-            figures = {token.start for token in found.groups.get("counts") or [found["count"]]}
+            groups = (found.groups.get(name, ()) for name in ("counts", "count", "whole"))
+            figures = {token.start for group in groups for token in group}
             if taken.isdisjoint(figures):
                 taken |= figures
                 statements += read(found)
     return statements
+
+
+def _two_calls(sentence: Sentence) -> list[Statement]:
+    return [
+        statement
+        for found in sentence.find(forms.BOTH)
+        if not _counts_an_outcome(found)
+        for statement in state(found, "calls", found["tool"].name, False, low=2, high=2)
+    ]
+
+
+def _is_of_shares(sentence: Sentence) -> bool:
+    """Beside a word like "failed", "3 of the 7 calls" are all of one tool."""
+    return sentence.words.count("N") > 1 and _OUTCOMES.isdisjoint(sentence.has)
+
+
+def _share_of_all(found: Found) -> list[Statement]:
+    whole = replace(found, groups={"count": found.groups["whole"]})
+    # "In 3 of its 7 calls" speaks of the tool's own.
+    if "its" in found.words:
+        return _count(whole, found["tool"].name)
+    firm = _SHARING.issuperset(found.words)
+    return _count(found, found["tool"].name, firm) + _count(whole, None, firm=False)
 
 
 def _sum_of_rounds(found: Found) -> list[Statement]:
@@ -110,7 +94,7 @@ def _of_each_tool(found: Found) -> list[Statement]:
 
 
 def _of_named_tool(found: Found) -> list[Statement]:
-    if _counts_an_outcome(found):
+    if _counts_an_outcome(found) or found.sentence.words[: found.first][-2:] == ["all", "but"]:
         return []
     # In "`a` and `b` five times", the count may be of both together.
     sentence = found.sentence
@@ -120,8 +104,20 @@ def _of_named_tool(found: Found) -> list[Statement]:
     is_shared = (follows_a_tool and found.words[0] == "TOOL") or (
         precedes_a_tool and found.words[-1] == "TOOL"
     )
-    firm = found["tool"].word == "TOOL" and not is_shared and not _opens_a_generality(found)
+    is_doubtful = is_shared or _counts_its_deeds(found) or _opens_a_generality(found)
+    firm = found["tool"].word == "TOOL" and not is_doubtful
     return _count(found, found["tool"].name, firm)
+
+
+def _counts_its_deeds(found: Found) -> bool:
+    """As in "`a` twice printed a warning", "`a` made 2 calls to git", "`a` was ten times…"."""
+    said = found.words
+    return (
+        (said[-1] == "times" and _is_past(found.next))
+        or (said[-1] == "requests" and said[0] == "TOOL" and found.next in ("for", "to"))
+        or said[:2] in (["TOOL", "made"], ["TOOL", "issued"])
+        or said == ["TOOL", "was", "N", "times"]
+    )
 
 
 def _opens_a_generality(found: Found) -> bool:
@@ -137,7 +133,10 @@ def _is_past(verb: str) -> bool:
 
 def _of_remote_tool(found: Found) -> list[Statement]:
     tool = found["tool"].name if "tool" in found else found.tool_before
-    return _count(found, tool, firm=False) if tool else []
+    counts_an_outcome = not _OUTCOMES.isdisjoint(found.words) and found.words.count("N") < 2
+    if not tool or counts_an_outcome or not _NOT_A_COUNT.isdisjoint(found.words):
+        return []
+    return _count(found, tool, firm=False)
 
 
 def _of_one_call(found: Found) -> list[Statement]:
@@ -155,6 +154,8 @@ def _of_one_call(found: Found) -> list[Statement]:
 
 def _counts_an_outcome(found: Found) -> bool:
     """As "two `check_file` calls failed" does, where "the two calls failed" counts both."""
+    if found.words[-3:] == ["out", "of", "N"]:
+        return False
     following = found.sentence.word(found.after + (found.next in ("was", "were")))
     said = found.words if found.previous in _DEFINITE else [*found.words, following]
     return not _OUTCOMES.isdisjoint(said)
@@ -169,11 +170,16 @@ def _of_unnamed_tool(found: Found) -> list[Statement]:
         return []
     if "server" in found or "sent" in found:
         return _count(found, None)
+    if found["noun"].word not in ("calls", "checks") and not (named or "server" in found.lead):
+        return []
     if found["noun"].word == "checks":
         tool = named or context.vocabulary.file_checker
         is_of_the_loop = found.previous in ("the", "all") or "server" in sentence.has
         return _count(found, tool, firm=False) if tool and is_of_the_loop else []
     if found.previous in _ORDINALS:
+        return []
+    # "One call of 14 s" singles one out.
+    if found["count"].high == 1 and found.next == "of":
         return []
     if named and found.previous in (":", ",", "OPEN") and len(set(sentence.tools)) == 1:
         return _count(found, named, firm=found.previous != "," or "tail" in found)
@@ -196,7 +202,8 @@ def _count(found: Found, tool: str | None, firm: bool = True) -> list[Statement]
     # A rate ("up to 30 calls a day") and a rule ("is called twice") need not have been reached.
     spread = found.next in ("on", "for") and found.sentence.word(found.after + 1) in _RATES - {"a"}
     is_rate = found.next in _RATES or spread
-    is_open = is_rate or "more" in found or found.words[-1] == "more" or found.next == "again"
+    is_added = found.previous in _ADDED or "another" in found.words or found.next == "again"
+    is_open = is_rate or is_added or "more" in found or found.words[-1] == "more"
     is_whole = "only" in found or "tail" in found or count.high == 0 or "only" in found.lead[-1:]
     return state(
         found,

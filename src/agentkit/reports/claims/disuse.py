@@ -9,7 +9,8 @@ from agentkit.reports.claims.sentence import Found, Sentence
 from agentkit.reports.claims.statement import Statement
 
 _CUES = words(
-    "no not never none neither nor unused untouched uncalled idle nothing only alone sole"
+    "no not never none neither nor unused untouched uncalled idle nothing only alone sole just "
+    "without exclusively solely purely tool that itself own"
 )
 
 # What is `weak` speaks of need, and mostly of the need of one step.
@@ -18,41 +19,84 @@ _USE = """(call | called | use | used | run | ran | invoke | invoked | try | tri
     | reach for | reached for | (<weak> (need | needed) (to (call | use))?))"""
 _LISTED = f"(the? {TOOLS} (tools | tool | ,? and the WORD{{1,2}} tools)?)"
 _EVER = "(once | ever | even | N times)?"
-_AT_HAND = f"({BE} (available | offered | loaded | there | listed) ,? (but | and) | {BE})?"
+_AT_HAND = f"({BE} (available | offered | loaded | there | listed) ,? (but | and) | {BE} | :)?"
 _UNUSED = (
-    phrase(f"{_LISTED} CLOSE? {_AT_HAND} (has | have | had)? (not | never) {_EVER} been? {_USED}"),
     phrase(
-        f"""{_LISTED} CLOSE? ((went | stayed | remained | sat | : | {_AT_HAND}) WORD?
+        f"""{_LISTED} (CLOSE | , (?= {BE}))? {_AT_HAND} (has | have | had)? (not | never)
+            {_EVER} been? {_USED}"""
+    ),
+    phrase(
+        f"""{_LISTED} CLOSE? ((went | stayed | remained | sat | : | {_AT_HAND}) (both | all)? WORD?
             (unused | untouched | uncalled | idle (?= {BREAK}))
             | (saw | got | received | had | :) no (use | {CALLS})
-            | (<weak> had nothing to do | never came up))"""
+            | (<weak> had nothing to do | never came up | did not come up))"""
     ),
     phrase(
         f"((did | have | had) not | never) {_EVER} {_USE} either? {_LISTED} (?! N | only | just)"
     ),
     phrase(f"(neither | none of) {_LISTED} {BE} ever? {_USED} | (used | called) neither {_LISTED}"),
     phrase(
-        f"no {_LISTED} (, no TOOL)* {CALLS}? ({BE} ever? {_USED} | at all | (?= {BREAK} | and no))"
+        f"""no {_LISTED} ((, | ,? and) no TOOL)* {CALLS}?
+            ({BE} ever? {_USED} | at all | (?= {BREAK} | and no))"""
     ),
     phrase(
         f"""no ({CALLS} (to | of) | use of
             | (<weak> need for | (need | reason | occasion) to (call | use)))
             {_LISTED} ({BE} made)?"""
     ),
-    phrase(f"at no (point | time) ({BE} {_LISTED} {CALLED} | did (i | we) {_USE} {_LISTED})"),
-    phrase(f"(unused | (not | never) (used | called)) tools? : {_LISTED}"),
+    phrase(
+        f"""(at no (point | time) | not (once | N times))
+            ({BE} {_LISTED} {CALLED} | did (i | we) {_USE} {_LISTED})"""
+    ),
+    phrase(
+        f"""(unused | untouched | (not | never) (used | called)) tools?
+            (at all | here | this (session | time))? : {_LISTED}"""
+    ),
+)
+# These are as often said of one step, or of something other than calling.
+_USING = """(call | called | calling | use | used | using | run | running | invoke | invoked
+    | invoking | try | tried | trying | touch | touched | need | needed | reach | reached
+    | reaching | bother | bothered | resort | resorted | turn | turned | occasion | reason | cause
+    | exercise | exercised | consult | consulted | required)"""
+_IS_OVER = f"(?= {BREAK} | at all | for it | for them | here | in | and | because | since | as)"
+_SEEMS_UNUSED = (
+    phrase(f"(not | never | no | nothing) WORD{{0,4}} {_USING} (for | to | with | of)? {_LISTED}"),
+    phrase(f"unused {_LISTED} | WORD without {_USING}? {_LISTED}"),
+    phrase(
+        f"{_LISTED} CLOSE? (WORD | ,){{0,4}} (not | never | no) WORD{{0,3}} {_USING} {_IS_OVER}"
+    ),
+    phrase(f"{_LISTED} CLOSE? (WORD | ,){{0,8}} (unused | untouched | uncalled)"),
+    phrase(
+        f"TOOL {BE} (the | a) (N | only)? tool (that | which)? (i | we) (never | did not) {_USING}"
+    ),
+    phrase(f"(nothing | no (work | job | role | place | call)) for {_LISTED}"),
 )
 _SERVER = "(mcp | agda-mcp | server)"
 _NOTHING_USED = phrase(
     f"""no {_SERVER}{{1,2}} (tools | tool | tool? {CALLS}) ({BE} {CALLED} | (?= {BREAK} | at all))
       | no (tools | tool | {CALLS}) {BE} {CALLED}
       | none of the {_SERVER}? server's? tools {BE} {CALLED}
-      | (the {_SERVER}? server | agda-mcp) ({BE} (not | never) {CALLED} | went unused)
-      | (never | did not) (call | called | use | used) (the {_SERVER}? server | agda-mcp)"""
+      | (the {_SERVER}? server | agda-mcp | the {_SERVER} server's? tools | the server's tools)
+        ({BE} (WORD ,? (but | and))? (not | never) {CALLED} | went? unused)
+      | no tool? {CALLS} ({BE} made | went)? to the {_SERVER}? server
+      | ((never | did not) {_USE} (any of)? | {CALLED} none of)
+        (the {_SERVER}? (server | server's? tools) | agda-mcp)
+      | (managed | did | worked) without the {_SERVER}? server
+      | {CALLED} no {_SERVER}{{0,2}} (tools | tool? {CALLS}) (?= {BREAK} | at all)"""
 )
 _NOTHING_ELSE = phrase(
-    f"""(no other {_SERVER}? (tool | tools | {CALLS}) | nothing else) ({BE} {CALLED})? (?= {BREAK})
-      | TOOL (only | alone) (?= , | : | END)"""
+    f"""(no (other | further) {_SERVER}? (tool | tools | {CALLS}) | no others
+            | nothing (else | more)
+            | none (of the (others | rest) | (to | of) any other tool?) | not any other tool
+            | that was (all | it))
+        ({BE}? ({CALLED} | needed | touched | involved) | got any)? (at all)? (?= {BREAK})
+      | TOOL (only | alone | exclusively | by itself | on its own)
+        (?= , | : | OPEN | DASH | END)
+      | (only | just | solely | purely | exclusively | nothing but) TOOL ({BE} {CALLED})?
+        (?= , | : | OPEN | DASH | N)
+      | (TOOL {BE} | , | OPEN | and it was) (the | my) ((only | sole) (tool | N) | N tool)
+        ((i | we)? {_USED})?
+      | the (only | sole) tool ((i | we)? (called | used | needed))? {BE} TOOL"""
 )
 _ONLY_THESE = phrase(
     f"""only {TOOLS} {BE} (called | used)
@@ -71,12 +115,22 @@ def disuse_statements(sentence: Sentence, counts: Sequence[Statement]) -> Iterat
         for found in sentence.find(*_UNUSED):
             yield from _zeros(found, [tool for tool in found.tools if tool not in seen])
             seen.update(found.tools)
+        seen.update(each.tool for each in counts if each.tool)
+        for found in sentence.find(*_SEEMS_UNUSED):
+            for tool in (tool for tool in found.tools if tool not in seen):
+                yield from state(found, "calls", tool, False, low=0, high=0)
+            seen.update(found.tools)
         yield from _no_others(sentence, counts)
-    elif sentence.context.lists_tools and sentence.words == ["none"]:
+    elif sentence.context.lists_tools and _says_just_none(sentence):
         yield from _zeros(Found(sentence, 0, 1, {}), [None])
     else:
         for found in sentence.find(_NOTHING_USED):
             yield from _zeros(found, [None])
+
+
+def _says_just_none(sentence: Sentence) -> bool:
+    opening = Found(sentence, 0, 1, {})
+    return opening.words == ["none"] and opening.around <= {"none", "at", "all", "this", "time"}
 
 
 def _zeros(found: Found, tools: Sequence[str | None]) -> Iterator[Statement]:
@@ -96,7 +150,7 @@ def _no_others(sentence: Sentence, counts: Sequence[Statement]) -> Iterator[Stat
     exact = [each for each in counts if each.tool and each.low == each.high]
     if exact and sorted(each.tool or "" for each in exact) == sorted(sentence.tools):
         number = sum(each.low for each in exact)
-        for found in sentence.find(_NOTHING_ELSE):
+        if found := next(sentence.find(_NOTHING_ELSE), None):
             yield from state(
                 found,
                 "calls",
@@ -107,6 +161,8 @@ def _no_others(sentence: Sentence, counts: Sequence[Statement]) -> Iterator[Stat
                 approximate=any(each.approximate for each in exact),
                 total=covers_the_session(found),
             )
+            if covers_the_session(found):
+                return
     if is_whole_list and not {"only", "sole"}.isdisjoint(sentence.has):
         others = [tool for tool in sentence.context.vocabulary.called if tool not in sentence.tools]
         for found in sentence.find(_ONLY_THESE):

@@ -1,6 +1,7 @@
 """Statements of how long calls took."""
 
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
 from agentkit.reports.claims.assertion import state
 from agentkit.reports.claims.phrases import BREAK, USES, phrase, words
@@ -13,7 +14,7 @@ _ENDED = """(ran | returned | replied | answered | responded | finished | comple
     | passed | failed | succeeded | refused | died | was killed | timed out | crashed)"""
 _DIRECT = phrase(
     f"""(<tool> TOOL) ({USES} | answers)? (<where> (on | of | for) (WORD | CODE){{1,5}})? {_ADVERB}
-        (took | cost | lasted | averaged | needed | ran for | was
+        (<never> never)? (took | cost | lasted | averaged | needed | ran for | was
         | {_ENDED} (green | red)? (in | after))
         {_ADVERB} (<time> TIME)"""
 )
@@ -23,15 +24,24 @@ _STANDS_ALONE = phrase(f"TIME (?= {BREAK} | each | per | apiece | a (call | chec
 _BEFORE_A_TIME = words(
     "END , : OPEN and took taking takes cost costs costing lasted averaged averaging in after at "
     "of is was were to each ranged ranging waited median mean average typically usually longest "
-    "slowest responded answered returned replied finished stayed"
+    "slowest responded answered returned replied finished stayed TOOL for needed needing spent "
+    "ran running reached hit only just back lasting landed clocked DASH being them"
 )
+_BEFORE_AN_ATTRIBUTE = words("a an the every its my this that by")
+_OF_A_TOOL = phrase(
+    f"TIME (TOOL | (cold | warm)? {USES} | (for | on | per) (the | a | each | N)? WORD? TOOL)"
+)
+# After a duration, what follows one of these says what the call did in that time.
+_CIRCUMSTANCES = words("to after including with when once before")
 # After a duration, one of these makes it a difference or a point in time.
-_AFTER_ANOTHER_TIME = words("longer more less faster slower later earlier ago apart into")
+_AFTER_ANOTHER_TIME = words(
+    "longer more less faster slower later earlier ago apart into old before"
+)
 _OTHER_PROGRAMS = words("gate gate's MAKE shell agda command cli command-line profile profiler")
 # Beside one of these, a duration is of something other than a call.
 _OTHER_CLOCKS = _OTHER_PROGRAMS | words(
     "load loading loads startup start-up timeout limit cap deadline budget profiling cpu session "
-    "build rebuild ci editing reading writing thinking waiting hand idle default deserialization by"
+    "build rebuild ci editing reading writing thinking waiting hand idle default deserialization"
 )
 _OF_A_CALL = words(
     "call calls call's answer answers answered query queries each per median slowest longest "
@@ -44,6 +54,9 @@ _SENSES: dict[Sense, frozenset[str]] = {
     "typical": words("typical typically usually median mean average averaged averaging most"),
     "each": words("each every per all always apiece"),
 }
+_WORK_OF_A_CALL = words(
+    "load check answer reply respond return finish complete run come type-check"
+)
 _UNIVERSAL = words("every each all slowest longest")
 _TALLY = words(
     ", : OPEN N times and each green red both all accepted rejected at in took taking "
@@ -60,8 +73,8 @@ def duration_statements(sentence: Sentence, counts: Sequence[Statement]) -> Iter
         if found.next in _AFTER_ANOTHER_TIME:
             continue
         whole = direct.get(found.after)
-        if whole and whole.previous == "no":
-            yield from _ceiling(whole.widened(before=1))
+        if whole and (whole.previous == "no" or "never" in whole):
+            yield from _ceiling(whole.widened(before="never" not in whole))
         elif whole:
             # "Every call took…" and "the slowest took…" speak of all, unless something narrows it.
             total = whole.previous in _UNIVERSAL and covers_the_session(whole.widened(before=1))
@@ -77,7 +90,10 @@ def _is_plain(found: Found) -> bool:
     before = found.sentence.tokens[found.segment[0] : found.first]
     is_plural = any(token.word == "N" and token.high != 1 for token in before)
     is_on_something = "where" not in found or found["where"].word == "on"
-    return is_on_something and found.next != "of" and not (is_plural and found.lead[0] != "the")
+    # "Five minutes to learn" is the author's time; "40 s to load" is the call's.
+    purpose = found.sentence.word(found.after + 1) if found.next == "to" else None
+    is_of_the_call = found.next != "of" and (purpose is None or purpose in _WORK_OF_A_CALL)
+    return is_on_something and is_of_the_call and not (is_plural and found.lead[0] != "the")
 
 
 def _ceiling(found: Found) -> list[Statement]:
@@ -101,7 +117,18 @@ def _tool_of(found: Found) -> str | None:
     """The tool that a duration seems to belong to, where no verb joins the two."""
     sentence, around = found.sentence, found.around
     is_of_other_code = "CODE" in around and "TOOL" not in around
-    if found.previous not in _BEFORE_A_TIME or is_of_other_code or around & _OTHER_CLOCKS:
+    is_a_part = found.next == "of" and found.sentence.word(found.after + 1) in (
+        "which",
+        "it",
+        "that",
+    )
+    if is_a_part or is_of_other_code or _is_of_another_clock(found):
+        return None
+    attached = next((each for each in sentence.find(_OF_A_TOOL) if each.first == found.first), None)
+    if attached and attached.tools:
+        return attached.tools[0]
+    is_beside_a_tool = "TOOL" in around and found.previous not in _BEFORE_AN_ATTRIBUTE
+    if not (attached or is_beside_a_tool or found.previous in _BEFORE_A_TIME):
         return None
     first, after = found.segment
     if "TOOL" not in around and any(
@@ -118,6 +145,12 @@ def _tool_of(found: Found) -> str | None:
     if not is_of_a_call or not _OTHER_PROGRAMS.isdisjoint(sentence.words[: found.after]):
         return None
     return next(iter(sentence.tools), sentence.context.topic)
+
+
+def _is_of_another_clock(found: Found) -> bool:
+    rest = found.sentence.words[found.after : found.segment[1]]
+    near = (*found.lead, *takewhile(lambda word: word not in _CIRCUMSTANCES, rest))
+    return bool(found.around & _OTHER_PROGRAMS) or not _OTHER_CLOCKS.isdisjoint(near)
 
 
 def _is_in_a_tally(found: Found, counts: Sequence[Statement]) -> bool:

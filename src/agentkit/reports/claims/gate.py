@@ -9,18 +9,21 @@ from agentkit.reports.claims.statement import Statement
 from agentkit.reports.claims.vocabulary import runs_the_gate
 
 _WHOLE = "(whole-library | whole-project | full-library | library-wide | project-wide | acceptance)"
-_SUBJECT = f"""(<subject> gate | gates | MAKE | TOOL | {_WHOLE} (check | build | command))
+_SUBJECT = f"""(<subject> gate | gates | MAKE | TOOL | ({_WHOLE} | full) (check | build | command))
     (run | runs | call)? (OPEN (WORD | MAKE | CODE | N | TIME | ,){{1,10}} CLOSE
     | , MAKE , | MAKE | (on | of)? (all | the)? N modules)?"""
 _ADVERB = "(then | also | finally | still | now | again | itself | eventually | both | all)?"
 _TURNED = f"""({BE} | has | had | went | came back | stayed | remained | finished | ended | ran
     | turned | returned | reported | :)?"""
-_PASSED = "(<passed> passed | passes | passing | succeeded | succeeds | green | clean | exit0)"
-_FAILED = "(<failed> failed | fails | failing | red | timed out | EXIT)"
+_PASSED = (
+    "(<passed> passed | passes | passing | succeeded | succeeds | green | clean | exit0 | success)"
+)
+_FAILED = """(<failed> failed | fails | failing | red | timed out | errored | died | crashed
+    | EXIT)"""
 _NOT_PASSED = f"""(<denied> (did | does | {BE} | has | had) not | never) yet? (go | come back)?
     (pass | passed | passing | succeed | succeeded | green)"""
 # "`check_project` passed `--safe` to Agda" has an object.
-_NO_OBJECT = "(?! to | CODE | QUOTE | its | the | a | an | over | through)"
+_NO_OBJECT = "(?! to | CODE | QUOTE | its | the | a | an | over | through | N (?! times | modules))"
 
 _DIRECT = phrase(
     f"""{_SUBJECT} {_ADVERB} ({_TURNED} {_ADVERB} ({_PASSED} | {_FAILED}) | {_NOT_PASSED})
@@ -34,20 +37,34 @@ _INVERTED = phrase(
 # "Final gate: `make check` on a clean tree, 302 modules, exit 0."
 _DISTANT = phrase(
     f"""(<subject> gate | gates | MAKE | TOOL)
-        (<between> (WORD | MAKE | N | TIME | EXIT | , | : | OPEN){{0,24}}?)
-        (, | : | OPEN | and | but) (it | which)? (then | both | all)? (was | went | came back)?
-        (<passed> exit0 | green | passed) (?= {BREAK} | in | on | with | and | at)"""
+        (<between> (WORD | MAKE | N | TIME | EXIT | , | : CODE? | OPEN){{0,24}}?)
+        (, | : | OPEN | and | but | with (?= EXIT | exit0)) (it | which)?
+        (then | both | all | each)? (was | went | came back | gave | returned)?
+        ((<passed> exit0 | green | passed | passing | succeeded | successful | clean)
+            | red | failed | EXIT)
+        (?= {BREAK} | in | on | with | and | at | after | both | each | every)"""
+)
+# "The gate came out green": any few words, so long as none denies the verdict.
+_NEARBY = phrase(
+    f"""(<subject> gate | MAKE | TOOL)
+        (<between> ((?! not | never | no | to | be | as) WORD){{0,4}}?)
+        (<passed> green | exit0 | passed | succeeded | holds | held)
+        (?= {BREAK} | in | on | with | and | at | after)"""
+)
+_OF_THE_WORK = phrase(
+    "(<subject> gate | MAKE) ((<passed> accepted) | rejected) (the | my | our | it)"
 )
 _LIBRARY_CHECKS = phrase(
     f"""(whole | entire | full) (<subject> library | project) (now | still)?
         (<passed> type-checks | typechecks | checks | builds | type-checked)
-        (?= {BREAK} | with | again)"""
+        (?= {BREAK} | with | again | cleanly | too)"""
 )
 
 _SUBJECTS = words("gate gates MAKE TOOL check build command library project")
 _VERDICTS = words(
-    "passed passes pass passing succeed succeeded succeeds green clean exit0 failed fails failing "
-    "red timed EXIT type-checks typechecks type-checked checks builds"
+    "passed passes pass passing succeed succeeded succeeds success successful green clean exit0 "
+    "failed fails failing red timed errored died crashed holds held accepted rejected EXIT "
+    "type-checks typechecks type-checked checks builds"
 )
 # Words that may stand before "gate" without naming a particular one.
 _UNNAMING = words(
@@ -79,7 +96,9 @@ def gate_statements(sentence: Sentence) -> Iterator[Statement]:
         return
     ends: set[int] = set()
     verdicts: set[tuple[int, bool]] = set()
-    for found in sentence.find(_DIRECT, _INVERTED, _DISTANT, _LIBRARY_CHECKS):
+    for found in sentence.find(
+        _DIRECT, _INVERTED, _DISTANT, _NEARBY, _OF_THE_WORK, _LIBRARY_CHECKS
+    ):
         # "The gate passed, exit 0" is one claim; "the gate failed, then passed" is two.
         verdict = (found["subject"].start, "passed" in found)
         if found.after not in ends and verdict not in verdicts and (statements := _read(found)):
@@ -95,6 +114,7 @@ def _read(found: Found) -> list[Statement]:
         return []
     # The further the verdict stands from the gate, the likelier it is another thing's.
     is_near = _LISTING.issuperset(token.word for token in found.groups.get("between", ()))
+    is_near = is_near and found.words[-1] not in ("holds", "held")
     passed = int("passed" in found)
     total = _EARLIER.isdisjoint(found.sentence.has) and found.sentence.word(0) not in _SETTINGS
     return state(

@@ -8,8 +8,9 @@ from agentkit.reports.claims.tokens import Token
 from agentkit.reports.claims.vocabulary import Vocabulary
 
 _LEXEME = re.compile(
-    r"""(?P<exit>\bexit(?:ed|s)?(?:\s+with)?(?:\s+(?:code|status))?\s+`?(?:-?\d{1,3}|zero)\b`?)
-      | (?P<word>x(?=\d) | [^\W\d]\w*(?:[.'’/-]\w+)*)
+    r"""(?P<about>\b(?:approx|ca)\.)
+      | (?P<exit>\bexit(?:ed|s)?(?:\s+with)?(?:\s+(?:code|status))?\s+`?(?:-?\d{1,3}|zero)\b`?)
+      | (?P<word>x(?=\d) | (?<=\d)[hm](?=\d) | [^\W\d]\w*(?:[.'’/-]\w+)*)
       | (?P<code>`[^`]*`)
       | (?P<label>[#§]\s?\d+ | \d{4}-\d\d-\d\d | \d+(?:\.\d+){2,} | \d+[:/]\d+ | \d{10,}
           | (?:(?<=in[ ])|(?<=since[ ]))20\d\d\b)
@@ -37,7 +38,7 @@ _REPEATS = {"once": 1, "twice": 2, "thrice": 3}
 # "Once" also opens a clause ("once loaded"). It counts only before a mark or one of these.
 _AFTER_ONCE = re.compile(
     r"\s*(?:$|[^\w\s`]|(?:on|to|for|with|in|at|and|as|but|more|each|per|only|against|after|before"
-    r"|because|by|from|during|when|while)\b)",
+    r"|because|by|from|during|when|while|too|early|late|near|just|so|via|through|then|again)\b)",
     re.IGNORECASE,
 )
 _SUCCESS = re.compile(r"\W?(?:success|ok)\W{1,4}(true|false)")
@@ -58,12 +59,16 @@ def tokenize(text: str, start: int, end: int, vocabulary: Vocabulary) -> list[To
     for match in _LEXEME.finditer(text, start, end):
         kind, lexeme, span = match.lastgroup, match[0].lower(), match.span()
         if kind == "word":
-            if lexeme.isalpha() and lexeme not in NUMBER_WORDS and lexeme not in _REPEATS:
+            if lexeme == "m" and text[span[1] : span[1] + 1].isdigit():
+                tokens.append(Token("min", *span))
+            elif lexeme.isalpha() and lexeme not in NUMBER_WORDS and lexeme not in _REPEATS:
                 tokens.append(Token(lexeme, *span))
             elif lexeme == "once" and not _counts_once(text, tokens, span[1], end):
                 tokens.append(Token("once", *span))
             else:
                 tokens += _word(lexeme.replace("’", "'"), span, vocabulary)
+        elif kind == "about":
+            tokens.append(Token("about", *span))
         elif kind == "mark":
             tokens.append(Token(_MARKS.get(lexeme, "MARK"), *span))
         elif kind == "code":
@@ -88,6 +93,8 @@ def _word(word: str, span: tuple[int, int], vocabulary: Vocabulary) -> list[Toke
         return [Token("N", *span, low=_REPEATS[word], high=_REPEATS[word]), Token("times", *span)]
     if word in NUMBER_WORDS:
         return [Token("N", *span, word, NUMBER_WORDS[word], NUMBER_WORDS[word], step=1)]
+    if word in ("sub-second", "subsecond"):
+        return [Token("TIME", *span, low=0, high=1, step=1)]
     if word.endswith("n't"):
         return [Token(_AUXILIARIES.get(word, word[:-3]), *span), Token("not", *span)]
     if word.endswith(("'d", "'ll")):

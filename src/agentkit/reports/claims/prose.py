@@ -8,6 +8,7 @@ from agentkit.reports.claims.disuse import disuse_statements
 from agentkit.reports.claims.durations import duration_statements
 from agentkit.reports.claims.failures import failure_statements
 from agentkit.reports.claims.gate import gate_statements
+from agentkit.reports.claims.idioms import in_plain_words
 from agentkit.reports.claims.lexing import tokenize
 from agentkit.reports.claims.scope import note_turns
 from agentkit.reports.claims.sentence import Context, Sentence
@@ -21,7 +22,7 @@ _SENTENCE = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 # A sentence with none of these, and no tool's name, makes no claim. Most sentences have none.
-_CUES = ("_", "call", "gate", "check", "tool", "server", "mcp", "none", "took", "build")
+_CUES = ("_", "call", "gate", "check", "tool", "server", "mcp", "none", "took", "build", "librar")
 
 
 def prose_statements(text: str, context: Context) -> list[Statement]:
@@ -36,7 +37,8 @@ def prose_statements(text: str, context: Context) -> list[Statement]:
         )
         if is_readable and any(cue in lowered for cue in cues):
             sentence = Sentence(tokenize(text, *match.span(), context.vocabulary), context)
-            statements += sorted(_statements(sentence), key=lambda each: each.start)
+            found = _statements(in_plain_words(sentence))
+            statements += sorted(found, key=lambda each: each.start)
             context.topic = sentence.tools[-1] if sentence.tools else context.topic
         note_turns(lowered, context)
     return statements

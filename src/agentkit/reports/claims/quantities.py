@@ -22,7 +22,7 @@ _UNITS = {
     **dict.fromkeys(("ms", "msec", "millisecond", "milliseconds"), 0.001),
     **dict.fromkeys(("s", "sec", "secs", "second", "seconds"), 1.0),
     **dict.fromkeys(("min", "mins", "minute", "minutes"), 60.0),
-    **dict.fromkeys(("h", "hour", "hours"), 3600.0),
+    **dict.fromkeys(("h", "hr", "hrs", "hour", "hours"), 3600.0),
 }
 # The longest first, so that "no more than" is not read as "more than".
 _HEDGES = {
@@ -33,8 +33,9 @@ _HEDGES = {
     **dict.fromkeys(("close to", "just under", "something like"), "about"),
     **dict.fromkeys(("about", "around", "roughly", "approximately", "approx", "some"), "about"),
     **dict.fromkeys(("nearly", "almost", "circa"), "about"),
-    "over": "lower",
-    **dict.fromkeys(("under", "below", "within"), "upper"),
+    **dict.fromkeys(("in excess of", "north of", "over", "above", "beyond"), "lower"),
+    **dict.fromkeys(("exceeded", "exceeding", "topped", "past"), "lower"),
+    **dict.fromkeys(("under", "below", "within", "inside", "inside of"), "upper"),
     "exactly": "",
     "precisely": "",
 }
@@ -43,6 +44,7 @@ _NAMING = words(
     "line lines column columns issue request pr version agda lean adr step phase day round "
     "section chapter lemma theorem port number call attempt level"
 )
+_AFTER_A_LIST = {"", "CLOSE", ";", ",", "respectively"}
 
 
 def gather_quantities(tokens: list[Token]) -> list[Token]:
@@ -62,6 +64,8 @@ def gather_quantities(tokens: list[Token]) -> list[Token]:
         at = _absorb_following(tokens, at)
         if token.word == "TIME":
             _absorb_list(gathered, token)
+            if _word(tokens, at) in _AFTER_A_LIST:
+                _absorb_times(gathered, token)
         _absorb_hedge(gathered, token)
         gathered.append(token)
     return gathered
@@ -75,18 +79,21 @@ def _spell_article(tokens: list[Token], at: int) -> int:
     """Turns "a single", "a dozen", "a minute" and "half a second" to numbers. Gives their place."""
     token, following = tokens[at], _word(tokens, at + 1)
     if token.word == "half":
+        if following == "a" and at + 2 < len(tokens) and tokens[at + 2].name == "dozen":
+            tokens[at + 2] = Token("N", token.start, tokens[at + 2].end, "", 6, 6, approximate=True)
+            return at + 2
         if following not in ("a", "an") or tokens[_spell_article(tokens, at + 1)].name != "one":
             return at
         whole = tokens[at + 1]
         whole.low = whole.high = whole.step = 0.5
         whole.start = token.start
         return at + 1
-    if following == "couple" and _word(tokens, at + 2) == "of":
+    if following in ("couple", "pair") and _word(tokens, at + 2) == "of":
         tokens[at + 2] = Token(
-            "N", token.start, tokens[at + 2].end, low=2, high=2, approximate=True
+            "N", token.start, tokens[at + 2].end, low=2, high=2, approximate=following == "couple"
         )
         return at + 2
-    if following == "single":
+    if following in ("single", "lone", "solitary"):
         tokens[at + 1] = Token("N", token.start, tokens[at + 1].end, low=1, high=1)
         return at + 1
     # "A second call" is an ordinal; "in a second" and "under a second" are durations.
@@ -140,6 +147,8 @@ def _absorb_figure(tokens: list[Token], at: int) -> int:
         at += 1
         if more.name == "hundred" and _word(tokens, at) == "and" and _word(tokens, at + 1) == "N":
             at += 1
+    # "A 75-second wait".
+    at += _word(tokens, at) == "DASH" and _word(tokens, at + 1) in _UNITS
     if (unit := _word(tokens, at)) not in _UNITS:
         return at
     _give_unit(figure, _UNITS[unit])
@@ -178,6 +187,20 @@ def _absorb_list(before: list[Token], last: Token) -> None:
     del before[-size:]
 
 
+def _absorb_times(before: list[Token], last: Token) -> None:
+    """ "1.2 s, 0.9 s and 2.2 s" is one range. "3 s, 2 s" alone may be a time and a part of it."""
+    size = 0
+    while len(before) >= size + 2 and before[-size - 1].word in (",", "and"):
+        if before[-size - 2].word != "TIME" or before[-size - 2].high is None:
+            break
+        size += 2
+    if size > 2 or (size and before[-1].word == "and"):
+        items = [*before[-size::2], last]
+        last.start, last.low = items[0].start, min(each.low for each in items)
+        last.high = max(each.high or each.low for each in items)
+        del before[-size:]
+
+
 def _absorb_hedge(before: list[Token], token: Token) -> None:
     if before and before[-1].word in ("between", "from") and token.low != token.high:
         token.start = before.pop().start
@@ -194,6 +217,6 @@ def _absorb_hedge(before: list[Token], token: Token) -> None:
             token.approximate = True
         elif hedge == "lower":
             token.high = None
-        elif hedge == "upper":
+        elif hedge == "upper" and token.low == token.high:
             token.low = 0
         return

@@ -10,7 +10,7 @@ _NEUTRAL = words(
     "i we the this our my session agent work whole entire in during throughout for over across "
     "at all total overall altogether a of to there was were had have has made make used use needed "
     "took ran called call calls went and also either ever even really actually simply just only "
-    "here today tool tools server mcp agda-mcp answered N times"
+    "any point time here today tool tools server mcp agda-mcp answered N times"
 )
 _OPENERS = words(
     "for on in at after before during while when whenever once until from by since within inside "

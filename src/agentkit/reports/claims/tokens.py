@@ -23,3 +23,5 @@ class Token:
     approximate: bool = False
     step: float = 0
     """The unit of a figure's last digit."""
+    is_idiom: bool = False
+    """`word` was put for other words, which may not mean quite that."""
