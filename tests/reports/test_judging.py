@@ -127,6 +127,20 @@ def test_an_unanswered_call_may_have_been_anything():
         assert statuses(sentence, run) == [UNVERIFIED]
 
 
+def test_an_open_call_may_have_been_the_one_failure():
+    log = [*calls("check_file", 2, "rejected"), *calls("check_file", 1, "unknown")]
+    assert statuses("Only one `check_file` call failed.", calls_run(log)) == [UNVERIFIED]
+
+
+@pytest.mark.parametrize(
+    ("witness", "status"), [("transcript", UNVERIFIED), ("recorder", CONTRADICTED)]
+)
+def test_an_open_call_that_no_server_saw_may_have_been_denied(witness, status):
+    waiting = calls("check_file", 1, "unknown", reason="unanswered", seen_by=(witness,))
+    run = calls_run([*calls("check_file", 2), *waiting])
+    assert statuses("`check_file` was called only twice.", run) == [status]
+
+
 def test_a_denied_attempt_may_be_counted_as_a_call():
     denied = OtherUse(key="k", tool="type_of", server="agda", stopped="denied")
     run = calls_run(LOG, others=(denied,))

@@ -13,7 +13,7 @@ from markdown_it.token import Token
 _OPERATOR = re.compile(
     r"(?<![\w.,!?`)])_(?:(?:[^\sA-Za-z0-9`_][^\s`_]{0,20}_)+|(?=[^\w\x00-\x7f“‘]|\]))"
 )
-_LEADING_COMMENTS = re.compile(r"(?s)(?:\s*+<!--.*?-->)++")
+_LEADING_COMMENTS = re.compile(r"(?s)(?>(?:\s*+<!--.*?-->)+)")
 _CODE_SPAN = re.compile(r"(?s)(?<![`\\])(`++)(.{1,2000}?)(?<!`)\1(?!`)")
 
 

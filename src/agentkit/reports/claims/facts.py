@@ -11,6 +11,9 @@ from agentkit.runs.encoding import Run
 from agentkit.runs.receipt import Receipt
 from agentkit.terminal import counted
 
+# The witnesses that see a call arrive. A transcript also sees it wait for permission.
+AT_THE_SERVER = frozenset({"recorder", "server-log"})
+
 
 class Judgement(NamedTuple):
     status: Status

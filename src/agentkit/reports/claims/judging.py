@@ -2,11 +2,12 @@
 
 from collections import Counter
 
-from agentkit.reports.claims.facts import Facts, Judgement, calls_of
+from agentkit.reports.claims.facts import AT_THE_SERVER, Facts, Judgement, calls_of
 from agentkit.reports.claims.judging_durations import judge_duration
 from agentkit.reports.claims.judging_gates import judge_gate
 from agentkit.reports.claims.statement import APPROXIMATION, Statement
 from agentkit.reports.results import Status
+from agentkit.runs.calls import Call
 from agentkit.terminal import counted
 
 
@@ -43,6 +44,8 @@ def _calls(statement: Statement, facts: Facts) -> tuple[Status, str]:
 def _status_of_count(statement: Statement, facts: Facts) -> Status:
     calls, (low, high) = facts.calls(statement.tool), _count_bounds(statement)
     if len(calls) > high:
+        if len(calls) - sum(map(_may_await_permission, calls)) <= high:
+            return "unverified"
         # A session may have other servers, which "calls in all" need not include.
         by_server = Counter(call.server for call in calls).values()
         is_one_server = any(low <= number <= high for number in by_server)
@@ -51,6 +54,12 @@ def _status_of_count(statement: Statement, facts: Facts) -> Status:
         return "unverified" if facts.incomplete and statement.high is not None else "supported"
     is_possible = facts.incomplete or len(calls) + facts.denied(statement.tool) >= low
     return "unverified" if is_possible else "contradicted"
+
+
+def _may_await_permission(call: Call) -> bool:
+    """Open when its run was cited, and never seen at the server: it may have been denied since."""
+    is_open = (call.outcome, call.reason) == ("unknown", "unanswered")
+    return is_open and AT_THE_SERVER.isdisjoint(call.seen_by)
 
 
 def _failures(statement: Statement, facts: Facts) -> tuple[Status, str]:
@@ -87,4 +96,4 @@ def _status_of_some(statement: Statement, outcomes: Counter[str], facts: Facts) 
     if low > outcomes.total() - outcomes["ok"] + facts.denied(statement.tool):
         return "unverified" if facts.incomplete else "contradicted"
     is_understated = statement.total and min(readings - {0}, default=0) > high
-    return "contradicted" if is_understated else "unverified"
+    return "contradicted" if is_understated and not outcomes["unknown"] else "unverified"

@@ -3,7 +3,7 @@
 import statistics
 from collections.abc import Sequence
 
-from agentkit.reports.claims.facts import Facts, calls_of
+from agentkit.reports.claims.facts import AT_THE_SERVER, Facts, calls_of
 from agentkit.reports.claims.statement import APPROXIMATION, Statement
 from agentkit.reports.results import Status
 from agentkit.runs.calls import Call
@@ -12,8 +12,6 @@ from agentkit.runs.calls import Call
 CLOCK_SHARE, CLOCK_SECONDS = 0.1, 0.25
 # A duration is contradicted only if it is wrong by this factor, and by this much more.
 WRONG_FACTOR, WRONG_SECONDS = 2, 1
-
-_EXACT_CLOCKS = frozenset({"recorder", "server-log"})
 
 
 def judge_duration(statement: Statement, facts: Facts) -> tuple[Status, str]:
@@ -38,7 +36,7 @@ def judge_duration(statement: Statement, facts: Facts) -> tuple[Status, str]:
 
 def _were_timed_exactly(calls: Sequence[Call]) -> bool:
     """A transcript's clock also runs while a call waits for the user's permission."""
-    return all(not call.seen_by or _EXACT_CLOCKS.intersection(call.seen_by) for call in calls)
+    return all(not call.seen_by or AT_THE_SERVER.intersection(call.seen_by) for call in calls)
 
 
 def _figure(seconds: float) -> str:

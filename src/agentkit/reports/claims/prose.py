@@ -17,8 +17,8 @@ from agentkit.reports.claims.statement import Statement
 MAX_SENTENCE_CHARACTERS = 2000
 
 _SENTENCE = re.compile(
-    r"""(?: [^.!?`"“]++ | `[^`]*+` | "[^"]{0,400}+" | “[^”]{0,400}+” | [`"“] | [.!?](?=[^\s)])
-          | (?:(?<=\be\.g)|(?<=\bi\.e)|(?<=\bvs)|(?<=\bcf)|(?<=\bapprox))\. )++""",
+    r"""(?>(?: [^.!?`"“]++ | `[^`]*+` | "[^"]{0,400}+" | “[^”]{0,400}+” | [`"“] | [.!?](?=[^\s)])
+          | (?:(?<=\be\.g)|(?<=\bi\.e)|(?<=\bvs)|(?<=\bcf)|(?<=\bapprox)|(?<=\bca))\. )+)""",
     re.VERBOSE | re.IGNORECASE,
 )
 # A sentence with none of these, and no tool's name, makes no claim. Most sentences have none.

@@ -192,7 +192,7 @@ def _statement(item: Sentence, found: Found, tool: str | None) -> Statement:
     # In "12 (9 green plus 3 red)" the brackets split the count; in "12 (plus 1)" they add to it.
     additions = [each for each in item.find(_ADDITION) if each.first == found.after]
     if "OPEN" not in item.has:
-        additions += item.find(_SECOND_PLACE)
+        additions += (each for each in item.find(_SECOND_PLACE) if each.tokens[0] is count)
     # Calls that the author does not count may be in the log or not.
     for aside in (each for each in item.find(_SET_ASIDE) if each.first == found.after):
         return _add(statement, replace(statement, low=0, high=aside["count"].high))
