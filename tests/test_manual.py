@@ -9,6 +9,7 @@ from markdown_it import MarkdownIt
 from agentkit.project.settings import load_settings
 from scripts import write_references
 from tests.support.programs import ROOT
+from tests.support.repository import Repository
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 
@@ -63,3 +64,13 @@ def test_what_cannot_run_here_at_least_parses(page, tmp_path):
 def test_the_generated_references_are_current(name):
     written = (write_references.REFERENCE / name).read_text(encoding="utf-8")
     assert written == write_references.PAGES[name](), "run scripts/write_references.py"
+
+
+def test_the_manual_builds_strictly_with_this_projects_record(tmp_path):
+    project = Repository(ROOT)
+    environment = {"NO_MKDOCS_2_WARNING": "1"}
+    project.run("mkdocs", "build", "--strict", "--site-dir", tmp_path, env=environment, expect=0)
+    reports = {path.stem for path in ROOT.glob("reports/2*.md")}
+    assert reports
+    assert {path.name for path in tmp_path.glob("record/reports/2*")} == reports
+    project.agentkit("report", "check", "--strict")

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from agentkit.reports.adrs import ADR_CITATION, Adr
 from agentkit.runs.identity import GENERATED_RUN_ID
 
-_WORD = re.compile(r"(?<![\w./-])[A-Za-z0-9](?:[\w.-]*\w)?+(?![\w/])(?:#(\d{1,9})\b)?")
+_WORD = re.compile(r"(?<![\w./-])[A-Za-z0-9](?>(?:[\w.-]*\w)?)(?![\w/])(?:#(\d{1,9})\b)?")
 _SECTION = re.compile(r"\s?§§?\s?(\d+(?:\.\d+)*|[A-Z][a-z]+)")
 _REFERENCE_LABEL = re.compile(r"\](?:\[(?:ADR[-\s]?\d+)?\])?")
 _REPOSITORY_BEFORE = re.compile(r"(?<![\w./-])([\w./-]++)`?(?:['’]s?)?\s\[?$")
