@@ -11,7 +11,7 @@ demo: $(VENV)/.runtime agda
 	@$(BIN)/agentkit demo
 
 test: $(VENV)/.development agda
-	$(BIN)/pytest --numprocesses auto $(ARGS)
+	$(BIN)/pytest --numprocesses auto --dist worksteal $(ARGS)
 
 stress: $(VENV)/.development agda
 	STRESS_KILLS=200 $(BIN)/pytest --numprocesses auto tests/stress

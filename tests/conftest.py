@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import sysconfig
 
 import pytest
@@ -13,6 +14,12 @@ _COMMON = {"deadline": None, "database": None, "suppress_health_check": list(Hea
 settings.register_profile("quick", max_examples=60, derandomize=True, **_COMMON)
 settings.register_profile("fuzz", max_examples=3000, derandomize=False, **_COMMON)
 settings.load_profile("quick")
+
+# Under `nohup` or `&` these are ignored, and the commands under test would inherit that.
+# A handler is not inherited.
+for _number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
+    if signal.getsignal(_number) == signal.SIG_IGN:
+        signal.signal(_number, lambda *_: None)
 
 _OUTSIDE_VARIABLES = (
     "AGDA",

@@ -4,6 +4,7 @@ import os
 import sys
 from collections.abc import Sequence
 
+from agentkit import __version__
 from agentkit.errors import AgentkitError
 
 BAD_INPUT, BUG, INTERRUPTED = 2, 3, 130
@@ -40,6 +41,15 @@ def run(arguments: Sequence[str]) -> int:
 def _dispatch(arguments: Sequence[str]) -> int:
     # These start often, and importing typer would take most of their time.
     match arguments:
+        case ["--version"]:
+            from agentkit.terminal import say
+
+            say(f"agentkit {__version__}")
+            return 0
+        case ["serve"]:
+            from agentkit.server.startup import serve_recorded
+
+            return serve_recorded()
         case ["hook", *rest]:
             from agentkit.cli.hook import run_hook
 
