@@ -62,6 +62,7 @@ def contradicted(report, *runs):
         "14 calls: check_file = 12 / type_of = 2",
         "check_file approx. 11 + type_of 2, for a total of 14",
         "check_file 12 in total: 9 on one file and 3 on another; type_of 2",
+        "check_file perhaps 11, type_of 2",
         "14 calls",
         "not recorded",
     ],

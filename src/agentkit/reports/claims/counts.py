@@ -115,7 +115,8 @@ def _counts_its_deeds(found: Found) -> bool:
     return (
         (said[-1] == "times" and _is_past(found.next))
         or (said[-1] == "requests" and said[0] == "TOOL" and found.next in ("for", "to"))
-        or said[:2] in (["TOOL", "made"], ["TOOL", "issued"])
+        or (said[0] == "TOOL" and said[1] in ("made", "issued", "executed", "fired", "hit"))
+        or (said[0] == "TOOL" and said[-1] == "runs" and found.next == "of")
         or said == ["TOOL", "was", "N", "times"]
     )
 

@@ -49,7 +49,7 @@ _UNUSED = (
             ({BE} {_LISTED} {CALLED} | did (i | we) {_USE} {_LISTED})"""
     ),
     phrase(
-        f"""(unused | untouched | (not | never) (used | called)) tools?
+        f"""(unused | untouched | did? (not | never) (use | used | call | called)) tools?
             (at all | here | this (session | time))? : {_LISTED}"""
     ),
 )
@@ -57,7 +57,7 @@ _UNUSED = (
 _USING = """(call | called | calling | use | used | using | run | running | invoke | invoked
     | invoking | try | tried | trying | touch | touched | need | needed | reach | reached
     | reaching | bother | bothered | resort | resorted | turn | turned | occasion | reason | cause
-    | exercise | exercised | consult | consulted | required)"""
+    | exercise | exercised | consult | consulted | required | wanted)"""
 _IS_OVER = f"(?= {BREAK} | at all | for it | for them | here | in | and | because | since | as)"
 _SEEMS_UNUSED = (
     phrase(f"(not | never | no | nothing) WORD{{0,4}} {_USING} (for | to | with | of)? {_LISTED}"),
@@ -87,11 +87,12 @@ _NOTHING_USED = phrase(
 _NOTHING_ELSE = phrase(
     f"""(no (other | further) {_SERVER}? (tool | tools | {CALLS}) | no others
             | nothing (else | more)
-            | none (of the (others | rest) | (to | of) any other tool?) | not any other tool
-            | that was (all | it))
+            | none (of the (others | rest | other tools) | (to | of) any other tool?)
+            | not any other tool | that was (all | it))
         ({BE}? ({CALLED} | needed | touched | involved) | got any)? (at all)? (?= {BREAK})
       | TOOL (only | alone | exclusively | by itself | on its own)
         (?= , | : | OPEN | DASH | END)
+      | N tool (?= : TOOL)
       | (only | just | solely | purely | exclusively | nothing but) TOOL ({BE} {CALLED})?
         (?= , | : | OPEN | DASH | N)
       | (TOOL {BE} | , | OPEN | and it was) (the | my) ((only | sole) (tool | N) | N tool)

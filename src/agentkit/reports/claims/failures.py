@@ -16,7 +16,13 @@ _REJECTED = words("rejected rejection rejections red error errors diagnostics")
 _REFUSED = words("refused refusal refusals")
 _BROKEN = words("died killed crashed hung timed timeout timeouts")
 _GOOD = words("green passed succeeded accepted successful success clean exit0 passing")
-_CUES = _REJECTED | _REFUSED | _BROKEN | _GOOD | words("failed failure failures failing errored")
+_CUES = (
+    _REJECTED
+    | _REFUSED
+    | _BROKEN
+    | _GOOD
+    | words("failed failure failures failing errored mismatches")
+)
 _JOINS = words(", : ; OPEN and with but which")
 _TALLY = _CUES | _JOINS | words("N TIME each of them were was passes")
 _GATE_VERDICTS = words("failed red errored died crashed pass succeed")
@@ -86,7 +92,9 @@ _OF_THEM = phrase(f"{_FAILED} (on | in) {_COUNT} of them (?= {BREAK})")
 _HAD = phrase(f"TOOL (had | saw | gave | produced) {_COUNT} {_FAILURES}")
 _BOTH = phrase(f"both {_OF_TOOL}? {_FAILED} {_ENDS}")
 # Errors are diagnostics, of which one call may have many.
-_ERRORS = phrase(f"{_COUNT} (WORD | CODE)? (errors | error) (?= {BREAK} | among | and)")
+_ERRORS = phrase(
+    f"{_COUNT} (WORD | CODE)? (errors | error | mismatches) (?= {BREAK} | among | and)"
+)
 _BY_CODE = phrase(
     f"""(TOOL (WORD{{0,2}} ({_FAILURES} | errors) | {_FAILED})
         | ({_FAILURES} WORD | {_FAILED}) TOOL) ,? WORD{{0,6}} (: | OPEN)?

@@ -23,7 +23,8 @@ _PLAIN_WORDS = {
             (a | an)? ((?! no) WORD | CODE)? (error | errors | diagnostics)
         | (returned | (came back | answered) (with | as))
             (diagnostics | (a | an)? (?! no | a | an | without) (WORD | CODE) (error | errors))
-        | turned (down | away) | declined | ill-typed | did not (type-check | typecheck)""",
+        | came back as (errors | an error) | turned (down | away) | declined
+        | ill-typed | did not (type-check | typecheck)""",
     "passed": f"""{_ENDED} (successfully | cleanly | fine | ok | without (a | an | any)? {_ERROR})
         | (wrapped up)? successfully | answered correctly
         | (gave | returned | reported | {_ENDED} with) (a? (green | clean | passing)

@@ -29,6 +29,7 @@ _ITEMS = (
             (?! each | (to | of) (TOOL | NAME | CODE | WORD END))"""
     ),
     phrase(f"{_NAME} (: | , | x | DASH | called)? (only | just)? (<count> N) {_UNIT}?"),
+    phrase(f"{_NAME} (<guess> perhaps | maybe | probably | an? estimated) (<count> N) {_UNIT}?"),
     phrase(f"(<count> N) {_UNIT}? (to | of)? (<tool> TOOL | NAME | CODE) {CALLS}?"),
     phrase(f"{_NAME} OPEN x? (<count> N) {_UNIT}? (CLOSE | (?= , | ; | :))"),
     phrase("(<tool> TOOL | NAME) (?! N)"),
@@ -184,7 +185,7 @@ def _statement(item: Sentence, found: Found, tool: str | None) -> Statement:
         tool=tool,
         low=count.low,
         high=count.high,
-        approximate=count.approximate,
+        approximate=count.approximate or "guess" in found,
         total=True,
         # A plain word that no run knows may be no tool at all, as in "rejected 3".
         firm=not tool or not tool.isalpha() or bool(item.context.vocabulary.tool(tool)),
