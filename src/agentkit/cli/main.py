@@ -1,5 +1,6 @@
 """The entry point, and the one boundary at which failures become messages and exit codes."""
 
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -13,6 +14,8 @@ GATE_COULD_NOT_RUN = 125
 
 
 def main() -> None:
+    # Importing and parsing make many small objects that last, so most collections free nothing.
+    gc.set_threshold(100_000)
     sys.exit(run(sys.argv[1:]))
 
 

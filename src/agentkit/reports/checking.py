@@ -1,8 +1,6 @@
 """Checking reports against the runs that they cite."""
 
-import gc
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 
@@ -35,20 +33,7 @@ def check_reports(
     With `tracked`, a cited run that git does not track is an error.
     """
     checker = _Checker(project, run_ids, local, tracked)
-    with _no_garbage_collection():
-        return [checker.check(read_report(path)) for path in paths]
-
-
-@contextmanager
-def _no_garbage_collection() -> Iterator[None]:
-    """Parsing makes many small objects and keeps them all, so a collection only wastes time."""
-    was_enabled = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_enabled:
-            gc.enable()
+    return [checker.check(read_report(path)) for path in paths]
 
 
 class _Checker:
