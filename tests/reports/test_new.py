@@ -9,8 +9,9 @@ from agentkit.checkers.diagnostics import Diagnostic
 from agentkit.project.project import open_project
 from agentkit.reports.document import read_report
 from agentkit.reports.notes import report_of
-from agentkit.runs.benchmark import BenchmarkRun
+from agentkit.runs.benchmark import Attempt, BenchmarkRun
 from agentkit.runs.identity import now
+from tests.support.record import benchmark
 from tests.support.reports import SESSION, calls, calls_run, edit, receipt
 from tests.support.repository import Repository
 
@@ -90,6 +91,14 @@ def test_no_log_is_not_the_same_as_no_calls(desk):
     path = desk.write(Tools_used="None.")
     assert "**Tools called**: none." in path.read_text()
     assert [claim["status"] for claim in desk.check(path)["claims"]] == ["supported"] * 2
+
+
+def test_a_scaffold_without_a_log_claims_no_count(desk):
+    desk.store(receipt())
+    path = desk.write(Tools_used="The shell.")
+    assert "**Tools called**: none recorded." in path.read_text()
+    assert desk.check(path)["claims"] == []
+    desk.report("check", "--strict")
 
 
 def test_an_incomplete_run_gives_lower_bounds(desk):
@@ -196,6 +205,22 @@ def test_a_private_project_names_nothing(desk):
         assert "private-name" in result.stdout
         assert "secret" not in json.dumps(result.json["reports"][0]["findings"]).lower()
     assert "names the repository" in desk.report("new", "secret-theory-1", expect=2).stderr
+
+
+def test_a_benchmark_cited_in_public_is_refused_in_a_private_report(desk):
+    attempt = Attempt(obligation="Socle.lemma", tier="routine", solved=True, status="solved")
+    desk.store(benchmark("search-1", attempt), receipt())
+    path = desk.write()
+    desk.report("refresh", path, "--run", "search-1")
+    desk.repo.write(PRIVATE)
+    path.write_text(path.read_text().replace("lattice-notes", "a private repository"))
+    findings = desk.report("check", "--json", expect=1).json["reports"][0]["findings"]
+    assert ("private-name", ["search-1"]) in [(each["rule"], each["runs"]) for each in findings]
+    for copy in Path("reports/runs").iterdir():
+        copy.unlink()
+    desk.report("refresh", path)
+    desk.report("check")
+    assert "Socle" not in written()
 
 
 def test_runs_cited_before_a_project_turned_private_are_refused_until_recopied(desk):

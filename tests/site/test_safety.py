@@ -8,11 +8,12 @@ from hypothesis import strategies as st
 
 from agentkit.reports.markdown import parser
 from agentkit.runs.record import Finding
+from agentkit.runs.redaction import Disclosure
 from agentkit.site.citations import adr_mentions, run_mentions
 from agentkit.site.documents import Document
 from agentkit.site.page import Layout, Page, as_markdown, slug, visible
 from agentkit.site.prose import Additions, Mark, Prose, Stretch, Target
-from tests.support.record import CALLS, GATE, call, calls_run, parse, receipt
+from tests.support.record import CALLS, GATE, benchmark, call, calls_run, parse, receipt
 
 TOKEN = "ghp_" + "a1" * 18
 PIECES = [
@@ -119,6 +120,11 @@ def test_a_private_site_names_no_repository(private):
     everything = str(private.draft().draft.mkdocs_project()).lower()
     assert GATE in everything
     assert "moon" not in everything and "acme" not in everything
+
+
+def test_a_private_site_refuses_a_benchmark_that_kept_its_names(private, refusal):
+    private.cite(benchmark("kept-1"), benchmark("hidden-1").redacted(Disclosure(names=False)))
+    assert refusal() == [("reports/runs/kept-1.json", None, "private-name")]
 
 
 def test_a_private_site_refuses_whatever_names_the_repository(private, refusal):

@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import NamedTuple
 
 from agentkit.reports.claims.facts import Facts
+from agentkit.reports.claims.tally import NONE_RECORDED
 from agentkit.reports.claims.vocabulary import spelling_of
 from agentkit.reports.identity import FIELDS, NOT_RECORDED, logged_value
 from agentkit.runs.calls import CallsRun
 from agentkit.runs.cited import CitedRun
 
 WIDTH = 80
-NONE_RECORDED = "none recorded"
 
 _PLAIN_TOOL = re.compile(r"[A-Za-z][A-Za-z0-9]*(?:_[A-Za-z0-9]+)+|normalize")
 _MARKUP = re.compile(r"[\\`*<&\[\]]|(?<![^\W_])_|_(?![^\W_])")

@@ -7,8 +7,11 @@ from agentkit.project.git import ask_git
 from agentkit.project.project import Project
 from agentkit.reports.document import Report
 from agentkit.reports.results import ReportFinding, finding
+from agentkit.runs.benchmark import BenchmarkRun
 from agentkit.runs.encoding import Run
 from agentkit.runs.redaction import Disclosure, find_leaks
+
+PRIVATE_REPOSITORY = "a private repository"
 
 # A folder of one of these names gives nothing away, and every report would use the word.
 _ORDINARY_NAMES = frozenset(
@@ -26,6 +29,14 @@ def disclosure_of(project: Project) -> Disclosure:
     public = settings.visibility == "public"
     # Arguments and results are full of names, so a private project discloses neither.
     return Disclosure(names=public, content=public and settings.include_content)
+
+
+def was_cited_in_public(run: Run) -> bool:
+    """Whether a cited copy kept the names that a private project leaves out."""
+    # A benchmark has no project to tell by, yet its obligations and lemmas name modules.
+    if isinstance(run, BenchmarkRun):
+        return run != run.redacted(Disclosure(names=False))
+    return bool(run.project)
 
 
 def private_name_pattern(project: Project) -> re.Pattern[str] | None:
@@ -66,10 +77,13 @@ def privacy_findings(
         yield finding(
             "private-name", line, 'this names the repository; write "a private repository"'
         )
-    for run in cited:
-        if report.evidence and run.project and private_name.search(run.project):
+    # A shared record may also hold reports on public work, whose runs keep their names.
+    stated = report.header.get("Repository")
+    is_on_private_work = stated is not None and stated.value.lower() == PRIVATE_REPOSITORY
+    for run in filter(was_cited_in_public, cited):
+        if report.evidence and (is_on_private_work or private_name.search(run.project or "")):
             message = (
-                f"the copy of {run.id} names the repository, as it was cited before the project "
+                f"the copy of {run.id} holds private names, as it was cited before the project "
                 "was private; delete the copy, and run `agentkit report refresh` on the report"
             )
             yield finding("private-name", report.evidence.block.line, message, runs=(run.id,))

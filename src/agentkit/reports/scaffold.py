@@ -15,13 +15,12 @@ from agentkit.reports.evidence import Stamp, write_evidence
 from agentkit.reports.gathering import are_benchmarks, select_named, select_present
 from agentkit.reports.generated import Written, as_text, bullet, calls_among, header_values
 from agentkit.reports.notes import ReportNote, write_note
-from agentkit.reports.privacy import disclosure_of, private_name_pattern
+from agentkit.reports.privacy import PRIVATE_REPOSITORY, disclosure_of, private_name_pattern
 from agentkit.runs.cited import CitedRuns
 from agentkit.runs.identity import now
 from agentkit.runs.store import Store
 
 MAX_SLUG_LENGTH = 60
-PRIVATE_REPOSITORY = "a private repository"
 
 
 def new_report(

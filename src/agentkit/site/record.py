@@ -10,6 +10,7 @@ from agentkit.project.project import Project
 from agentkit.reports.adrs import Adr, adr_folders, own_adr_folder, read_adrs
 from agentkit.reports.checking import check_reports
 from agentkit.reports.document import MAX_NESTING, report_paths
+from agentkit.reports.privacy import PRIVATE_REPOSITORY
 from agentkit.reports.results import CheckedReport
 from agentkit.runs.cited import AlteredRunError, CitedRun, CitedRuns
 from agentkit.site.documents import Document, first_heading, parse_page
@@ -19,7 +20,6 @@ from agentkit.site.page import slug
 from agentkit.site.problems import Problem
 from agentkit.site.repositories import Repositories
 
-_PRIVATE = "a private repository"
 _UNNAMED = "Field record"
 
 
@@ -129,7 +129,7 @@ def _time_of(result: CheckedReport) -> tuple[str, float]:
 
 def _report_document(project: Project, result: CheckedReport) -> Document:
     stated = stated_repository(result)
-    is_own = _is_private(project) and (stated or "").lower() == _PRIVATE
+    is_own = _is_private(project) and (stated or "").lower() == PRIVATE_REPOSITORY
     return Document(
         kind="report",
         source=result.report.path,

@@ -11,7 +11,7 @@ from agentkit.reports.claims.scope import note_turns
 from agentkit.reports.claims.sentence import Context
 from agentkit.reports.claims.statement import Statement
 from agentkit.reports.claims.tables import cell_statements
-from agentkit.reports.claims.tally import tally_statements
+from agentkit.reports.claims.tally import NONE_RECORDED, tally_statements
 from agentkit.reports.claims.vocabulary import Vocabulary
 from agentkit.reports.document import HeaderField, Report, Section
 from agentkit.reports.markdown import Block, Place
@@ -24,7 +24,9 @@ def read_claims(report: Report, facts: Facts) -> tuple[list[Claim], list[Claim]]
     """The claims of the header, and those of the prose."""
     vocabulary = facts.vocabulary()
     in_header: list[Claim] = []
-    if tally := report.header.get("Tools called"):
+    tally = report.header.get("Tools called")
+    # "None recorded" speaks of the log, so it is a claim only against a log that has calls.
+    if tally and (facts.counts or tally.value.lower() != NONE_RECORDED):
         stated = tally_statements(tally.block.text[: tally.end], tally.start, vocabulary)
         omitted = _omitted_tools(tally, stated, facts)
         in_header = [_claim(tally.block, each, facts) for each in (*stated, *omitted)]

@@ -14,6 +14,8 @@ from agentkit.reports.claims.tokens import Token
 from agentkit.reports.claims.vocabulary import Vocabulary
 
 MAX_TALLY_CHARACTERS = 20_000
+NONE_RECORDED = "none recorded"
+"""What a scaffold says where no complete log shows whether calls were made."""
 
 _NAME = "(<tool> TOOL | NAME | CODE | WORD)"
 _UNIT = f"(times | x | {CALLS})"
