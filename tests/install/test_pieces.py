@@ -218,3 +218,30 @@ def test_block_goes_first_where_codex_would_cut_it_off():
     editing = Editing("line\n" * 8000, "AGENTS.md")
     assert editing.want((MarkdownBlock(), "x")).startswith("<!-- agentkit:begin")
     assert editing.is_stable_and_undone((MarkdownBlock(), "x"))
+
+
+@pytest.mark.parametrize("name", ["mcpServers", "new"])
+@pytest.mark.parametrize("commented", [": /* mine */", " /* mine */:", ": // mine\n"])
+def test_a_comment_added_after_a_json_name_survives_removal(name, commented):
+    editing = Editing('{"a": 1}\n')
+    text = editing.want((JsonMember(keys=("mcpServers", "new")), ENTRY))
+    editing.document.text = text.replace(f'"{name}":', f'"{name}"{commented}')
+    assert f'"{name}"{commented}' in editing.want()
+    left = {"new": ENTRY} if name == "new" else {}
+    assert parse(editing.document).data == {"a": 1, "mcpServers": left}
+
+
+@pytest.mark.parametrize("value", [" # mine\n  - a\n  - b", "\n  - a # mine\n  - b"])
+def test_a_comment_added_inside_a_setting_survives_removal(value):
+    editing = Editing("version: 1\n")
+    editing.want((Setting(keys=("clients",)), ["a", "b"]))
+    edited = editing.document.text = f"version: 1\nclients:{value}\n"
+    assert editing.want() == edited
+    assert [note.kind for note in editing.notes] == ["edited"]
+
+
+def test_a_hash_sign_in_a_setting_is_no_comment():
+    editing = Editing("version: 1\n")
+    piece = (Setting(keys=("launcher",)), 'nix develop .#ci "a # b"')
+    editing.want(piece)
+    assert editing.is_stable_and_undone(piece)

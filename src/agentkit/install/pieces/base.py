@@ -16,6 +16,8 @@ Keys = tuple[str, ...]
 SomeKeys = Annotated[Keys, Meta(min_length=1)]
 EDITED = "edited"
 """What `find` gives for an edit that the content's digest would not show."""
+QUOTED = re.compile(r'"(?>(?:[^"\\]+|\\.)*)"')
+"""A string in double quotes, inside which nothing starts a comment."""
 BY_HAND = "Mend the file, or move it aside, then run the command again. Nothing was written."
 
 

@@ -1,7 +1,6 @@
 """Pieces of a JSON file: one member, one element, or the recorder around a server."""
 
 import json
-import re
 from typing import Any, Self
 
 from msgspec.structs import replace
@@ -9,6 +8,7 @@ from msgspec.structs import replace
 from agentkit.install.pieces import json_edits
 from agentkit.install.pieces.base import (
     EDITED,
+    QUOTED,
     Container,
     Document,
     Keys,
@@ -113,7 +113,7 @@ class JsonWrap(Wrap, frozen=True, kw_only=True, tag="json-wrap"):
         if words[: len(wanted)] != wanted or len(words) == len(wanted):
             return EDITED
         start, end = json_edits.leading_span(array, len(wanted))
-        outside_strings = re.sub(r'"(?>(?:[^"\\]+|\\.)*)"', "", document.text[start:end])
+        outside_strings = QUOTED.sub("", document.text[start:end])
         return EDITED if "/" in outside_strings else self.expected(None)
 
     def add(self, document: Document, content: None) -> Self:

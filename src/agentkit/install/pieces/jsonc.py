@@ -23,6 +23,7 @@ class Value:
     last_token_end: int = 0
     """In an object or array: the end of whatever precedes the closing bracket, comments too."""
     comments: int = 0
+    """How many lie inside it, or between it and its name."""
 
 
 @dataclass
@@ -41,7 +42,9 @@ def parse(document: Document) -> Value | None:
     parser = _Parser(document)
     if not parser.peek():
         return None
+    comments_before = parser.comments
     value = parser.value(1)
+    value.comments = parser.comments - comments_before
     if parser.peek():
         raise document.fault(parser.at, "not valid JSON: text follows the last bracket")
     return value
@@ -100,22 +103,27 @@ class _Parser:
     def _container(self, opener: str, depth: int) -> Value:
         if depth > MAX_JSON_DEPTH:
             raise self.document.fault(self.at, f"nested deeper than the limit of {MAX_JSON_DEPTH}")
-        start, comments, closer = self.at, self.comments, _CLOSERS[opener]
+        start, closer = self.at, _CLOSERS[opener]
         self.take(opener)
         items: list[Item] = []
         while self.peek() != closer:
             if items and items[-1].comma is None:
                 raise self._expected(f"`,` or `{closer}`")
-            item_start, commented = self.at, self.line_comment_end == self.last_token_end
-            key = self._key() if opener == "{" else None
-            items.append(Item(item_start, key, self.value(depth + 1), commented))
-            if self.take(","):
-                items[-1].comma = self.at - 1
+            items.append(self._item(depth + 1, named=opener == "{"))
         last_token_end = self.last_token_end
         self.take(closer)
         values = [item.value.data for item in items]
         data = {item.key: item.value.data for item in items} if opener == "{" else values
-        return Value(start, self.at, data, items, last_token_end, self.comments - comments)
+        return Value(start, self.at, data, items, last_token_end)
+
+    def _item(self, depth: int, named: bool) -> Item:
+        start, comments_before = self.at, self.comments
+        follows_line_comment = self.line_comment_end == self.last_token_end
+        key = self._key() if named else None
+        value = self.value(depth)
+        value.comments = self.comments - comments_before
+        comma = self.at - 1 if self.take(",") else None
+        return Item(start, key, value, follows_line_comment, comma)
 
     def _key(self) -> str:
         if self.peek() != '"':

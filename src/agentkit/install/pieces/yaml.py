@@ -11,6 +11,8 @@ from msgspec.structs import replace
 from agentkit.errors import FileError
 from agentkit.install.pieces.base import (
     BY_HAND,
+    EDITED,
+    QUOTED,
     Container,
     Document,
     Keys,
@@ -71,7 +73,9 @@ class Setting(Piece, frozen=True, kw_only=True, tag="setting"):
 
     def find(self, document: Document) -> str | None:
         value = lookup(parse_yaml(document), self.keys)
-        return None if value is None else digest_of(value)
+        if value is None:
+            return None
+        return EDITED if _holds_comment(document, self.keys) else digest_of(value)
 
     def add(self, document: Document, content: str | list[str]) -> Self:
         wanted = with_value(parse_yaml(document), self.keys, content)
@@ -174,6 +178,13 @@ def _restore(document: Document, keys: Keys, was: str | None) -> None:
             else:
                 end += len(document.newline)
         document.splice(start, end)
+
+
+def _holds_comment(document: Document, keys: Keys) -> bool:
+    """Between the key and the end of its value, where restoring the value would take it away."""
+    found = _member(document, keys)
+    written = document.text[found[0].end_mark.index : _end(found[1])] if found else ""
+    return "#" in QUOTED.sub("", written)
 
 
 def _verify(document: Document, keys: Keys, wanted: Any, remedy: str) -> None:
