@@ -20,13 +20,12 @@ from agentkit.install.reconciling import Want
 from agentkit.install.servers import plan_servers
 from agentkit.install.skill_copies import skill_wants
 from agentkit.install.skills.catalogue import skills_for
-from agentkit.install.workflow import render_workflow
+from agentkit.install.workflow import WORKFLOW_TEMPLATE, render_workflow
 from agentkit.install.worktree import Worktree
 from agentkit.project.project import Project
 from agentkit.project.settings.agents import HookKind
 
 WORKFLOW_FILE = ".github/workflows/agentkit.yml"
-_TEMPLATE = "workflow.yml.j2"
 
 
 def commit_hook_kind(project: Project, private: bool) -> HookKind:
@@ -98,9 +97,8 @@ class Contents:
 
     def _workflow(self, worktree: Worktree) -> Want:
         project, setup = self.project, self.setup
-        own = [
-            each for each in _folder(worktree.source, "templates") if (each / _TEMPLATE).exists()
-        ]
+        folders = _folder(worktree.source, "templates")
+        own = [folder for folder in folders if (folder / WORKFLOW_TEMPLATE).exists()]
         if own:
             project = with_values(project, {("templates",): str(own[0])})
         # The same on every machine, including one that lacks the profile's launcher.

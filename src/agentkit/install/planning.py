@@ -127,7 +127,7 @@ def _private_wants(contents: Contents, here: Worktree, roots: list[Path]) -> Ite
         everything += wants
         yield from _attributed(contents.project.checkout, worktree, wants)
     yield None, private.pointer_want(contents.project)
-    for want in private.exclusion_want(worktrees, everything):
+    for want in private.exclusion_wants(worktrees, everything):
         yield None, want
 
 

@@ -81,7 +81,7 @@ def hidden_wants(worktree: Worktree, wants: Sequence[Want]) -> list[Want]:
     return [want for want in wants if (want.skill or want.path) not in reasons]
 
 
-def exclusion_want(worktrees: Sequence[Worktree], wants: Sequence[Want]) -> list[Want]:
+def exclusion_wants(worktrees: Sequence[Worktree], wants: Sequence[Want]) -> list[Want]:
     """Rules in `info/exclude`, which all worktrees share, for the files that the install makes."""
     roots = {worktree.root: worktree for worktree in worktrees}
     patterns = set()

@@ -7,12 +7,14 @@ from agentkit.gate.detection import GateSetup
 from agentkit.project.project import Project
 from agentkit.rendering import render
 
+WORKFLOW_TEMPLATE = "workflow.yml.j2"
+
 
 def render_workflow(project: Project, setup: GateSetup) -> str:
     commands = [setup.launcher or "", *setup.commands.values()]
     uses_nix = any(re.match(r"\s*nix\b", command) for command in commands)
     return render(
-        "workflow.yml.j2",
+        WORKFLOW_TEMPLATE,
         project.template_overrides,
         gates=[shlex.join(["agentkit", "gate", name]) for name in setup.commands],
         toolchain="nix" if uses_nix else setup.profile.checker,

@@ -12,6 +12,7 @@ from agentkit.install.pieces import AnyPiece, JsonItem, JsonMember, JsonWrap, Ma
 from agentkit.install.pieces.base import Document, Keys
 from agentkit.install.pieces.jsonc import locate
 from agentkit.install.reconciling import Want
+from agentkit.install.skills.finding import SHARED_FOLDER
 from agentkit.install.worktree import Worktree
 
 BUILT_IN = ("agentkit", "serve")
@@ -46,7 +47,7 @@ class Approval(NamedTuple):
 class Client:
     title = "another client"
     signs: tuple[str, ...] = ()
-    skills_folder = ".agents/skills"
+    skills_folder = SHARED_FOLDER
     servers_key = "mcpServers"
     stop_event = "Stop"
     hook_timeout = HOOK_SECONDS

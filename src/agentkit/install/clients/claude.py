@@ -22,6 +22,7 @@ from agentkit.install.notes import Note
 from agentkit.install.pieces import JsonItem, Link, MarkdownBlock
 from agentkit.install.pieces.base import Document, lookup
 from agentkit.install.reconciling import Want
+from agentkit.install.skills.finding import CLAUDE_FOLDER
 from agentkit.install.worktree import Worktree
 from agentkit.project.checkout import find_checkout
 
@@ -32,7 +33,7 @@ _LOCAL_SETTINGS = ".claude/settings.local.json"
 class Claude(Client):
     title = "Claude Code"
     signs = ("CLAUDE.md", "CLAUDE.local.md", ".claude", ".mcp.json")
-    skills_folder = ".claude/skills"
+    skills_folder = CLAUDE_FOLDER
 
     def instruction(self, worktree: Worktree, text: str) -> Iterator[Want]:
         own = next(
@@ -102,9 +103,9 @@ class Claude(Client):
         sources = [self.read(Document(real_path(path)), ()) for path in files]
         sources += [lookup(projects, (str(root),)) for root in roots]
         for name in (server.name for server in servers):
-            if _lists(sources, "disabledMcpjsonServers", name):
+            if _is_listed(sources, "disabledMcpjsonServers", name):
                 yield Approval(f"`{name}` was declined", "Run `claude mcp reset-project-choices`.")
-            elif not _lists(sources, "enabledMcpjsonServers", name) and not any(
+            elif not _is_listed(sources, "enabledMcpjsonServers", name) and not any(
                 lookup(source, ("enableAllProjectMcpServers",)) for source in sources
             ):
                 yield Approval(
@@ -140,6 +141,6 @@ def _projects() -> Any:
         return None
 
 
-def _lists(sources: Sequence[Any], key: str, name: str) -> bool:
+def _is_listed(sources: Sequence[Any], key: str, name: str) -> bool:
     lists = (lookup(source, (key,)) for source in sources)
     return any(isinstance(names, list) and name in names for names in lists)

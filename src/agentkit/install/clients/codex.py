@@ -29,8 +29,9 @@ from agentkit.install.worktree import Worktree
 
 _OVERRIDE = "AGENTS.override.md"
 _HOOKS = ".codex/hooks.json"
-_ALLOWLIST = ("HOME", "LANG", "LC_ALL", "LOGNAME", "PATH", "SHELL", "TERM", "TMPDIR", "TZ", "USER")
-# What the recorder and a toolchain need beyond the few variables that Codex hands to a server.
+# All that Codex hands to a server unless its entry names more.
+_INHERITED = ("HOME", "LANG", "LC_ALL", "LOGNAME", "PATH", "SHELL", "TERM", "TMPDIR", "TZ", "USER")
+# What the recorder and a toolchain need beyond those.
 _FORWARDED = (
     "AGENTKIT_SCRIPTED",
     "AGENTKIT_SESSION",
@@ -66,7 +67,7 @@ class Codex(Client):
     signs = (".codex", _OVERRIDE)
     servers_key = "mcp_servers"
     uses_login_shell = True
-    variable = re.compile("(?!)")
+    variable = re.compile("(?!)")  # Matches nothing: Codex expands no variables.
 
     def instruction(self, worktree: Worktree, text: str) -> Iterator[Want]:
         if worktree.is_users(_OVERRIDE):
@@ -117,7 +118,7 @@ class Codex(Client):
 
     def server_environment(self, registration: Registration) -> dict[str, str]:
         named = registration.entry.get("env_vars")
-        passed = (*_ALLOWLIST, *(named if isinstance(named, list) else ()))
+        passed = (*_INHERITED, *(named if isinstance(named, list) else ()))
         inherited = {name: value for name, value in os.environ.items() if name in passed}
         return inherited | registration.env
 

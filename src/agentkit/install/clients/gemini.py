@@ -8,7 +8,7 @@ from typing import Any
 from agentkit.install.clients.base import CALL_SECONDS, HOOK_SECONDS, Approval, Client, Registration
 from agentkit.install.draft import real_path
 from agentkit.install.pieces import MarkdownBlock
-from agentkit.install.pieces.base import Document, lookup
+from agentkit.install.pieces.base import Document
 from agentkit.install.reconciling import Want
 from agentkit.install.worktree import Worktree
 
@@ -47,8 +47,8 @@ class Gemini(Client):
         rules = self.read(Document(real_path(Path.home() / ".gemini/trustedFolders.json")), ())
         trusted = [
             Path(folder).parent if level == "TRUST_PARENT" else Path(folder)
-            for folder in (rules if isinstance(rules, dict) else ())
-            if (level := lookup(rules, (folder,))) != "DO_NOT_TRUST"
+            for folder, level in (rules.items() if isinstance(rules, dict) else ())
+            if level != "DO_NOT_TRUST"
         ]
         if not any(roots[0].is_relative_to(folder) for folder in trusted):
             yield Approval("this folder is not trusted yet", "Start `gemini` here, and trust it.")

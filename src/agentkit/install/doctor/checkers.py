@@ -5,6 +5,7 @@ import subprocess
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from agentkit.checkers.registry import CHECKERS
 from agentkit.gate.detection import GateSetup
@@ -22,32 +23,35 @@ _OWN_TOOLCHAIN = re.compile(r"\s*(?:nix|guix|docker|podman|ssh)\b")
 _VERSION = re.compile(r"\d+(?:\.\d+)+")
 
 
+class _GateChecker(NamedTuple):
+    version: str
+    evidence: str
+    """How the version is known."""
+
+
 def check_gate(project: Project, setup: GateSetup) -> Iterator[Check]:
     if not setup.commands:
         return
-    whole = shown_gate(setup)
+    gate = shown_gate(setup)
     if program := missing_gate_program(setup):
-        message = f"the gate is {whole}, but `{program}` is not on PATH"
+        message = f"the gate is {gate}, but `{program}` is not on PATH"
         remedy = "Install it, or change the gate with `agentkit init --gate`."
         yield Check("gate", "problem", message, remedy)
     elif not setup.profile.checker:
-        yield Check("gate", "ok", f"the gate is {whole}")
-    elif found := gate_checker(project, setup):
-        yield Check(
-            "gate",
-            "ok",
-            f"the gate is {whole}, with {setup.profile.checker} {found[0]} ({found[1]})",
-        )
+        yield Check("gate", "ok", f"the gate is {gate}")
+    elif found := _gate_checker(project, setup):
+        checker = f"{setup.profile.checker} {found.version} ({found.evidence})"
+        yield Check("gate", "ok", f"the gate is {gate}, with {checker}")
     else:
-        message = f"the gate is {whole}, and its {setup.profile.checker} version is not known"
+        message = f"the gate is {gate}, and its {setup.profile.checker} version is not known"
         yield Check(
             "gate", "unknown", message, "Run `agentkit gate`, and see what its receipt says."
         )
 
 
-def compare(project: Project, setup: GateSetup, label: str, version: str | None) -> Check:
+def compare_with_gate(project: Project, setup: GateSetup, label: str, version: str | None) -> Check:
     """`version` is that of the checker behind the server that `label` names."""
-    checker, found = setup.profile.checker, gate_checker(project, setup)
+    checker, found = setup.profile.checker, _gate_checker(project, setup)
     server = _VERSION.search(version or "")
     if not server:
         message = f"{label} does not say which checker it runs"
@@ -56,32 +60,32 @@ def compare(project: Project, setup: GateSetup, label: str, version: str | None)
         message = f"{label} runs {checker} {server[0]}; the gate's version is not known"
         remedy = "If the gate brings its own toolchain, set `gate.launcher`: `serve` uses it."
         return Check("checker", "unknown", message, remedy)
-    if server[0] == found[0]:
-        message = f"{label} runs {checker} {server[0]}, as the gate does ({found[1]})"
+    if server[0] == found.version:
+        message = f"{label} runs {checker} {server[0]}, as the gate does ({found.evidence})"
         return Check("checker", "ok", message)
     return Check(
         "checker",
         "problem",
-        f"{label} runs {checker} {server[0]}, but the gate runs {found[0]} ({found[1]})",
+        f"{label} runs {checker} {server[0]}, but the gate runs {found.version} ({found.evidence})",
         "Give both one toolchain: see `gate.launcher`, `server.agda` and the server's own "
         "arguments. If the gate's has changed, run `agentkit gate` again.",
     )
 
 
-def gate_checker(project: Project, setup: GateSetup) -> tuple[str, str] | None:
-    """Its version, and how that is known. A receipt comes first: a recipe may pick its own."""
+def _gate_checker(project: Project, setup: GateSetup) -> _GateChecker | None:
+    """A receipt comes first: a recipe may pick its own."""
     command = next(iter(setup.commands.values()), None)
     for run in Store(project.checkout).runs(Receipt, newest_first=True):
         same_gate = run.acceptance and (run.launcher, run.command) == (setup.launcher, command)
         if same_gate and (seen := _VERSION.search(run.checker_version or "")):
-            return seen[0], f"by receipt {run.id}"
+            return _GateChecker(seen[0], f"by receipt {run.id}")
     if _OWN_TOOLCHAIN.match(command or ""):
         return None
     programs = CHECKERS[setup.profile.checker].programs if setup.profile.checker else ()
     named = [word for word in (command or "").split() if Path(word).name in programs]
     for program in (*named, *programs):
         if version := _version_in(setup.launcher, program, project.root):
-            return version, "in its launcher" if setup.launcher else "on PATH"
+            return _GateChecker(version, "in its launcher" if setup.launcher else "on PATH")
     return None
 
 

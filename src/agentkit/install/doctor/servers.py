@@ -11,7 +11,7 @@ from agentkit.gate.detection import GateSetup
 from agentkit.install.clients import CLIENTS
 from agentkit.install.clients.base import BUILT_IN, Client, Registration
 from agentkit.install.doctor.check import Check
-from agentkit.install.doctor.checkers import compare, version_of
+from agentkit.install.doctor.checkers import compare_with_gate, version_of
 from agentkit.install.doctor.login_shell import check_login_shell
 from agentkit.install.doctor.probe import Answer, probe
 from agentkit.install.servers import checker_of
@@ -101,7 +101,7 @@ def _check_server(
         version = answer.checker_version or (
             named and version_of([named, "--version"], folder, env)
         )
-        yield compare(project, setup, label, version)
+        yield compare_with_gate(project, setup, label, version)
 
 
 def _named_agda(command: tuple[str, ...]) -> str | None:

@@ -33,7 +33,8 @@ class JsonContainer(Container, frozen=True, kw_only=True, tag="json"):
         elif self.keys:
             _delete_member(document, self.keys)
         else:
-            document.splice(value.start, value.end + len(document.newline) * _ends(document, value))
+            text = document.text
+            document.text = text[: value.start] + text[value.end :].removeprefix(document.newline)
         return True
 
 
@@ -91,9 +92,11 @@ class JsonItem(_Entry, frozen=True, kw_only=True, tag="json-item"):
             return None
         if not isinstance(array.data, list):
             raise document.fault(array.start, f"`{self.keys[-1]}` should be a list")
-        return next(((array, item) for item in array.items if self._is(item.value.data)), None)
+        return next(
+            ((array, item) for item in array.items if self._has_mark(item.value.data)), None
+        )
 
-    def _is(self, data: Any) -> bool:
+    def _has_mark(self, data: Any) -> bool:
         return data == self.mark if isinstance(data, str) else self.mark in json.dumps(data)
 
     def add(self, document: Document, content: Any) -> Self:
@@ -173,8 +176,3 @@ def _open(document: Document, keys: Keys, empty: Any) -> Value:
 
 def _delete_member(document: Document, keys: Keys) -> None:
     JsonMember(keys=keys).remove(document)
-
-
-def _ends(document: Document, value: Value) -> bool:
-    """Whether a line ends straight after the value."""
-    return document.text.startswith(document.newline, value.end)

@@ -18,8 +18,10 @@ def append(document: Document, parent: Value, key: str | None, data: Any) -> Non
         addition = f" {name}{json.dumps(data)}"
     else:
         own_line = last and "\n" in text[parent.start : last.start]
-        indent = _indent_at(text, last.start) if last and own_line else outer + _step(document)
-        addition = newline + indent + name + formatted(document, data, indent)
+        indent = (
+            _indent_at(text, last.start) if last and own_line else outer + _indent_unit(document)
+        )
+        addition = newline + indent + name + _formatted(document, data, indent)
     if last is None and not parent.comments:
         document.splice(at, parent.end - 1, addition + newline + outer)
     elif last is None:
@@ -49,7 +51,7 @@ def overwrite(document: Document, value: Value, data: Any) -> None:
     text = document.text
     on_one_line = "\n" not in text[value.start : value.end]
     indent = _indent_at(text, value.start)
-    new = json.dumps(data) if on_one_line else formatted(document, data, indent)
+    new = json.dumps(data) if on_one_line else _formatted(document, data, indent)
     document.splice(value.start, value.end, new)
 
 
@@ -72,16 +74,16 @@ def leading_span(array: Value, count: int) -> tuple[int, int]:
     return start, last.value.end if last.comma is None else last.comma + 1
 
 
-def formatted(document: Document, data: Any, indent: str) -> str:
+def _formatted(document: Document, data: Any, indent: str) -> str:
     """Objects on several lines; lists of plain values on one."""
     nested = isinstance(data, list) and any(isinstance(each, dict) for each in data)
     if not data or not (nested or isinstance(data, dict)):
         return json.dumps(data, ensure_ascii=False)
-    inner = indent + _step(document)
+    inner = indent + _indent_unit(document)
     names = [""] * len(data) if nested else [f"{json.dumps(key)}: " for key in data]
     values = data if nested else data.values()
     lines = (
-        inner + name + formatted(document, value, inner)
+        inner + name + _formatted(document, value, inner)
         for name, value in zip(names, values, strict=True)
     )
     opener, closer = "[]" if nested else "{}"
@@ -94,6 +96,6 @@ def _indent_at(text: str, offset: int) -> str:
     return line[: len(line) - len(line.lstrip(" \t"))]
 
 
-def _step(document: Document) -> str:
+def _indent_unit(document: Document) -> str:
     root = parse(document)
     return (root and root.items and _indent_at(document.text, root.items[0].start)) or "  "
