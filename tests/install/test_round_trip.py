@@ -12,6 +12,7 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
+from agentkit.install import transaction
 from tests.support import configurations as files
 from tests.support.installing import (
     AGDA_PROJECT,
@@ -186,3 +187,19 @@ def test_an_interrupted_run_is_named_by_those_that_write_nothing(project):
     assert "interrupted" in cli(project, "init", "--dry-run", expect=2).stderr
     assert "interrupted" in cli(project, "doctor", expect=1).stdout
     assert "not a journal" in init(project, expect=2).stderr
+
+
+def test_recovery_keeps_a_hook_that_it_cannot_put_back(project, monkeypatch):
+    hook, original = ".git/hooks/pre-commit", "#!/usr/bin/env python3\nprint('mine')\n"
+    script(project, hook, original)
+    init(project)
+    with monkeypatch.context() as killed:
+        # As after a kill: the journal is written, and no file has changed yet.
+        killed.setattr(transaction, "_put", lambda path, node: None)
+        killed.setattr(transaction, "_close", lambda state: None)
+        uninstall(project)
+    project.write({hook: project.read(hook) + "# An edit.\n"})
+
+    uninstall(project)
+    assert project.read(hook).endswith("# An edit.\n")
+    assert project.read(f"{hook}.before-agentkit") == original

@@ -141,6 +141,10 @@ def test_runaway_checks_are_stopped_and_the_server_lives_on(server, tree):
     tree.write({"src/Runaway.agda": GREEDY})
     greedy = server.call("check_file", filePath=path, maxHeapMb=150)
     assert (greedy["success"], greedy["timedOut"], greedy["limit"]) == (False, False, "memory")
-    assert greedy["verdict"]["exitCode"] == 251 and "-M150m" in greedy["verdict"]["equivalentTo"]
-    assert greedy["diagnostics"] == [] and "Heap exhausted" in greedy["outputTail"]
+    assert greedy["diagnostics"] == []
+    if tree.run(greedy["checker"]["path"], "+RTS", "-M1g", "-RTS", "--version").returncode == 0:
+        assert greedy["verdict"]["exitCode"] == 251 and "Heap exhausted" in greedy["outputTail"]
+        assert "-M150m" in greedy["verdict"]["equivalentTo"]
+    else:  # The wheel's Agda refuses a heap cap, so the server watches its memory.
+        assert greedy["verdict"]["exitCode"] == -9 and "150 MB" in greedy["message"]
     assert server.call("check_file", filePath=tree.root / ADDITION)["success"]

@@ -78,9 +78,15 @@ def _read_journal(path: Path) -> Transaction:
 def _resume(transaction: Transaction) -> None:
     for folder in {change.path.parent for change in transaction.changes}:
         _sweep(folder)
+    # What was to move onto a file that the user has edited since must stay where it is.
+    stranded = {
+        change.after
+        for change in transaction.changes
+        if change.after and read_node(change.path) not in (change.before, change.after)
+    }
     for change in transaction.changes:
         # Any other file is done already, or the user has edited it since.
-        if read_node(change.path) == change.before:
+        if read_node(change.path) == change.before and change.before not in stranded:
             _put(change.path, change.after)
     _remove_empty(transaction.old_folders)
 
