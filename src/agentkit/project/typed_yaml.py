@@ -21,6 +21,11 @@ Shape = TypeVar("Shape")
 _LOADER = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 _TOO_DEEP = f"nested deeper than the limit of {MAX_YAML_DEPTH}"
 _REFERENCE = "See the settings reference in the manual."
+_PASTED = {
+    "\t": "Replace the tab with spaces.",
+    "\u00a0": "Replace the no-break space with an ordinary one.",
+    "```": "Remove the Markdown fence.",
+}
 _TYPE_NAMES = {
     "str": "text",
     "int": "a whole number",
@@ -59,13 +64,8 @@ def compose_yaml(path: Path, text: str) -> yaml.Node | None:
         line = error.problem_mark.line + 1 if error.problem_mark else None
         if "nesting depth" in str(error.problem):  # libyaml looks ahead, and may get there first.
             raise FileError(path, line, _TOO_DEEP, _REFERENCE) from error
-        raise FileError(
-            path,
-            line,
-            f"not valid YAML: {error.problem}",
-            "Indent with spaces, and put quotes around a value that holds `: ` or starts with "
-            "a symbol.",
-        ) from error
+        problem = f"not valid YAML: {error.problem}"
+        raise FileError(path, line, problem, _syntax_remedy(text, line)) from error
     except yaml.reader.ReaderError as error:
         control = yaml.reader.Reader.NON_PRINTABLE.search(text)
         line = text.count("\n", 0, control.start()) + 1 if control else None
@@ -73,6 +73,15 @@ def compose_yaml(path: Path, text: str) -> yaml.Node | None:
     except (OverflowError, ValueError) as error:
         raise FileError(path, None, "holds an invalid `\\U` escape", "Correct it.") from error
     return node
+
+
+def _syntax_remedy(text: str, line: int | None) -> str:
+    """The parser's words do not name what was pasted in. It may notice a line late."""
+    nearby = "\n".join(text.split("\n")[max(line - 2, 0) : line]) if line else ""
+    for pasted, remedy in _PASTED.items():
+        if pasted in nearby:
+            return remedy
+    return "Indent with spaces, and quote a value that holds `: ` or starts with a symbol."
 
 
 def _refuse_newer(path: Path, node: yaml.Node, newest: int) -> None:
