@@ -11,6 +11,7 @@ import textwrap
 from pathlib import Path
 
 from agentkit.errors import AgentkitError
+from agentkit.gate.launching import UTF8_LOCALE
 from agentkit.project.git import clean_environment
 from agentkit.resources import shipped
 from agentkit.runs.identity import SCRIPTED_VARIABLE, SESSION_VARIABLES
@@ -81,7 +82,7 @@ def _environment() -> dict[str, str]:
         "GIT_COMMITTER_NAME": "agentkit demo",
         "GIT_COMMITTER_EMAIL": "demo@example.invalid",
         # Agda before 2.8 cannot print its own messages in an ASCII locale.
-        "LC_ALL": "en_US.UTF-8" if sys.platform == "darwin" else "C.UTF-8",
+        "LC_ALL": UTF8_LOCALE,
         # `make demo` would hand its own flags to the example's make.
         "MAKEFLAGS": "",
         "MAKELEVEL": "",

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 
 from agentkit.calls.collecting import collect_session
-from agentkit.errors import AgentkitError
 from agentkit.runs.benchmark import BenchmarkRun
 from agentkit.runs.calls import CallsRun
+from agentkit.runs.cited import load_finished
 from agentkit.runs.encoding import Run
 from agentkit.runs.identity import now
 from agentkit.runs.receipt import Receipt
@@ -106,16 +106,6 @@ def select_sessions(
     for receipt in [*([] if is_judged else standing[-1:]), *own]:
         selection.add(receipt)
     return selection
-
-
-def load_finished(store: Store, run_id: str) -> Run:
-    run = store.load(run_id)
-    if isinstance(run, Receipt) and run.verdict == "running":
-        raise AgentkitError(
-            f"{run_id} is still running, and a cited run never changes",
-            f"Wait for it: agentkit runs wait {run_id}",
-        )
-    return run
 
 
 def are_benchmarks(store: Store, run_ids: Sequence[str]) -> bool:

@@ -14,7 +14,7 @@ from agentkit.reports.claims.facts import Facts
 from agentkit.reports.claims.reading import read_claims
 from agentkit.reports.document import EVIDENCE_LABEL, Report, read_report
 from agentkit.reports.evidence import STAMP, Stamp, write_evidence
-from agentkit.reports.gathering import Selection, load_finished, select_present, select_sessions
+from agentkit.reports.gathering import Selection, select_present, select_sessions
 from agentkit.reports.generated import Written, bullet, calls_among, header_values
 from agentkit.reports.identity import FIELDS, identity_status, logged_value
 from agentkit.reports.markdown import Block
@@ -22,7 +22,7 @@ from agentkit.reports.notes import ReportNote, write_note
 from agentkit.reports.omissions import LocalRuns
 from agentkit.reports.privacy import disclosure_of
 from agentkit.runs.calls import CallsRun
-from agentkit.runs.cited import CitedRun, CitedRuns
+from agentkit.runs.cited import CitedRun, CitedRuns, load_finished
 from agentkit.runs.encoding import Run
 from agentkit.runs.identity import now
 from agentkit.runs.receipt import Receipt

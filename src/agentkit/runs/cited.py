@@ -51,12 +51,7 @@ class CitedRuns:
         if cited := self.find(run_id):
             return cited
         with store.lock():
-            run = store.load(run_id)
-            if isinstance(run, Receipt) and run.verdict == "running":
-                raise AgentkitError(
-                    f"the gate `{run_id}` is still running, and a cited run cannot change",
-                    f"Wait for it first: agentkit runs wait {run_id}",
-                )
+            run = load_finished(store, run_id)
             store.mark_cited(run_id)
         return self.add(run.redacted(disclosure))
 
@@ -67,6 +62,16 @@ class CitedRuns:
         # A lone surrogate comes out as its JSON escape, and so reads back the same.
         write_atomically(self.path(redacted.id), text.encode(errors="backslashreplace"))
         return CitedRun(redacted, digest)
+
+
+def load_finished(store: Store, run_id: str) -> Run:
+    run = store.load(run_id)
+    if isinstance(run, Receipt) and run.verdict == "running":
+        raise AgentkitError(
+            f"{run_id} is still running, and a cited run never changes",
+            f"Wait for it: agentkit runs wait {run_id}",
+        )
+    return run
 
 
 def _read_cited(path: Path) -> CitedRun:
