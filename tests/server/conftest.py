@@ -61,7 +61,7 @@ def direct():
             def call(tool, is_error=False, **arguments):
                 plain = json.loads(json.dumps(arguments, default=str))
                 reply = dispatch(service, Call(), tool, plain)
-                assert reply.is_error == is_error, reply.text
+                assert is_error in (None, reply.is_error), reply.text
                 return json.loads(reply.text)
 
             return call
