@@ -1,10 +1,10 @@
 import pytest
 import yaml
 
-from agentkit.gate.detection import GateSetup
 from agentkit.install.workflow import render_workflow
 from agentkit.project.profiles import Profile
 from agentkit.project.project import open_project
+from agentkit.toolchain.detect import GateSetup
 from tests.support.programs import require
 
 

@@ -7,8 +7,9 @@ from itertools import permutations
 
 import pytest
 
-from agentkit.calls import draft, read_ahead
-from agentkit.calls.index import index_path
+from agentkit.calls import read_ahead
+from agentkit.calls.merge import open_run as draft
+from agentkit.calls.merge.lookup import index_path
 from agentkit.runs.store import Store
 from tests.support.transcripts import (
     BEGINNING,

@@ -10,8 +10,8 @@ import zstandard
 
 from agentkit.calls import lenient_json
 from agentkit.calls.formats import log_file, unpacking
-from agentkit.calls.journal import MAX_VERBATIM_BYTES, Journal
-from agentkit.calls.sighting import MAX_KEPT_CHARACTERS
+from agentkit.calls.recorder.journal import MAX_VERBATIM_BYTES, Journal
+from agentkit.calls.session_log import MAX_KEPT_CHARACTERS
 from agentkit.runs.encoding import encode_run
 from tests.support.transcripts import CHECK, FORMATS, Session
 

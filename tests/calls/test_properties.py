@@ -9,14 +9,15 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agentkit.calls import answers, journal
+from agentkit.calls import answers
 from agentkit.calls.formats import FORMATS, UnreadableLogError, read_log
 from agentkit.calls.formats.log_file import LogFile
-from agentkit.calls.journal_reading import read_journal
-from agentkit.calls.matching import Shelf, find_twins
+from agentkit.calls.merge.duplicates import Shelf, find_twins
 from agentkit.calls.outcomes import REASONS
+from agentkit.calls.recorder import journal
+from agentkit.calls.recorder.journal_reader import read_journal
+from agentkit.calls.session_log import Step, from_epoch
 from agentkit.calls.shell import find_checker
-from agentkit.calls.sighting import Step, from_epoch
 from tests.support import transcripts
 from tests.support.transcripts import Session
 

@@ -14,8 +14,8 @@ import psutil
 import pytest
 from mcp import Client, StdioServerParameters
 
-from agentkit.calls import journal
 from agentkit.calls.collecting import collect_recorded
+from agentkit.calls.recorder import journal
 from tests.support.programs import ROOT
 from tests.support.transcripts import CHECK, Session
 

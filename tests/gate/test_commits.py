@@ -141,7 +141,7 @@ def test_the_hook_loads_nothing_heavy_to_reuse_a_receipt(project):
     shutil.rmtree(project.root / ".git/agentkit/shortcuts")
     modules = loaded()
     assert "yaml" in modules
-    assert not modules & {"typer", "rich", "jinja2", "git", "psutil", "agentkit.gate.running"}
+    assert not modules & {"typer", "rich", "jinja2", "git", "psutil", "agentkit.gate.run.worktree"}
 
 
 def blocks_an_untracked_import_and_a_deletion(project):

@@ -5,7 +5,7 @@ import os
 import pytest
 
 from agentkit.gate.control import Control
-from agentkit.gate.verdicts import exit_status
+from agentkit.gate.exit_codes import exit_status
 from tests.support.gates import BAD, GOOD, agda_project, gate, makefile, rules, script, settings
 
 pytestmark = pytest.mark.usefixtures("agda")

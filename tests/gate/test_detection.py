@@ -4,8 +4,8 @@ import pytest
 
 from agentkit.errors import AgentkitError
 from agentkit.gate.definition import resolve_gate
-from agentkit.gate.detection import gate_setup, split_launcher
 from agentkit.project.project import open_project
+from agentkit.toolchain.detect import gate_setup, split_launcher
 from tests.support.gates import script, settings
 from tests.support.programs import ROOT
 

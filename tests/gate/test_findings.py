@@ -2,8 +2,8 @@
 
 import pytest
 
+from agentkit.gate.exit_codes import exit_status
 from agentkit.gate.summary import summarise
-from agentkit.gate.verdicts import exit_status
 from tests.support.gates import BAD, GOOD, agda_project, gate, rules, settings
 
 pytestmark = pytest.mark.usefixtures("agda")

@@ -15,8 +15,8 @@ def test_only_old_logs_that_nothing_needs_are_deleted(repo, monkeypatch):
     receipts = [gate(repo, command=["echo", "123456789"]) for _ in range(4)]
     cited, running, spare, _ = receipts
     store.mark_cited(cited.id)
-    monkeypatch.setattr("agentkit.gate.logs.LOGS_ALWAYS_KEPT", 1)
-    monkeypatch.setattr("agentkit.gate.logs.MAX_LOG_BYTES", 10)
+    monkeypatch.setattr("agentkit.gate.run.logs.LOGS_ALWAYS_KEPT", 1)
+    monkeypatch.setattr("agentkit.gate.run.logs.MAX_LOG_BYTES", 10)
     with Path(running.log).open("rb") as log:
         fcntl.flock(log, fcntl.LOCK_EX)
         receipts.append(gate(repo, command=["seq", "100"]))

@@ -9,10 +9,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agentkit.checkers.registry import CHECKERS
-from agentkit.gate.make import MakeOutput, make_call
-from agentkit.gate.selection import Globs
-from agentkit.gate.transcript import Markers, Transcript
+from agentkit.gate.run.make import MakeOutput, make_call
+from agentkit.gate.run.output import Markers, Transcript
 from agentkit.runs.redaction import Disclosure
+from agentkit.sources.digest import Globs
 from tests.support.gates import agda_project, gate, settings
 
 

@@ -12,8 +12,8 @@ from pathlib import Path
 import pytest
 
 from agentkit.gate.control import Control
+from agentkit.gate.exit_codes import exit_status
 from agentkit.gate.summary import summarise
-from agentkit.gate.verdicts import exit_status
 from agentkit.project.checkout import find_checkout
 from agentkit.runs.receipt import Receipt
 from agentkit.runs.store import Store

@@ -10,11 +10,11 @@ import pytest
 
 from agentkit.errors import AgentkitError
 from agentkit.gate.control import Control
-from agentkit.gate.kept import remove_kept_checkouts
-from agentkit.gate.shortcut import take_shortcut
-from agentkit.gate.state import gate_state
-from agentkit.gate.verifying import verify_commits
+from agentkit.gate.reuse.cache_read import take_shortcut
+from agentkit.gate.reuse.lookup import gate_state
+from agentkit.gate.verify import verify_commits
 from agentkit.project.project import open_project
+from agentkit.sources.scratch_checkout import remove_kept_checkouts
 from tests.support.gates import (
     BAD,
     GOOD,

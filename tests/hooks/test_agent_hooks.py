@@ -245,5 +245,5 @@ def test_hooks_load_no_heavy_library(project, hook):
     event = json.dumps({"session_id": "one"})
     result = project.agentkit("hook", hook, stdin=event, env={"PYTHONPROFILEIMPORTTIME": "1"})
     loaded = {line.split("|")[-1].strip() for line in result.stderr.splitlines()}
-    assert "agentkit.gate.state" in loaded
+    assert "agentkit.gate.reuse.lookup" in loaded
     assert not loaded & {"typer", "jinja2", "markdown_it", "mcp", "rich", "git", "tomlkit"}

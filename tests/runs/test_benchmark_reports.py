@@ -4,14 +4,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from agentkit.calls.benchmark_reports import (
+from agentkit.errors import FileError
+from agentkit.project.checkout import find_checkout
+from agentkit.runs.benchmark import Tier
+from agentkit.runs.benchmark_import import (
     import_benchmark_report,
     is_benchmark_report,
     read_benchmark_report,
 )
-from agentkit.errors import FileError
-from agentkit.project.checkout import find_checkout
-from agentkit.runs.benchmark import Tier
 from agentkit.runs.encoding import encode_run
 from agentkit.runs.redaction import Disclosure
 from agentkit.runs.store import Store

@@ -5,7 +5,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from agentkit.server.call import Call
+from agentkit.process.task import Call
 from agentkit.server.dispatch import dispatch
 from agentkit.server.service import Service
 from tests.support.programs import ROOT, require

@@ -8,16 +8,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from agentkit.checkers.diagnostics import Diagnostic
-from agentkit.server.arguments import read_arguments
-from agentkit.server.diagnostics import describe_diagnostics
-from agentkit.server.failures import Refusal
-from agentkit.server.interaction import haskell_string
-from agentkit.server.output import HOLES, unsolved_places
-from agentkit.server.scope import parse_candidates
-from agentkit.server.source import Place, Position, Source, Span, find_place
-from agentkit.server.splicing import splice
-from agentkit.server.timings import describe_profile, split_profile
-from agentkit.server.tools import TOOLS
+from agentkit.drivers.agda.output import HOLES, unsolved_places
+from agentkit.drivers.agda.profile import describe_profile, split_profile
+from agentkit.drivers.agda.protocol import haskell_string
+from agentkit.drivers.agda.source import Place, Position, Source, Span, find_place
+from agentkit.drivers.agda.splice import splice
+from agentkit.drivers.agda.why_in_scope import parse_candidates
+from agentkit.process.errors import Refusal
+from agentkit.server.tools.arguments import read_arguments
+from agentkit.server.tools.diagnostics import describe_diagnostics
+from agentkit.server.tools.registry import TOOLS
 
 NUMBERS = st.integers(1, 99_999)
 NAMES = st.text("abℕ_/≤.'-", min_size=1)

@@ -1,10 +1,10 @@
 import pytest
 
 from agentkit.errors import FileError
-from agentkit.gate.detection import gate_setup
 from agentkit.install.instruction import render_instruction
-from agentkit.install.skills.catalogue import skills_for
 from agentkit.project.project import open_project
+from agentkit.skills.catalogue import skills_for
+from agentkit.toolchain.detect import gate_setup
 
 FOR_ANY_CHECKER = ["running-the-gate", "writing-a-field-report"]
 

@@ -5,7 +5,7 @@ import skills_ref
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from agentkit.install.skills.checking import check_skills
+from agentkit.skills.checking import check_skills
 
 GOOD = "---\nname: tidy\ndescription: Tidies proofs. Use when one is long.\n---\n# Tidy\n"
 TOKEN = "ghp_" + "a1B2" * 9

@@ -8,12 +8,12 @@ import skills_ref
 import typer.main
 
 from agentkit.cli.app import build_app
-from agentkit.install.skills.catalogue import shipped_skills
-from agentkit.install.skills.checking import check_skills
 from agentkit.project.checkout import find_checkout
 from agentkit.runs.calls import Call, CallsRun
 from agentkit.runs.identity import new_run_id, now
 from agentkit.runs.store import Store
+from agentkit.skills.catalogue import shipped_skills
+from agentkit.skills.checking import check_skills
 from tests.support.programs import ROOT
 from tests.support.skills import check_examples, read_program, run_steps
 

@@ -3,9 +3,9 @@
 import json
 from collections import Counter
 
-from agentkit.calls import journal
 from agentkit.calls.collecting import collect_recorded
 from agentkit.calls.importing import import_logs
+from agentkit.calls.recorder import journal
 from agentkit.project.checkout import Checkout
 from agentkit.runs.calls import CallsRun
 from agentkit.runs.store import Store

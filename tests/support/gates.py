@@ -7,7 +7,7 @@ import psutil
 import yaml
 
 from agentkit.gate.control import Control
-from agentkit.gate.judging import Request, judge
+from agentkit.gate.request import Request, judge
 from agentkit.project.project import open_project
 from tests.support.repository import Repository
 

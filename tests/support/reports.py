@@ -5,7 +5,6 @@ from datetime import timedelta
 from pathlib import Path
 
 from agentkit.cli.main import run
-from agentkit.gate.sources import working_snapshot
 from agentkit.project.project import open_project
 from agentkit.reports.claims.facts import Facts
 from agentkit.reports.claims.judging import judge
@@ -16,6 +15,7 @@ from agentkit.runs.calls import Call, CallsRun
 from agentkit.runs.identity import new_run_id, now
 from agentkit.runs.receipt import Receipt
 from agentkit.runs.store import Store
+from agentkit.sources.snapshot import working_snapshot
 from tests.support.repository import Result
 
 SESSION = "session-1"

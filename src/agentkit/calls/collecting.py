@@ -10,13 +10,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePath
 
-from agentkit.calls.changes import CHANGES_FOLDER, finish_changes
 from agentkit.calls.discovery import candidate_logs, lies_in, session_logs, started_in
-from agentkit.calls.index import Index, index_path, stamp_of
-from agentkit.calls.journal import JOURNAL_SUFFIX, JOURNALS_FOLDER
-from agentkit.calls.journal_reading import is_live, read_journal
-from agentkit.calls.ledger import Ledger
+from agentkit.calls.merge.lookup import Index, index_path, stamp_of
+from agentkit.calls.merge.merger import Ledger
+from agentkit.calls.merge.transaction import CHANGES_FOLDER, finish_changes
 from agentkit.calls.read_ahead import read_logs
+from agentkit.calls.recorder.journal import JOURNAL_SUFFIX, JOURNALS_FOLDER
+from agentkit.calls.recorder.journal_reader import is_live, read_journal
 from agentkit.errors import FileError
 from agentkit.runs.calls import CallsRun
 from agentkit.runs.record import Finding

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from agentkit.calls.benchmark_reports import import_benchmark_report, is_benchmark_report
 from agentkit.calls.collecting import Harvest, Progress, collect
 from agentkit.calls.discovery import candidate_logs, logs_in, subagent_logs
 from agentkit.calls.formats import FORMATS, UNKNOWN_FORMAT
 from agentkit.errors import FileError
+from agentkit.runs.benchmark_import import import_benchmark_report, is_benchmark_report
 from agentkit.runs.store import Store
 
 _KNOWN = ", ".join(known.name for known in FORMATS)

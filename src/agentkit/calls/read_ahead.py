@@ -13,7 +13,7 @@ import msgspec
 from agentkit.calls.formats import read_log
 from agentkit.calls.formats.log_file import LogFile
 from agentkit.calls.formats.unpacking import UnreadableLogError
-from agentkit.calls.sighting import Sighting
+from agentkit.calls.session_log import Sighting
 
 Reading = list[Sighting] | str
 """What a log shows, or why it cannot be read."""

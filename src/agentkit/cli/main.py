@@ -71,7 +71,7 @@ def _dispatch(arguments: Sequence[str]) -> int:
 
 
 def _record(server: list[str], name: str) -> int:
-    from agentkit.calls.relay import record
+    from agentkit.calls.recorder.relay import record
 
     return record(server, name)
 

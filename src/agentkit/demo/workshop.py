@@ -11,11 +11,11 @@ import textwrap
 from pathlib import Path
 
 from agentkit.errors import AgentkitError
-from agentkit.gate.launching import UTF8_LOCALE
 from agentkit.project.git import clean_environment
 from agentkit.resources import shipped
 from agentkit.runs.identity import SCRIPTED_VARIABLE, SESSION_VARIABLES
 from agentkit.terminal import say
+from agentkit.toolchain.launcher import UTF8_LOCALE
 
 
 class Workshop:

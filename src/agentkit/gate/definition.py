@@ -9,9 +9,9 @@ from dataclasses import dataclass
 from agentkit.checkers.checker import Checker
 from agentkit.checkers.registry import CHECKERS
 from agentkit.errors import AgentkitError
-from agentkit.gate.detection import gate_setup
 from agentkit.project.profiles import Profile
 from agentkit.project.project import Project
+from agentkit.toolchain.detect import gate_setup
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """The commit hook: no commit without a green gate."""
 
 from agentkit.errors import AgentkitError
-from agentkit.gate.shortcut import take_shortcut
+from agentkit.gate.reuse.cache_read import take_shortcut
 from agentkit.project.checkout import find_checkout
 from agentkit.terminal import warn
 
@@ -27,9 +27,9 @@ def gate_commit() -> int:
 def _judge_staged() -> int:
     # Imported here, since these take longer to load than the shortcut takes in all.
     from agentkit.gate.console import console_control
-    from agentkit.gate.judging import Request, judge
+    from agentkit.gate.exit_codes import exit_status
+    from agentkit.gate.request import Request, judge
     from agentkit.gate.summary import summarise
-    from agentkit.gate.verdicts import exit_status
     from agentkit.project.project import open_project
     from agentkit.runs.store import Store
 

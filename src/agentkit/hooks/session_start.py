@@ -2,7 +2,7 @@
 
 from msgspec import structs
 
-from agentkit.gate.state import gate_state
+from agentkit.gate.reuse.lookup import gate_state
 from agentkit.hooks.event import Answer, Event, tell_agent_at_start
 from agentkit.hooks.standing import describe_gate
 from agentkit.project.project import Project

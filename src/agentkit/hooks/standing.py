@@ -2,7 +2,7 @@
 
 from itertools import islice
 
-from agentkit.gate.state import GateState
+from agentkit.gate.reuse.lookup import GateState
 from agentkit.runs.receipt import Receipt
 from agentkit.runs.store import Store
 

@@ -5,8 +5,7 @@ from datetime import datetime
 from msgspec import structs
 
 from agentkit.files import read_text
-from agentkit.gate.sources import snapshot_of
-from agentkit.gate.state import GateState, gate_state
+from agentkit.gate.reuse.lookup import GateState, gate_state
 from agentkit.hooks.event import Answer, Event, block_stop
 from agentkit.hooks.standing import describe_gate, green_receipt, is_gate_running
 from agentkit.project.git import ask_git
@@ -15,6 +14,7 @@ from agentkit.reports.notes import report_of
 from agentkit.reports.placeholders import has_placeholder
 from agentkit.runs.sessions import Session, find_session, new_session, notes_of, save_session
 from agentkit.runs.store import Store
+from agentkit.sources.snapshot import snapshot_of
 
 GATE, REPORT = "gate", "report"
 

@@ -10,7 +10,6 @@ import msgspec
 import yaml
 
 from agentkit.errors import AgentkitError
-from agentkit.gate.detection import gate_setup, split_launcher
 from agentkit.install.clients import detect_clients
 from agentkit.install.draft import Blob, new_mode, real_path
 from agentkit.install.pieces import Setting, WholeFile
@@ -21,6 +20,7 @@ from agentkit.project.project import Project
 from agentkit.project.settings import Settings
 from agentkit.project.settings.agents import ClientName, HookKind
 from agentkit.rendering import render
+from agentkit.toolchain.detect import gate_setup, split_launcher
 
 Values = Mapping[Keys, Any]
 

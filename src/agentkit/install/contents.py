@@ -7,7 +7,6 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from agentkit.errors import AgentkitError
-from agentkit.gate.detection import gate_setup
 from agentkit.install.choices import with_values
 from agentkit.install.clients import CLIENTS
 from agentkit.install.draft import Blob, new_mode
@@ -19,11 +18,12 @@ from agentkit.install.pieces import MarkdownBlock, WholeFile
 from agentkit.install.reconciling import Want
 from agentkit.install.servers import plan_servers
 from agentkit.install.skill_copies import skill_wants
-from agentkit.install.skills.catalogue import skills_for
 from agentkit.install.workflow import WORKFLOW_TEMPLATE, render_workflow
 from agentkit.install.worktree import Worktree
 from agentkit.project.project import Project
 from agentkit.project.settings.agents import HookKind
+from agentkit.skills.catalogue import skills_for
+from agentkit.toolchain.detect import gate_setup
 
 WORKFLOW_FILE = ".github/workflows/agentkit.yml"
 

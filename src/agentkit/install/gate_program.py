@@ -4,7 +4,7 @@ import re
 import shutil
 import subprocess
 
-from agentkit.gate.detection import GateSetup
+from agentkit.toolchain.detect import GateSetup
 
 
 def shown_gate(setup: GateSetup) -> str:

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-from agentkit.gate.detection import GateSetup
-from agentkit.install.skills.catalogue import Skill
 from agentkit.project.project import Project
 from agentkit.rendering import render
+from agentkit.skills.catalogue import Skill
+from agentkit.toolchain.detect import GateSetup
 
 
 def render_instruction(

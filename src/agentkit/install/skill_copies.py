@@ -8,9 +8,9 @@ from agentkit.install.draft import Blob, new_mode, read_node, real_path
 from agentkit.install.notes import Note
 from agentkit.install.pieces import WholeFile
 from agentkit.install.reconciling import Want
-from agentkit.install.skills.catalogue import Skill
 from agentkit.install.worktree import Worktree
 from agentkit.resources import shipped
+from agentkit.skills.catalogue import Skill
 
 
 def skill_wants(worktree: Worktree, place: str, skills: Sequence[Skill]) -> Iterator[Want]:

@@ -3,9 +3,9 @@
 import re
 import shlex
 
-from agentkit.gate.detection import GateSetup
 from agentkit.project.project import Project
 from agentkit.rendering import render
+from agentkit.toolchain.detect import GateSetup
 
 WORKFLOW_TEMPLATE = "workflow.yml.j2"
 

@@ -56,7 +56,7 @@ class _Checker:
     @cached_property
     def working_sources(self) -> str | None:
         # Imported late, as only a report with no stamp needs it.
-        from agentkit.gate.sources import working_snapshot
+        from agentkit.sources.snapshot import working_snapshot
 
         snapshot = working_snapshot(self.project)
         return snapshot.sources if snapshot else None

@@ -8,7 +8,6 @@ from typing import NamedTuple
 
 from agentkit.errors import FileError
 from agentkit.files import write_atomically
-from agentkit.gate.sources import working_snapshot
 from agentkit.project.project import Project
 from agentkit.reports.claims.facts import Facts
 from agentkit.reports.claims.reading import read_claims
@@ -28,6 +27,7 @@ from agentkit.runs.identity import now
 from agentkit.runs.receipt import Receipt
 from agentkit.runs.sessions import session_id
 from agentkit.runs.store import Store
+from agentkit.sources.snapshot import working_snapshot
 
 _LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n)|[^\r\n]+")
 _MARKER = re.compile(r"[ \t]*(?:(?:[-+*]|\d+[.)])[ \t]+)?")

@@ -7,7 +7,6 @@ from pathlib import Path
 
 from agentkit.errors import AgentkitError
 from agentkit.files import write_atomically
-from agentkit.gate.sources import working_snapshot
 from agentkit.project.checkout import find_checkout
 from agentkit.project.project import Project
 from agentkit.rendering import render
@@ -19,6 +18,7 @@ from agentkit.reports.privacy import PRIVATE_REPOSITORY, disclosure_of, private_
 from agentkit.runs.cited import CitedRuns
 from agentkit.runs.identity import now
 from agentkit.runs.store import Store
+from agentkit.sources.snapshot import working_snapshot
 
 MAX_SLUG_LENGTH = 60
 

@@ -14,13 +14,13 @@ from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
 
 from agentkit import __version__
-from agentkit.calls.messages import session_in
-from agentkit.server.arguments import input_schema
-from agentkit.server.call import Call
+from agentkit.calls.recorder.messages import session_in
+from agentkit.process.task import Call
 from agentkit.server.dispatch import dispatch
 from agentkit.server.pipes import open_pipes
 from agentkit.server.service import Service
-from agentkit.server.tools import TOOLS, instructions
+from agentkit.server.tools.arguments import input_schema
+from agentkit.server.tools.registry import TOOLS, instructions
 
 MAX_CALLS_AT_ONCE = 32
 PROGRESS_SECONDS = 1.0

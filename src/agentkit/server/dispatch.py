@@ -8,11 +8,11 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from agentkit.errors import AgentkitError
-from agentkit.server.arguments import read_arguments
-from agentkit.server.call import Call
-from agentkit.server.failures import Answer, Breakdown, Cancelled, Refusal, describe_failure
+from agentkit.process.errors import Answer, Breakdown, Cancelled, Refusal, describe_failure
+from agentkit.process.task import Call
 from agentkit.server.service import Service
-from agentkit.server.tools import TOOLS
+from agentkit.server.tools.arguments import read_arguments
+from agentkit.server.tools.registry import TOOLS
 
 
 class Reply(NamedTuple):

@@ -5,8 +5,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from agentkit.checkers.agda.coverage import SUFFIXES
-from agentkit.server.failures import Refusal
-from agentkit.server.worktrees import Worktrees
+from agentkit.process.errors import Refusal
+from agentkit.project.worktrees import Worktrees
 
 MAX_SOURCE_BYTES = 32 * 1024 * 1024
 

@@ -3,12 +3,12 @@
 import threading
 from pathlib import Path
 
+from agentkit.drivers.agda.session import Lane
+from agentkit.drivers.agda.workspace import Target, Workspace
+from agentkit.process.task import Call
 from agentkit.project.checkout import find_checkout
-from agentkit.server.call import Call
-from agentkit.server.lane import Lane
+from agentkit.project.worktrees import Worktrees
 from agentkit.server.paths import RequestedPath
-from agentkit.server.workspace import Target, Workspace
-from agentkit.server.worktrees import Worktrees
 
 
 class Service:

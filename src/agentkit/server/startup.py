@@ -4,7 +4,7 @@ import gc
 import os
 import sys
 
-from agentkit.calls.relay import RECORDED_VARIABLE, record
+from agentkit.calls.recorder.relay import RECORDED_VARIABLE, record
 
 
 def serve_recorded() -> int:

@@ -8,7 +8,7 @@ from agentkit.calls.formats import claude, codex, codex_stream, gemini, narya, o
 from agentkit.calls.formats.log_file import LogFile
 from agentkit.calls.formats.unpacking import UnreadableLogError
 from agentkit.calls.lenient_json import parse
-from agentkit.calls.sighting import Sighting
+from agentkit.calls.session_log import Sighting
 
 LINES_TO_RECOGNISE = 200
 UNKNOWN_FORMAT = "unknown format"

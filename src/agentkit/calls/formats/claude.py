@@ -13,7 +13,7 @@ from agentkit.calls.formats.claude_results import Results
 from agentkit.calls.formats.log_file import LogFile
 from agentkit.calls.lenient_json import JSON_ERRORS, decode, parse
 from agentkit.calls.outcomes import ending
-from agentkit.calls.sighting import CLAUDE, Sighting, Step, canonical, split_mcp_name
+from agentkit.calls.session_log import CLAUDE, Sighting, Step, canonical, split_mcp_name
 from agentkit.runs.calls import Witness
 
 _CONVERSATION = ("assistant", "user")

@@ -9,7 +9,7 @@ from agentkit.calls.formats.claude_records import SHELL_DETAILS, Block, Record
 from agentkit.calls.formats.log_file import MAX_RECORD_BYTES
 from agentkit.calls.lenient_json import JSON_ERRORS, decode, parse
 from agentkit.calls.outcomes import ending
-from agentkit.calls.sighting import Step, Stop
+from agentkit.calls.session_log import Step, Stop
 
 _STOPS: tuple[tuple[Stop, re.Pattern[str]], ...] = (
     ("unknown-tool", re.compile(r"(?:<tool_use_error>)?Error: No such tool available")),

@@ -19,7 +19,7 @@ from agentkit.calls.formats.codex_items import (
 from agentkit.calls.formats.log_file import LogFile
 from agentkit.calls.lenient_json import parse
 from agentkit.calls.outcomes import ending
-from agentkit.calls.sighting import CODEX, Sighting, Step, canonical, split_mcp_name
+from agentkit.calls.session_log import CODEX, Sighting, Step, canonical, split_mcp_name
 from agentkit.runs.record import Moment
 
 _SHELL_TOOLS = ("exec_command", "shell", "shell_command")

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from agentkit.calls.answers import read_client_error, read_error, read_remains, read_result, text_of
 from agentkit.calls.outcomes import ending
-from agentkit.calls.sighting import Step, canonical
+from agentkit.calls.session_log import Step, canonical
 
 SHELL = "shell"
 # A large result is stored as the text of its own JSON, less the middle.

@@ -10,7 +10,7 @@ from msgspec import Struct, convert
 from agentkit.calls.findings import SUBAGENTS_MISSING
 from agentkit.calls.formats.codex_items import Item, is_tool_item, step_of
 from agentkit.calls.formats.log_file import LogFile
-from agentkit.calls.sighting import CODEX, MADE_UP, Sighting, Step
+from agentkit.calls.session_log import CODEX, MADE_UP, Sighting, Step
 from agentkit.runs.calls import Witness
 
 _KEY_DIGITS = 16

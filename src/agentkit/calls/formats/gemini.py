@@ -20,7 +20,7 @@ from agentkit.calls.findings import SUBAGENTS_MISSING
 from agentkit.calls.formats.log_file import LogFile
 from agentkit.calls.lenient_json import parse
 from agentkit.calls.outcomes import ending
-from agentkit.calls.sighting import GEMINI, Sighting, Step, Stop, canonical
+from agentkit.calls.session_log import GEMINI, Sighting, Step, Stop, canonical
 from agentkit.errors import FileError
 from agentkit.files import read_text
 from agentkit.runs.record import Moment

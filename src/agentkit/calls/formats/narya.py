@@ -7,7 +7,7 @@ from msgspec import Meta, Struct, convert
 
 from agentkit.calls.answers import read_fields
 from agentkit.calls.formats.log_file import LogFile
-from agentkit.calls.sighting import (
+from agentkit.calls.session_log import (
     MADE_UP,
     SERVER_PREFIX,
     EpochSeconds,

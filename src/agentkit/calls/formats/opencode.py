@@ -10,7 +10,7 @@ from agentkit.calls.answers import read_answer, read_client_error
 from agentkit.calls.findings import DAMAGED_RECORD, SUBAGENTS_MISSING
 from agentkit.calls.formats.log_file import LogFile
 from agentkit.calls.outcomes import ending
-from agentkit.calls.sighting import (
+from agentkit.calls.session_log import (
     OPENCODE,
     EpochMilliseconds,
     Sighting,

@@ -7,9 +7,9 @@ from typer.core import TyperCommand
 from agentkit.cli.output import JsonFlag, say_json
 from agentkit.errors import AgentkitError
 from agentkit.gate.console import console_control
-from agentkit.gate.judging import Request, judge
+from agentkit.gate.exit_codes import Outcome, exit_status
+from agentkit.gate.request import Request, judge
 from agentkit.gate.summary import summarise
-from agentkit.gate.verdicts import Outcome, exit_status
 from agentkit.project.project import open_project
 from agentkit.terminal import say, warn
 
@@ -81,7 +81,7 @@ def report(outcome: Outcome, as_json: bool) -> None:
 
 
 def _detach(request: Request, as_json: bool) -> None:
-    from agentkit.gate.detaching import detach
+    from agentkit.gate.detach import detach
 
     outcome = detach(open_project(), request)
     if as_json:

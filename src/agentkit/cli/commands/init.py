@@ -6,7 +6,6 @@ import typer
 from agentkit.cli.output import JsonFlag
 from agentkit.cli.plans import DryRunFlag, YesFlag, carry_out
 from agentkit.errors import AgentkitError
-from agentkit.gate.detection import gate_setup
 from agentkit.install.choices import Choices
 from agentkit.install.clients import CLIENTS
 from agentkit.install.gate_program import shown_gate
@@ -17,6 +16,7 @@ from agentkit.project.checkout import find_checkout
 from agentkit.project.project import open_project
 from agentkit.project.settings.agents import ClientName, HookKind
 from agentkit.terminal import say
+from agentkit.toolchain.detect import gate_setup
 
 app = typer.Typer()
 

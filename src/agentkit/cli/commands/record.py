@@ -2,7 +2,7 @@ from typing import Annotated
 
 import typer
 
-from agentkit.calls import relay
+from agentkit.calls.recorder import relay
 
 app = typer.Typer()
 

@@ -6,14 +6,14 @@ import typer
 
 from agentkit.cli.output import PROBLEMS_FOUND, JsonFlag, say_json, short_path
 from agentkit.errors import AgentkitError
-from agentkit.gate.detection import gate_setup
-from agentkit.install.skills.checking import CheckedSkill, check_skills
-from agentkit.install.skills.finding import project_skill_folders, skill_folders_at
-from agentkit.install.skills.listing import ListedSkill, list_skills
-from agentkit.install.skills.scaffold import new_skill
 from agentkit.project.checkout import find_checkout
 from agentkit.project.project import open_project
+from agentkit.skills.checking import CheckedSkill, check_skills
+from agentkit.skills.finding import project_skill_folders, skill_folders_at
+from agentkit.skills.listing import ListedSkill, list_skills
+from agentkit.skills.scaffold import new_skill
 from agentkit.terminal import counted, say
+from agentkit.toolchain.detect import gate_setup
 
 app = typer.Typer(
     name="skills", help="Skills, shipped and your own.", epilog="Example: agentkit skills list"

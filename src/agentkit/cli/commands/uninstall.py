@@ -2,9 +2,9 @@ import typer
 
 from agentkit.cli.output import JsonFlag
 from agentkit.cli.plans import DryRunFlag, YesFlag, carry_out
-from agentkit.gate.kept import remove_kept_checkouts
 from agentkit.install.removal import plan_uninstall
 from agentkit.project.checkout import find_checkout
+from agentkit.sources.scratch_checkout import remove_kept_checkouts
 from agentkit.terminal import say
 
 app = typer.Typer()

@@ -3,7 +3,7 @@ from typing import Annotated
 import typer
 
 from agentkit.cli.output import PROBLEMS_FOUND, JsonFlag, say_json
-from agentkit.gate.verifying import verify_commits
+from agentkit.gate.verify import verify_commits
 from agentkit.project.project import open_project
 from agentkit.terminal import counted, say
 

@@ -12,8 +12,8 @@ from agentkit.install.pieces import AnyPiece, JsonItem, JsonMember, JsonWrap, Ma
 from agentkit.install.pieces.base import Document, Keys
 from agentkit.install.pieces.jsonc import locate
 from agentkit.install.reconciling import Want
-from agentkit.install.skills.finding import SHARED_FOLDER
 from agentkit.install.worktree import Worktree
+from agentkit.skills.finding import SHARED_FOLDER
 
 BUILT_IN = ("agentkit", "serve")
 CALL_SECONDS = 3600

@@ -22,9 +22,9 @@ from agentkit.install.notes import Note
 from agentkit.install.pieces import JsonItem, Link, MarkdownBlock
 from agentkit.install.pieces.base import Document, lookup
 from agentkit.install.reconciling import Want
-from agentkit.install.skills.finding import CLAUDE_FOLDER
 from agentkit.install.worktree import Worktree
 from agentkit.project.checkout import find_checkout
+from agentkit.skills.finding import CLAUDE_FOLDER
 
 _RULE = ".claude/rules/agentkit.md"
 _LOCAL_SETTINGS = ".claude/settings.local.json"

@@ -8,8 +8,6 @@ from pathlib import Path
 from typing import NamedTuple
 
 from agentkit.checkers.registry import CHECKERS
-from agentkit.gate.detection import GateSetup
-from agentkit.gate.launching import launched
 from agentkit.install.clients.base import START_SECONDS
 from agentkit.install.doctor.check import Check
 from agentkit.install.gate_program import missing_gate_program, shown_gate
@@ -17,6 +15,8 @@ from agentkit.project.git import clean_environment
 from agentkit.project.project import Project
 from agentkit.runs.receipt import Receipt
 from agentkit.runs.store import Store
+from agentkit.toolchain.detect import GateSetup
+from agentkit.toolchain.launcher import launched
 
 _OWN_TOOLCHAIN = re.compile(r"\s*(?:nix|guix|docker|podman|ssh)\b")
 """Gates that do not use the checker on PATH."""

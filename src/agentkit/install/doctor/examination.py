@@ -4,7 +4,6 @@ import shutil
 from collections.abc import Iterator
 
 from agentkit.errors import FileError
-from agentkit.gate.detection import gate_setup
 from agentkit.install import preview
 from agentkit.install.choices import Choices, with_clients
 from agentkit.install.doctor.check import Check, Status, Topic
@@ -22,6 +21,7 @@ from agentkit.install.visibility import TrackedFiles
 from agentkit.install.worktree import Worktree
 from agentkit.project.checkout import Checkout
 from agentkit.project.project import open_project
+from agentkit.toolchain.detect import gate_setup
 
 _INIT = "Run `agentkit init`."
 _NOTES: dict[NoteKind, tuple[Topic, Status]] = {

@@ -8,9 +8,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from agentkit.checkers.registry import CHECKERS
-from agentkit.gate.detection import GateSetup
 from agentkit.install.doctor.check import Check
 from agentkit.install.gate_program import gate_program
+from agentkit.toolchain.detect import GateSetup
 
 LOGIN_SECONDS = 20
 _MARK = "agentkit-path="

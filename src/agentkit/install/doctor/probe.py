@@ -13,7 +13,7 @@ from mcp.client.stdio import stdio_client
 from mcp.types import Implementation, TextContent
 
 from agentkit import __version__
-from agentkit.calls.relay import NO_LOG_VARIABLE
+from agentkit.calls.recorder.relay import NO_LOG_VARIABLE
 from agentkit.install.clients.base import START_SECONDS
 from agentkit.install.pieces.base import lookup
 

@@ -7,7 +7,6 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from agentkit.errors import FileError
-from agentkit.gate.detection import GateSetup
 from agentkit.install.clients import CLIENTS
 from agentkit.install.clients.base import BUILT_IN, Client, Registration
 from agentkit.install.doctor.check import Check
@@ -19,6 +18,7 @@ from agentkit.install.visibility import innermost
 from agentkit.install.worktree import Worktree
 from agentkit.project.project import Project
 from agentkit.terminal import counted
+from agentkit.toolchain.detect import GateSetup
 
 Answers = dict[object, Answer]
 

@@ -4,7 +4,7 @@ import typer
 
 from agentkit.cli.commands.gate import report
 from agentkit.cli.output import JsonFlag
-from agentkit.gate.verdicts import TIMED_OUT, Outcome, exit_status
+from agentkit.gate.exit_codes import TIMED_OUT, Outcome, exit_status
 from agentkit.project.checkout import find_checkout
 from agentkit.runs.store import Store
 
@@ -25,7 +25,7 @@ def wait(
     as_json: JsonFlag = False,
 ) -> None:
     """Wait for a gate to end, and exit as it did."""
-    from agentkit.gate.detaching import wait_for
+    from agentkit.gate.detach import wait_for
 
     receipt = wait_for(Store(find_checkout()), run_id, timeout)
     report(Outcome(receipt), as_json)

@@ -1,0 +1,1 @@
+"""Relaying a stdio server, and writing a journal of its calls."""

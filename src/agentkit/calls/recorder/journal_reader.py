@@ -1,0 +1,166 @@
+"""Reading a recorder's journal, live or finished."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+from typing import BinaryIO
+
+import msgspec
+
+from agentkit.calls.findings import DAMAGED_RECORD, LOG_NOT_WRITTEN, MESSAGE_TOO_LARGE
+from agentkit.calls.lenient_json import JSON_ERRORS, decode
+from agentkit.calls.outcomes import SERVER_LEFT, UNANSWERED, ending
+from agentkit.calls.recorder import messages
+from agentkit.calls.recorder.journal import (
+    ANSWER,
+    EVENT,
+    INCOMPLETE_SUFFIX,
+    JOURNAL_FORMAT_VERSION,
+    REQUEST,
+)
+from agentkit.calls.session_log import (
+    CLAUDE,
+    CODEX,
+    GEMINI,
+    MADE_UP,
+    RECORDER_PREFIX,
+    Sighting,
+    Step,
+    from_epoch,
+)
+from agentkit.errors import FileError
+from agentkit.files import try_lock
+from agentkit.runs.record import Finding
+
+_CLIENTS = {"claude-code": CLAUDE, "codex-mcp-client": CODEX, "gemini-cli-mcp-client": GEMINI}
+_EVENT: msgspec.json.Decoder[messages.Event] = msgspec.json.Decoder(messages.Event)
+
+
+def is_live(journal: BinaryIO) -> bool:
+    """Whether its recorder still runs. Ask before reading, or its last lines could be missed."""
+    return not try_lock(journal.fileno(), shared=True)
+
+
+def read_journal(path: Path, journal: BinaryIO, live: bool) -> list[Sighting]:
+    """One sighting for each session: a server's process can serve several."""
+    reader = _Reader(path)
+    for line in journal:
+        # A line without its end was not relayed either, as each is logged first.
+        if line.endswith(b"\n"):
+            reader.read(line)
+    if path.name.endswith(INCOMPLETE_SUFFIX):
+        reader.findings.add(LOG_NOT_WRITTEN)
+    return reader.finish(live, from_epoch(os.fstat(journal.fileno()).st_mtime))
+
+
+class _Reader:
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._name, _, digits = path.name.partition(".")[0].partition("-")
+        self._opening = messages.Open(JOURNAL_FORMAT_VERSION, "unknown", _unhex(digits))
+        self._client = messages.Client(None, None)
+        self._tools: set[str] = set()
+        self._times: list[datetime] = []
+        self._sightings: dict[str, Sighting] = {}
+        self._waiting: dict[str, list[Step]] = {}
+        self._requests = 0
+        self._server_left_first = False
+        self.findings: set[Finding] = set()
+
+    def read(self, line: bytes) -> None:
+        try:
+            mark, time, text = line.split(b" ", 2)
+            at = from_epoch(float(time))
+            events = list(_events(mark, text))
+        except (*JSON_ERRORS, OverflowError, OSError):
+            self.findings.add(DAMAGED_RECORD)
+            return
+        self._times[1:] = [at]
+        for event in events:
+            self._apply(event, at)
+
+    def _apply(self, event: messages.Event, at: datetime) -> None:
+        match event:
+            case messages.Open(version=version) if version > JOURNAL_FORMAT_VERSION:
+                problem = f"journal format version {version} is newer than this agentkit reads"
+                raise FileError(self._path, None, problem, "Upgrade agentkit.")
+            case messages.Open():
+                self._opening = event
+            case messages.Client():
+                self._client = event
+            case messages.Tools():
+                self._tools.update(event.names)
+            case messages.Request():
+                self._begin(event, at)
+            case messages.Answer() if step := self._end(event.id, at):
+                step.ending, step.result = event.ending, event.text
+            # One client cancels every call after its answer, when none is waiting any more.
+            case messages.Cancel() if step := self._end(event.id, at):
+                step.ending = ending("client-timeout" if event.timed_out else "cancelled")
+            case messages.Oversized():
+                self.findings.add(MESSAGE_TOO_LARGE)
+            case messages.Close():
+                self._server_left_first = event.server_left_first
+
+    def _begin(self, request: messages.Request, at: datetime) -> None:
+        self._requests += 1
+        sighting = self._sighting(request.session)
+        sighting.saw_model(request.model, request.effort)
+        sighting.saw_time(at)
+        key = request.key or f"{MADE_UP}{self._name}.{self._requests}"
+        step = Step(key, request.tool, self._opening.server, at, arguments=request.arguments)
+        self._waiting.setdefault(request.id, []).append(sighting.begin(step))
+
+    def _end(self, request_id: str, at: datetime) -> Step | None:
+        if not self._waiting.get(request_id):
+            return None
+        step = self._waiting[request_id].pop(0)
+        step.ended = at
+        return step
+
+    def _sighting(self, told: str | None) -> Sighting:
+        opening = self._opening
+        session = opening.session if opening.session_named else told or opening.session
+        session = session or f"{RECORDER_PREFIX}{self._name}"
+        if session not in self._sightings:
+            self._sightings[session] = Sighting(
+                session, "recorder", session_named=opening.session_named, scripted=opening.scripted
+            )
+        return self._sightings[session]
+
+    def finish(self, live: bool, modified: datetime) -> list[Sighting]:
+        silence = SERVER_LEFT if self._server_left_first else UNANSWERED
+        for steps in self._waiting.values():
+            for step in steps:
+                step.ending = ending("pending") if live else silence
+        # Codex names its session only with its first call, so a live journal waits for that.
+        idle = self._times and (not live or (self._opening.session and self._client.name))
+        if not self._sightings and (idle or self.findings):
+            self._sighting(None)
+        sightings = list(self._sightings.values())
+        for sighting in sightings:
+            sighting.client = _CLIENTS.get(self._client.name or "", self._client.name)
+            sighting.client_version = self._client.version
+            if self._times:
+                sighting.saw_server(self._opening.server, *self._tools)
+            sighting.findings.extend(sorted(self.findings, key=lambda finding: finding.rule))
+            ends = [step.ended for step in sighting.steps.values()]
+            for moment in (self._times or [modified]) if len(sightings) == 1 else ends:
+                sighting.saw_time(moment)
+        return sightings
+
+
+def _unhex(digits: str) -> str | None:
+    with suppress(ValueError):
+        return bytes.fromhex(digits).decode()
+    return None
+
+
+def _events(mark: bytes, text: bytes) -> Iterable[messages.Event]:
+    if mark == EVENT:
+        return [decode(text, _EVENT)]
+    if mark not in (REQUEST, ANSWER):
+        raise ValueError(mark)
+    return messages.read_message(text, from_client=mark == REQUEST)

@@ -1,0 +1,1 @@
+"""Running a prover, behind one typed interface."""

@@ -1,0 +1,1 @@
+"""Agda: batch runs for verdicts, and a kept interactive process for questions."""

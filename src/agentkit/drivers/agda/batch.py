@@ -1,0 +1,149 @@
+"""One run of a fresh batch Agda. Its exit code is the only source of a verdict on a file."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+from agentkit.checkers.agda import parse_diagnostics
+from agentkit.checkers.agda.coverage import TRACE_OPTION
+from agentkit.checkers.diagnostics import Diagnostic
+from agentkit.drivers.agda.mirror import Mirror
+from agentkit.drivers.agda.output import announced_module, unsolved_places
+from agentkit.drivers.agda.source import Place
+from agentkit.drivers.agda.workspace import Target
+from agentkit.process.child import MEGABYTE, Budget, Child, Command, tail
+from agentkit.process.errors import Answer, Breakdown, LimitReached
+from agentkit.process.task import milliseconds_since
+
+REJECTED, HEAP_EXHAUSTED = 42, 251
+TIMED_OUT = -1
+"""In place of an exit code, as agda-mcp writes it."""
+_MEANING = "Agda exits 0 only if the file checks, and 42 if it has a fault or a hole."
+
+
+@dataclass(frozen=True)
+class BatchRun:
+    target: Target
+    command: Command
+    equivalent: str
+    exit_code: int
+    output: list[str]
+    """With the user's paths for a mirror's."""
+    limit: LimitReached | None
+    checked_from_source: bool | None
+    elapsed_ms: int
+    peak_memory_bytes: int | None
+
+    @property
+    def judged(self) -> bool:
+        """Whether Agda ran to its own end, and so said something about the file."""
+        return self.limit is None and self.exit_code in (0, REJECTED)
+
+    @property
+    def timed_out(self) -> bool:
+        return self.exit_code == TIMED_OUT
+
+    @cached_property
+    def diagnostics(self) -> list[Diagnostic]:
+        """Empty for a run that judged nothing, whatever it had printed by then."""
+        return list(dict.fromkeys(parse_diagnostics(self.output))) if self.judged else []
+
+    @cached_property
+    def unsolved(self) -> dict[str, list[Place]]:
+        return unsolved_places(self.output)
+
+    def describe(self, verbose: bool) -> Answer:
+        """What ran, where, and how it ended."""
+        answer: Answer = {
+            "verdict": {"exitCode": self.exit_code, "equivalentTo": self.equivalent},
+            "timedOut": self.timed_out,
+            "elapsedMs": self.elapsed_ms,
+            "peakMemoryBytes": self.peak_memory_bytes,
+            **self.target.describe(verbose),
+        }
+        if self.checked_from_source is not None:
+            answer["checkedFromSource"] = self.checked_from_source
+        if verbose:
+            answer["verdict"]["meaning"] = _MEANING
+            answer["command"] = self.command.describe()
+        return answer
+
+    def describe_breakdown(self) -> Answer:
+        """Why a run that judged nothing ended."""
+        failure = self.limit or Breakdown(
+            "crash",
+            f"Agda ended with code {self.exit_code}, and named no fault in the file",
+            "See `outputTail`. Code -9 is usually the system's answer to a lack of memory.",
+        )
+        return {
+            "message": f"{failure.cause}. {failure.remedy}",
+            **({"limit": self.limit.limit} if self.limit else {}),
+            "outputTail": tail(self.output) or failure.cause,
+        }
+
+
+def run_batch(
+    target: Target,
+    budget: Budget,
+    options: Sequence[str] = (),
+    mirror: Mirror | None = None,
+    max_heap_mb: int | None = None,
+) -> BatchRun:
+    """Check the target's file, or its copy in a mirror."""
+    toolchain = target.toolchain
+    if mirror:
+        folder, arguments = mirror.root, [*mirror.registry_arguments(), str(mirror.source)]
+    else:
+        registry = target.registry_arguments(target.own_libraries())
+        folder, arguments = target.library.root, [*registry, str(target.source)]
+    heap_cap = toolchain.heap_cap(max_heap_mb, budget) if max_heap_mb else []
+    if max_heap_mb and not heap_cap:
+        budget = replace(budget, memory_bytes=min(budget.memory_bytes, max_heap_mb * MEGABYTE))
+    arguments = [*heap_cap, *options, *arguments]
+    command = toolchain.command(folder, [TRACE_OPTION, *arguments])
+
+    began = time.monotonic()
+    reader = _Reader(target.source, mirror)
+    with Child(command) as child:
+        exit_code, limit = reader.read(child, budget)
+    if exit_code == HEAP_EXHAUSTED:
+        limit = LimitReached("memory", f"{max_heap_mb:,} MB" if heap_cap else "its heap")
+    target.refuse_foreign_modules(reader.modules)
+    return BatchRun(
+        target=target,
+        command=command,
+        equivalent=toolchain.equivalent(folder, arguments),
+        exit_code=exit_code,
+        output=reader.output,
+        limit=limit,
+        checked_from_source=reader.checked_from_source if reader.modules else None,
+        elapsed_ms=milliseconds_since(began),
+        peak_memory_bytes=(child.peak_memory_bytes or None) if toolchain.is_local else None,
+    )
+
+
+class _Reader:
+    def __init__(self, source: Path, mirror: Mirror | None) -> None:
+        self._source = str(source)
+        self._mirror = mirror
+        self.output: list[str] = []
+        self.modules: list[str] = []
+        self.checked_from_source = False
+
+    def read(self, child: Child, budget: Budget) -> tuple[int, LimitReached | None]:
+        try:
+            for line in child.lines(budget):
+                self._take(self._mirror.as_original(line) if self._mirror else line, budget)
+            return child.wait(budget), None
+        except LimitReached as reached:
+            killed = child.end()
+            return TIMED_OUT if reached.limit == "time" else killed, reached
+
+    def _take(self, line: str, budget: Budget) -> None:
+        self.output.append(line)
+        if module := announced_module(line):
+            budget.call.activity = module.activity
+            self.modules.append(module.path)
+            self.checked_from_source |= module.path == self._source

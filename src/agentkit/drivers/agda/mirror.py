@@ -1,0 +1,191 @@
+"""A kept copy of one library, in which Agda can read a changed file in place of the user's.
+
+An include overlay would make the module ambiguous, and a lone copy would lose the library's flags.
+So a mirror holds the whole library: its sources, its `.agda-lib` and its interfaces. Each file
+lies at its own absolute path beneath the mirror's folder, which keeps relative includes working.
+"""
+
+import hashlib
+import os
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Literal, get_args
+
+from agentkit.checkers.agda.coverage import SUFFIXES, source_of
+from agentkit.drivers.agda.libraries import LIBRARY_SUFFIX, library_file_in
+from agentkit.drivers.agda.workspace import Target
+from agentkit.files import try_lock
+from agentkit.process.errors import Refusal
+from agentkit.process.task import POLL_SECONDS, Call
+
+# One mirror for each, so that a long trial holds up no question.
+Purpose = Literal["questions", "trials"]
+INTERFACE_SUFFIX = ".agdai"
+_ORIGIN = "origin"
+
+
+class Mirror:
+    def __init__(self, target: Target, purpose: Purpose) -> None:
+        self._target = target
+        self._library = target.library
+        digest = hashlib.sha256(os.fsencode(self._library.root)).hexdigest()[:12]
+        self._home = target.workspace.scratch("mirrors") / digest
+        self._folder = self._home / purpose
+        self._prefixes = [str(self._home / each) for each in get_args(Purpose)]
+
+    @property
+    def root(self) -> Path:
+        return self.path_of(self._library.root)
+
+    @property
+    def source(self) -> Path:
+        return self.path_of(self._target.source)
+
+    def path_of(self, original: Path) -> Path:
+        return Path(f"{self._folder}{original}")
+
+    def as_original(self, text: str) -> str:
+        """Agda's words, with the user's paths for the mirrors'."""
+        # An interface's warnings name the mirror that it was made in, which may be the other.
+        for prefix in self._prefixes:
+            text = text.replace(f"{prefix}/", "/")
+        return text
+
+    def refuse_bypass(self, error: str) -> None:
+        """An error that names the user's own file means that Agda looked past the mirror."""
+        source = self._target.source
+        stem = str(source.with_name(source.name.partition(".")[0] + "."))
+        if stem in error.replace(f"{self._folder}{stem}", ""):
+            raise Refusal(
+                f"an absolute include path leads Agda to {source}, and past the server's copy",
+                "Make the library's own include paths relative, in its .agda-lib and in any "
+                "wrapper of Agda. `check_file` works either way.",
+            )
+
+    def registry_arguments(self) -> list[str]:
+        own = self._library.file and self._library.file.resolve()
+        libraries = self._target.own_libraries()
+        return self._target.registry_arguments(
+            [self.path_of(each) if each == own else each for each in libraries]
+        )
+
+    @contextmanager
+    def refreshed(self, call: Call) -> Iterator[None]:
+        """Bring the mirror up to date, and keep other calls and other servers out of it."""
+        self.root.mkdir(parents=True, exist_ok=True)
+        with suppress(FileExistsError):
+            (self._home / _ORIGIN).symlink_to(self._library.root)
+            _remove_orphans(self._home.parent)
+        with self._folder.with_suffix(".lock").open("ab") as lock:
+            while not try_lock(lock.fileno()):
+                call.activity = "Waiting for another call on this library"
+                call.cancelled.wait(POLL_SECONDS)
+                call.stop_if_cancelled()
+            call.activity = "Copying the library's changes"
+            self._copy_sources()
+            self._copy_interfaces()
+            self._shut_out_enclosing_library()
+            yield
+
+    def write_source(self, content: bytes) -> None:
+        _write(self.source, content)
+
+    def forget_interfaces(self, of_all_modules: bool) -> None:
+        """Make Agda check the file from its source; or else all of the library that it imports."""
+        for path in self._files(str(self._folder)):
+            is_wanted = of_all_modules or source_of(path) == self._target.source
+            if is_wanted and path.endswith(INTERFACE_SUFFIX):
+                Path(f"{self._folder}{path}").unlink()
+
+    def _copy_sources(self) -> None:
+        originals = {path for path in self._files("") if not path.endswith(INTERFACE_SUFFIX)}
+        for path in self._files(str(self._folder)):
+            if path not in originals and not path.endswith(INTERFACE_SUFFIX):
+                Path(f"{self._folder}{path}").unlink()
+        for original in map(Path, originals):
+            copy = self.path_of(original)
+            if original.is_dir():
+                copy.parent.mkdir(parents=True, exist_ok=True)
+                _remove(copy)
+                copy.symlink_to(original.resolve())
+            # By content, as Agda does: times and sizes can stay the same across an edit.
+            elif (content := _read(original)) is None:
+                copy.unlink(missing_ok=True)
+            elif content != _read(copy):
+                _write(copy, content)
+
+    def _copy_interfaces(self) -> None:
+        """Take the newest of each. Agda tests it against its source, so a wrong one is safe."""
+        others = [each for each in self._prefixes if each != str(self._folder)]
+        for prefix in ("", *others):
+            for path in self._files(prefix):
+                if path.endswith(INTERFACE_SUFFIX):
+                    _copy_if_newer(Path(prefix + path), Path(f"{self._folder}{path}"))
+
+    def _shut_out_enclosing_library(self) -> None:
+        """Mirrors lie beneath the main worktree, whose library Agda would take for a loose file."""
+        is_loose = not any(map(library_file_in, self._target.source.parents))
+        if is_loose and any(map(library_file_in, self._home.parents)):
+            _write(self.root / f"mirror{LIBRARY_SUFFIX}", b"include: .\n")
+
+    def _files(self, prefix: str) -> set[str]:
+        """What Agda can read in the copy of the library at `prefix`, by the originals' paths."""
+        library = self._library
+        folders = {os.path.normpath(each) for each in (*library.includes, library.root / "_build")}
+        found = {path for folder in folders for path in _walk(prefix + folder)}
+        found.update(map(str, Path(f"{prefix}{library.root}").glob(f"*{LIBRARY_SUFFIX}")))
+        return {path.removeprefix(prefix) for path in found}
+
+
+def _walk(folder: str) -> Iterator[str]:
+    """Sources, interfaces, library files, and links to anything but a file."""
+    try:
+        entries = list(os.scandir(folder))
+    except OSError:
+        return
+    for entry in entries:
+        if entry.name.startswith("."):
+            continue
+        if entry.is_dir(follow_symlinks=False):
+            yield from _walk(entry.path)
+        elif entry.is_file():
+            if entry.name.endswith((*SUFFIXES, LIBRARY_SUFFIX, INTERFACE_SUFFIX)):
+                yield entry.path
+        elif entry.is_symlink():
+            yield entry.path
+
+
+def _read(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes()
+    except OSError:
+        return None
+
+
+def _write(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content)
+
+
+def _remove(path: Path) -> None:
+    if path.is_symlink():
+        path.unlink()
+    else:
+        shutil.rmtree(path, ignore_errors=True)
+
+
+def _copy_if_newer(original: Path, copy: Path) -> None:
+    with suppress(FileNotFoundError):  # Another Agda may be replacing the original.
+        status = original.stat()
+        if not copy.exists() or copy.stat().st_mtime_ns < status.st_mtime_ns:
+            _write(copy, original.read_bytes())
+            os.utime(copy, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+
+def _remove_orphans(mirrors: Path) -> None:
+    """Worktrees come and go, and each mirror is as large as a `_build`."""
+    for home in mirrors.iterdir():
+        if (home / _ORIGIN).is_symlink() and not (home / _ORIGIN).exists():
+            shutil.rmtree(home, ignore_errors=True)

@@ -1,0 +1,82 @@
+"""A source file's text, addressed by lines and columns as Agda counts them."""
+
+import re
+from bisect import bisect_right
+from typing import NamedTuple
+
+from agentkit.process.errors import Answer
+
+BYTE_ORDER_MARK = "\ufeff"
+# Agda reads each of these as a newline.
+LINE_END = re.compile("\r\n|[\n\r\f\x85\u2028\u2029]")
+ENDS_CODE = re.compile(r"(?im)^[ \t]*(?:```|\\end\{code\}|#\+end_src)")
+_PLACE = re.compile(
+    r"(?P<file>/.{1,4096}?):(?P<line>\d{1,9})[.,](?P<column>\d{1,9})"
+    r"(?:-(?:(?P<end_line>\d{1,9})[.,])?(?P<end_column>\d{1,9}))?"
+)
+
+
+class Position(NamedTuple):
+    """Both count from 1, and a column is a code point."""
+
+    line: int
+    column: int
+
+
+class Span(NamedTuple):
+    start: Position
+    end: Position
+    """One past the last character."""
+
+    def holds(self, position: Position) -> bool:
+        return self.start <= position < self.end
+
+    def describe(self) -> Answer:
+        keys = ("startLine", "startCol", "endLine", "endCol")
+        return dict(zip(keys, (*self.start, *self.end), strict=True))
+
+
+class Place(NamedTuple):
+    file: str
+    span: Span
+
+    def describe(self) -> Answer:
+        keys = ("file", "line", "col", "endLine", "endCol")
+        return dict(zip(keys, (self.file, *self.span.start, *self.span.end), strict=True))
+
+
+class Source:
+    def __init__(self, content: bytes) -> None:
+        self.content = content
+        self.text = content.decode(errors="surrogateescape")
+        first = int(self.text.startswith(BYTE_ORDER_MARK))
+        self._starts = [first, *(end.end() for end in LINE_END.finditer(self.text))]
+
+    @classmethod
+    def of_text(cls, text: str) -> "Source":
+        return cls(text.encode(errors="surrogateescape"))
+
+    @property
+    def line_count(self) -> int:
+        return len(self._starts)
+
+    @property
+    def lines(self) -> list[str]:
+        return LINE_END.split(self.text.removeprefix(BYTE_ORDER_MARK))
+
+    def offset(self, position: Position) -> int:
+        return self._starts[position.line - 1] + position.column - 1
+
+    def position(self, offset: int) -> Position:
+        line = bisect_right(self._starts, offset)
+        return Position(line, offset - self._starts[line - 1] + 1)
+
+
+def find_place(line: str) -> Place | None:
+    """The first `/file:range` in a line of Agda's words, in the notation of any version."""
+    start = line.find("/")
+    if start < 0 or not (found := _PLACE.match(line, start)):
+        return None
+    first = Position(int(found["line"]), int(found["column"]))
+    last = Position(int(found["end_line"] or first.line), int(found["end_column"] or first.column))
+    return Place(found["file"], Span(first, last))

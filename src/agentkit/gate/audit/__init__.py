@@ -1,0 +1,1 @@
+"""Examining a run that exited 0, for what speaks against it."""

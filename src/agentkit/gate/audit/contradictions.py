@@ -1,0 +1,173 @@
+"""Why an exit code of 0 may be no pass. Each rule needs evidence; doubt is only a finding."""
+
+import shlex
+import subprocess
+from collections.abc import Iterator
+from pathlib import Path
+
+from agentkit.gate.audit.coverage import Reach
+from agentkit.gate.run.execute import Execution
+from agentkit.gate.run.make import MakeCall, inherited_switches, make_call
+from agentkit.runs.receipt import Receipt
+from agentkit.runs.record import Finding
+from agentkit.terminal import counted
+from agentkit.toolchain.launcher import launched
+
+ASKING_MAKE_SECONDS = 120
+
+_DOES_NOTHING = ("true", ":", "echo", "/bin/true", "/usr/bin/true")
+_UNHIDE = "Let the recipe fail with it, or list the file under `gate.expected_failures`."
+
+
+def contradictions(execution: Execution, reach: Reach, changed: list[str]) -> Iterator[Finding]:
+    yield from _launcher(execution)
+    yield from list(_hidden_exits(execution)) or _hidden_in_output(execution, reach)
+    if not execution.invocations and (reason := _why_it_never_ran(execution, reach)):
+        yield Finding(rule="checker-never-ran", message=reason)
+    if changed:
+        yield Finding(
+            rule="sources-changed",
+            message=f"{counted(len(changed), 'source')} changed during the run. Run it again. If "
+            "the gate writes this file, untrack it and list it under `gate.outputs`.",
+            file=changed[0],
+        )
+    yield from _wrong_files(execution, reach)
+
+
+def unrepeated_check(earlier: Receipt | None) -> Iterator[Finding]:
+    """For a run that saw no checker. A recipe that hid a failure may have left its stamp file."""
+    if earlier and {"checker-failed", "nothing-checked"} & set(earlier.contradicted_by):
+        message = f"The checker did not pass these sources in {earlier.id}, and was not seen to "
+        message += "run again. Clean the build."
+        yield Finding(rule="checker-never-ran", message=message)
+
+
+def _launcher(execution: Execution) -> Iterator[Finding]:
+    markers = execution.transcript.markers
+    if not execution.job.gate.launcher or markers.exit_code == 0:
+        return
+    if markers.exit_code:
+        message = f"The command exited {markers.exit_code}, and the launcher hid it."
+    elif markers.started:
+        message = "The launcher ended before the command did."
+    else:
+        message = "The launcher gave no sign of running the command, or hid its output."
+    yield Finding(rule="launcher-failed", message=f"{message} Check `gate.launcher`.")
+
+
+def _hidden_exits(execution: Execution) -> Iterator[Finding]:
+    for failure in execution.failures:
+        call = shlex.join([failure.program, *failure.arguments]).replace(
+            f"{execution.job.root}/", ""
+        )
+        if failure.exit_code is None:
+            message = f"`{call}` had not finished when the command ended. Wait for it."
+            yield Finding(rule="checker-unfinished", message=message)
+        else:
+            message = f"`{call}` exited {failure.exit_code}, and the command hid it. {_UNHIDE}"
+            yield Finding(rule="checker-failed", message=message)
+
+
+def _hidden_in_output(execution: Execution, reach: Reach) -> Iterator[Finding]:
+    job, transcript = execution.job, execution.transcript
+    errors = transcript.errors
+    if execution.invocations:
+        # The wrapper's word stands, except on a file that it did not see pass.
+        unseen = job.place.before.files.keys() - reach.checked
+        errors = [error for error in errors if error.file in unseen]
+    if errors:
+        message = f"The checker printed an error, and the command hid its failure. {_UNHIDE}"
+        yield Finding(
+            rule="error-in-output", message=message, file=errors[0].file, line=errors[0].line
+        )
+        return
+    if any(map(execution.is_expected, execution.invocations)):
+        return  # That failure may be what make reports.
+    call = make_call(job.gate.command, execution.environment)
+    ignores_all = "i" in (call.switches if call else inherited_switches(execution.environment))
+    for failure in transcript.make.failures:
+        if (ignores_all or not failure.ignored) and (
+            failure.target not in job.scope.expected_failures
+        ):
+            message = "make reported a failure, and the command still exited 0. Let it fail, or "
+            message += "list the target under `gate.expected_failures`."
+            yield Finding(rule="make-failed", message=message)
+            return
+
+
+def _why_it_never_ran(execution: Execution, reach: Reach) -> str | None:
+    """The wrapper saw nothing, which alone proves nothing: the checker has other ways in."""
+    gate, environment = execution.job.gate, execution.environment
+    call = make_call(gate.command, environment)
+    switches = call.switches if call else inherited_switches(environment) if gate.checker else set()
+    if skipping := sorted(switches & {"n", "t", "q"}):
+        return f"make's flag `-{skipping[0]}` runs no recipe. Remove it, or unset MAKEFLAGS."
+    if execution.transcript.checker_is_absent:
+        return "The checker was not found, and the command hid it. Install it, or set a launcher."
+    for program in gate.checker.programs if gate.checker else ():
+        if environment.get(program.upper()) in _DOES_NOTHING:
+            return f"The variable {program.upper()} names a program that checks nothing. Unset it."
+    if not _is_a_finished_build(execution, reach, call) and _make_was_idle(execution, call):
+        return "make had nothing to do. Give the target a recipe, and declare it `.PHONY`."
+    return None
+
+
+def _is_a_finished_build(execution: Execution, reach: Reach, call: MakeCall | None) -> bool:
+    """Rocq's compiled files name the text that they came from, so make may rightly rest."""
+    shadowed = any((execution.job.root / goal).is_dir() for goal in (call.goals if call else ()))
+    return reach.coverage is not None and not (shadowed and reach.coverage.missing)
+
+
+def _make_was_idle(execution: Execution, call: MakeCall | None) -> bool:
+    transcript = execution.transcript
+    if idle := transcript.make.idle:
+        return call.goals <= idle if call and call.goals else not transcript.has_other_output
+    if not (call and call.is_alone) or transcript.has_other_output:
+        return False
+    # `-s` and `.SILENT` hide make's message, so it is asked. Whatever this run has just built is
+    # up to date as well, so unless the goals are old files, the question is whether any recipe
+    # could run at all.
+    goals = [execution.job.root / goal for goal in call.goals]
+    are_old = goals and all(_is_older(goal, execution.began) for goal in goals)
+    return _make_agrees(execution, "--question" if are_old else "--question --always-make")
+
+
+def _is_older(path: Path, moment: float) -> bool:
+    # File times come from a coarser clock, and may lag it.
+    return path.is_dir() or (path.exists() and path.stat().st_mtime < moment - 0.05)
+
+
+def _make_agrees(execution: Execution, question: str) -> bool:
+    gate = execution.job.gate
+    try:
+        asked = subprocess.run(
+            launched(gate.launcher, f"{gate.command.strip()} {question}"),
+            cwd=execution.job.root,
+            env=execution.environment,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+            timeout=ASKING_MAKE_SECONDS,
+        )
+    except subprocess.TimeoutExpired:
+        return False
+    return asked.returncode == 0
+
+
+def _wrong_files(execution: Execution, reach: Reach) -> Iterator[Finding]:
+    if reach.foreign:
+        yield Finding(
+            rule="other-worktree",
+            message=f"{counted(len(reach.foreign), 'module')} came from another worktree, so its "
+            "code was checked, not this tree's. Point the checker's list of libraries here.",
+            file=str(reach.foreign[0]),
+        )
+    if reach.stale:
+        message = "The build used a compiled file that no longer matches this source. Clean it."
+        yield Finding(rule="stale-build", message=message, file=reach.stale[0])
+    all_fine = execution.invocations and not any(
+        each.exit_code != 0 for each in execution.invocations
+    )
+    if all_fine and reach.coverage and not (reach.checked_anything or reach.foreign):
+        message = "The checker ran, but checked the proofs of none of the project's files."
+        yield Finding(rule="nothing-checked", message=f"{message} Look at its arguments.")

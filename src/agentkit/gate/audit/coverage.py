@@ -1,0 +1,89 @@
+"""What the checker read, set against the sources that the receipt names."""
+
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+from agentkit.gate.run.execute import Execution, Job
+from agentkit.project.trees import SUBMODULE_MODE
+from agentkit.runs.receipt import Coverage
+from agentkit.sources.snapshot import stray_proofs
+
+MAX_MISSING = 2000
+
+
+@dataclass(frozen=True)
+class Reach:
+    coverage: Coverage | None = None
+    checked: frozenset[str] = frozenset()
+    """The project's own files."""
+    checked_anything: bool = False
+    stale: tuple[str, ...] = ()
+    foreign: tuple[Path, ...] = ()
+    """Another worktree's copies of the project's files."""
+    unlisted: tuple[str, ...] = ()
+    """Files in the checkout that were checked, or may have been, but are not among the sources."""
+
+
+def reach_of(execution: Execution) -> Reach:
+    job = execution.job
+    if job.gate.checker is None:
+        return Reach()
+    proofs = sorted(filter(job.scope.is_proof, job.place.before.files))
+    succeeded = [each for each in execution.invocations if each.exit_code == 0]
+    evidence = job.gate.checker.evidence(succeeded, job.root, proofs)
+    stale = tuple(filter(None, map(job.relative, evidence.stale)))
+    if evidence.checked is None:
+        return Reach(stale=stale, unlisted=tuple(stray_proofs(job.place.checkout, job.scope)))
+    resolve = _resolver()
+    real = {resolve(str(path)) for path in evidence.checked}
+    own = {path: resolve(f"{job.root}/{path}") for path in proofs}
+    checked = frozenset(path for path in proofs if own[path] in real)
+    audited = list(filter(job.scope.is_audited, proofs))
+    missing = [path for path in audited if path not in checked]
+    others = real - set(own.values())
+    foreign, unlisted = _strays(job, sorted(others))
+    return Reach(
+        coverage=Coverage(
+            checked=len(audited) - len(missing),
+            total=len(audited),
+            missing=tuple(missing[:MAX_MISSING]),
+        ),
+        checked=checked,
+        checked_anything=bool(checked or any(map(job.relative, map(Path, others)))),
+        stale=stale,
+        foreign=foreign,
+        unlisted=unlisted,
+    )
+
+
+def _resolver() -> Callable[[str], str]:
+    """`os.path.realpath` for thousands of files in far fewer folders."""
+    real_folder = cache(os.path.realpath)
+
+    def resolve(path: str) -> str:
+        if os.path.islink(path):  # noqa: PTH114
+            return os.path.realpath(path)
+        folder, _, name = path.rpartition("/")
+        return f"{real_folder(folder)}/{name}"
+
+    return resolve
+
+
+def _strays(job: Job, paths: list[str]) -> tuple[tuple[Path, ...], tuple[str, ...]]:
+    files, scope = job.place.before.files, job.scope
+    inner = tuple(f"{path}/" for path, entry in files.items() if entry.mode == SUBMODULE_MODE)
+    # One worktree may lie inside another, so the deepest owns a file.
+    roots = sorted({f"{root}/" for root in (job.root, *job.worktrees)}, key=len, reverse=True)
+    foreign, unlisted = [], []
+    for path in paths:
+        if not (owner := next(filter(path.startswith, roots), None)):
+            continue
+        name = path.removeprefix(owner)
+        if owner != f"{job.root}/":
+            foreign += [Path(path)] if name in files else []
+        elif not (scope.is_generated(name) or name.startswith(inner)):
+            unlisted.append(name)
+    return tuple(foreign), tuple(unlisted)

@@ -1,0 +1,1 @@
+"""Deciding whether a stored receipt stands in for a new run."""

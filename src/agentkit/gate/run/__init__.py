@@ -1,0 +1,1 @@
+"""Running a gate's command once, and observing it."""

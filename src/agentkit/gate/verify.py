@@ -1,0 +1,88 @@
+"""Which commits have a green receipt for their sources."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+
+from msgspec import Struct
+
+from agentkit.errors import AgentkitError, FileError
+from agentkit.gate.reuse.lookup import vouches_for_a_commit
+from agentkit.project.checkout import SETTINGS_FILE
+from agentkit.project.git import GitError, git
+from agentkit.project.project import Project
+from agentkit.project.trees import Entry, commit_tree
+from agentkit.runs.cited import CitedRuns
+from agentkit.runs.receipt import Receipt
+from agentkit.runs.store import Store
+from agentkit.sources.roles import Scope
+from agentkit.sources.snapshot import project_at, tree_snapshot
+from agentkit.toolchain.detect import gate_profile
+
+
+class Verified(Struct, frozen=True, kw_only=True):
+    commit: str
+    subject: str
+    sources: str
+    receipt: str | None
+    """The ID of a green receipt for those sources."""
+
+
+def verify_commits(project: Project, revisions: str, gate: str | None = None) -> list[Verified]:
+    """One commit, or a range of them from the oldest. `gate` is by default the first gate."""
+    commits = _commits(project, revisions)
+    green = {
+        receipt.sources: receipt.id
+        for receipt in _receipts(project)
+        if vouches_for_a_commit(receipt) and (receipt.gate == gate if gate else receipt.primary)
+    }
+    scopes: dict[Entry | None, Scope] = {}
+    verified = []
+    for commit, subject in commits:
+        tree = commit_tree(project.root, commit)
+        # What is inert is decided by each commit's own settings.
+        if (settings := tree.entries.get(SETTINGS_FILE)) not in scopes:
+            scopes[settings] = Scope(project, gate_profile(project))
+            with suppress(AgentkitError):
+                then = project_at(project, tree)
+                scopes[settings] = Scope(then, gate_profile(then))
+        snapshot = tree_snapshot(tree, scopes[settings])
+        receipt = green.get(snapshot.sources)
+        verified.append(
+            Verified(commit=commit, subject=subject, sources=snapshot.sources, receipt=receipt)
+        )
+    return verified
+
+
+def _commits(project: Project, revisions: str) -> list[tuple[str, str]]:
+    if project.checkout.common_dir is None:
+        raise AgentkitError(
+            f"{project.root} is not in a git repository", "Run `agentkit verify` inside one."
+        )
+    try:
+        # `--no-walk` keeps a single revision single, and has no effect on a range.
+        listed = git(
+            project.root,
+            *("rev-list", "--no-walk", "--reverse", "--no-commit-header", "--format=%H %s"),
+            *("--end-of-options", revisions, "--"),
+        )
+        if not listed and ".." not in revisions:
+            git(
+                project.root, "rev-parse", "--verify", "--end-of-options", f"{revisions}^{{commit}}"
+            )
+    except GitError as error:
+        raise AgentkitError(
+            f"`{revisions}` names no commit or range of commits",
+            "Give a revision such as HEAD, or a range such as origin/main..HEAD.",
+        ) from error
+    lines = (line.partition(" ") for line in listed.split("\n") if line)
+    return [(commit, subject) for commit, _, subject in lines]
+
+
+def _receipts(project: Project) -> Iterator[Receipt]:
+    """Those that reports cite, which travel with a clone, and then this machine's own."""
+    cited = CitedRuns(project.reports_folder)
+    for run_id in cited.ids():
+        with suppress(FileError):  # `report check` says what is wrong with it.
+            if (found := cited.find(run_id)) and isinstance(found.run, Receipt):
+                yield found.run
+    yield from Store(project.checkout).runs(Receipt)

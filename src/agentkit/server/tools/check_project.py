@@ -1,0 +1,112 @@
+"""`check_project`: the project's gate, with the receipt that `agentkit gate` would write."""
+
+import os
+from pathlib import Path
+
+import msgspec
+
+from agentkit.checkers.diagnostics import Diagnostic
+from agentkit.drivers.agda.executable import Toolchain, shell_equivalent
+from agentkit.drivers.agda.libraries import find_library
+from agentkit.gate.control import Control, Progress
+from agentkit.gate.definition import resolve_gate
+from agentkit.gate.run.worktree import run_gate
+from agentkit.gate.summary import summarise
+from agentkit.process.child import TAIL_CHARACTERS, tail
+from agentkit.process.errors import Answer
+from agentkit.process.task import Call, milliseconds_since
+from agentkit.runs.receipt import Receipt
+from agentkit.server.service import Service
+from agentkit.server.tools.arguments import CheckProject
+from agentkit.server.tools.diagnostics import describe_diagnostics
+
+MAX_FINDINGS = 10
+_MEANING = "`success` is true only if the gate exited 0 and its audit found nothing against that."
+
+
+def check_project(service: Service, call: Call, request: CheckProject) -> Answer:
+    workspace = service.workspace(request.project_path)
+    gate = resolve_gate(workspace.project, request.target)
+    call.activity = f"Running {gate.command}"
+    modules = 0
+
+    def follow(progress: Progress) -> None:
+        nonlocal modules
+        modules = progress.modules
+        if progress.module:
+            call.activity = f"Checking {progress.module} (module {modules:,})"
+
+    control = Control(cancel=call.cancelled, on_progress=follow, session=call.session)
+    receipt = run_gate(workspace.project, gate, control)
+    call.stop_if_cancelled()
+    command = shell_equivalent(workspace.root, gate.launcher, gate.command)
+    return {
+        "success": receipt.verdict == "green",
+        "receipt": receipt.id,
+        "summary": summarise(receipt)[0],
+        "verdict": {
+            "exitCode": receipt.exit_code,
+            "equivalentTo": command,
+            **({"meaning": _MEANING} if request.verbose else {}),
+        },
+        **_describe_outcome(receipt, workspace.root, request.max_diagnostics),
+        **_compare_toolchains(receipt, workspace.entered_toolchain()),
+        "timedOut": receipt.verdict == "timeout",
+        "timeoutSeconds": gate.timeout,
+        "modulesChecked": modules,
+        "elapsedMs": milliseconds_since(call.began),
+        "peakMemoryBytes": receipt.peak_memory_bytes,
+        "gate": {
+            "source": "agentkit",
+            "target": gate.name,
+            "searchedFrom": workspace.root,
+            "log": receipt.log,
+        },
+        "project": {"root": workspace.root},
+        **({"run": receipt.describe()} if request.verbose else {}),
+    }
+
+
+def _describe_outcome(receipt: Receipt, root: Path, cap: int) -> Answer:
+    # Warnings alone would make a command that broke look like one that judged the proofs.
+    broke = receipt.exit_code != 0 and not receipt.errors
+    diagnostics = [] if broke else [_absolute(each, root) for each in receipt.diagnostics]
+    answer = describe_diagnostics(diagnostics, cap)
+    if diagnostics:
+        answer["diagnosticsTotal"] = receipt.errors + sum(receipt.warnings.values())
+    if errors := [each for each in diagnostics if each.severity == "error"]:
+        (first,) = describe_diagnostics(errors, 1)["diagnostics"]
+        file = first.get("file")
+        module = file and find_library(Path(file), root).module_name(Path(file))
+        answer |= {"firstError": first, "failingFile": file, "failingModule": module}
+    if receipt.verdict == "contradicted":
+        answer["maskedFailure"] = True
+    if broke or errors:
+        answer["outputTail"] = _end_of_log(receipt) or "The command printed nothing."
+    findings = sorted(receipt.findings, key=lambda each: each.rule not in receipt.contradicted_by)
+    coverage = receipt.coverage
+    return {
+        **answer,
+        "findings": msgspec.to_builtins(findings[:MAX_FINDINGS]),
+        "coverage": coverage and {"checked": coverage.checked, "total": coverage.total},
+    }
+
+
+def _compare_toolchains(receipt: Receipt, toolchain: Toolchain | None) -> Answer:
+    """The gate's command may name an Agda of its own, and then the two can disagree on a file."""
+    theirs = receipt.checker_version if receipt.checker == "agda" else None
+    if not (toolchain and theirs) or theirs.partition("-")[0] == toolchain.version:
+        return {}
+    remedy = "Set `server.agda` in agentkit.yaml to the Agda that the gate runs."
+    return {"toolchainMismatch": {"gate": theirs, "server": toolchain.version, "remedy": remedy}}
+
+
+def _absolute(diagnostic: Diagnostic, root: Path) -> Diagnostic:
+    return msgspec.structs.replace(diagnostic, file=diagnostic.file and str(root / diagnostic.file))
+
+
+def _end_of_log(receipt: Receipt) -> str:
+    with Path(receipt.log or os.devnull).open("rb") as log:
+        log.seek(max(0, log.seek(0, os.SEEK_END) - 4 * TAIL_CHARACTERS))
+        lines = log.read().decode(errors="replace").splitlines()
+    return tail([line for line in lines if receipt.id not in line]).strip()

@@ -1,0 +1,52 @@
+"""Where skills are: in a project's usual folders, or anywhere beneath a given one."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from agentkit.errors import FileError
+from agentkit.skills.catalogue import LITTER, SKILL_FILE, is_skill
+
+# Codex, Gemini CLI and opencode all read the first. Claude Code reads only the second.
+SHARED_FOLDER, CLAUDE_FOLDER = ".agents/skills", ".claude/skills"
+USUAL_FOLDERS = (
+    "skills",
+    SHARED_FOLDER,
+    CLAUDE_FOLDER,
+    ".codex/skills",
+    ".gemini/skills",
+    ".opencode/skills",
+)
+MAX_SEARCH_DEPTH = 6
+
+
+def project_skill_folders(root: Path) -> list[Path]:
+    places = (root / name for name in USUAL_FOLDERS)
+    return [folder for place in places if place.is_dir() for folder in _search(place, 0, set())]
+
+
+def skill_folders_at(path: Path) -> list[Path]:
+    """The skills that a path means: a `SKILL.md`, its folder, or a folder above several."""
+    if path.name == SKILL_FILE and is_skill(path.parent):
+        return [path.parent]
+    found = list(_search(path, 0, set())) if path.is_dir() else []
+    if not found:
+        problem = "holds no skill" if path.exists() else "does not exist"
+        raise FileError(path, None, problem, f"Name a {SKILL_FILE}, or a folder above one.")
+    return found
+
+
+def _search(folder: Path, depth: int, visited: set[Path]) -> Iterator[Path]:
+    """A folder directly in `skills/` counts even without its file, so that the check names it."""
+    if is_skill(folder):
+        yield folder
+        return
+    if depth > MAX_SEARCH_DEPTH or folder.resolve() in visited:
+        return
+    visited.add(folder.resolve())
+    for child in sorted(folder.iterdir()):
+        dangling = child.is_symlink() and not child.exists()
+        if child.name in LITTER or not (dangling or child.is_dir()):
+            continue
+        found = [] if dangling else list(_search(child, depth + 1, visited))
+        meant_as_skill = folder.name == "skills" and not child.name.startswith(".")
+        yield from found or ([child] if meant_as_skill else [])

@@ -1,0 +1,1 @@
+"""Which files count as sources, their digest, and checking a tree out."""

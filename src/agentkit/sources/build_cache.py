@@ -1,0 +1,79 @@
+"""Warming a checkout with another's build products. The checker validates them, and judges."""
+
+import os
+import shutil
+from collections.abc import Sequence
+from contextlib import suppress
+from itertools import takewhile
+from pathlib import Path
+
+from agentkit.project.project import Project
+from agentkit.runs.receipt import Receipt
+from agentkit.runs.store import Store
+from agentkit.sources.digest import Globs
+from agentkit.sources.roles import Scope
+from agentkit.toolchain.detect import gate_profile
+
+
+def warm_worktree(project: Project) -> None:
+    """Give a new worktree what it lacks from the sibling that has the most."""
+    caches = Scope(project, gate_profile(project)).caches
+    siblings = [root for root in project.checkout.worktrees() if root != project.root]
+    if not (caches.patterns and siblings):
+        return
+    if _has_passed_here(project):
+        return  # So a cache that the user deleted stays deleted.
+    donor = max(siblings, key=lambda root: len(_cached(root, caches)))
+    copy_caches(donor, project.root, caches, siblings)
+
+
+def _has_passed_here(project: Project) -> bool:
+    # A path can be used again by a later worktree, whose `.git` file tells its age.
+    link = project.root / ".git"
+    made = link.stat().st_mtime if link.is_file() else 0
+    receipts = Store(project.checkout).runs(Receipt, newest_first=True)
+    since = takewhile(lambda each: each.started.timestamp() > made - 1, receipts)
+    return any(
+        (each.worktree, each.verdict) == (str(project.root), "green")
+        and each.started.timestamp() > made
+        for each in since
+    )
+
+
+def copy_caches(
+    donor: Path, root: Path, caches: Globs, others: Sequence[Path] = (), refresh: bool = False
+) -> None:
+    """Copy what is missing, and with `refresh` the files that are newer, each in one step."""
+    for source in _cached(donor, caches):
+        if any(source.is_relative_to(other) for other in (root, *others) if donor in other.parents):
+            continue  # It belongs to a worktree inside the donor.
+        target = root / source.relative_to(donor)
+        with suppress(OSError):  # A cold check is slower, and no less right.
+            if not os.path.lexists(target) or (refresh and _is_newer_file(source, target)):
+                _copy(source, target)
+
+
+def _cached(root: Path, caches: Globs) -> list[Path]:
+    inside = (glob for glob in caches.patterns if glob and ".." not in glob.split("/"))
+    with suppress(OSError, ValueError):
+        return [path for glob in inside for path in root.glob(glob)]
+    return []
+
+
+def _is_newer_file(source: Path, target: Path) -> bool:
+    return source.is_file() and source.stat().st_mtime_ns > target.stat().st_mtime_ns
+
+
+def _copy(source: Path, target: Path) -> None:
+    # Never a link: the checker rewrites its files in place.
+    target.parent.mkdir(parents=True, exist_ok=True)
+    draft = target.with_name(f".agentkit-{os.urandom(6).hex()}.tmp")
+    try:
+        if source.is_dir():
+            shutil.copytree(source, draft, symlinks=True)
+        else:
+            shutil.copy2(source, draft)
+        draft.replace(target)
+    finally:
+        shutil.rmtree(draft, ignore_errors=True)
+        draft.unlink(missing_ok=True)

@@ -1,0 +1,79 @@
+"""Which files of a tree are sources, and their digest. Light enough for the commit hook."""
+
+import fnmatch
+import hashlib
+import re
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from agentkit.project.trees import Entry, Tree, joined
+
+# A skill may hold example proofs, which no build reads.
+_AGENT_FOLDERS = (".agents/", ".claude/", ".codex/", ".gemini/", ".opencode/")
+
+
+class Globs:
+    """Patterns for paths from the root. `*` crosses folders, and a folder covers its contents."""
+
+    def __init__(self, patterns: Iterable[str]) -> None:
+        self.patterns = tuple(each.removeprefix("./").strip("/") for each in patterns)
+
+    def __contains__(self, path: str) -> bool:
+        return bool(self.patterns and self._regex.match(f"{path}/"))
+
+    @cached_property
+    def _regex(self) -> re.Pattern[str]:
+        forms = {form for each in self.patterns for form in (each, each.replace("**/", ""))}
+        return re.compile("|".join(fnmatch.translate(f"{form}/*") for form in sorted(forms)))
+
+
+class Rules(NamedTuple):
+    """Plain data, so that a shortcut can hold them."""
+
+    inert: Sequence[str]
+    sources: Sequence[str]
+    outputs: Sequence[str]
+    proof_suffixes: Sequence[str]
+    never_inert: Sequence[str]
+    """Name endings of the files that some checker reads."""
+
+
+class Selection:
+    def __init__(self, rules: Rules) -> None:
+        self.rules = rules
+        self.outputs = Globs(rules.outputs)
+        self._inert = Globs(rules.inert)
+        self._sources = Globs(rules.sources)
+        self._proof_suffixes = tuple(rules.proof_suffixes)
+        self._never_inert = tuple(rules.never_inert)
+
+    def is_inert(self, path: str) -> bool:
+        if path.endswith(self._never_inert) and not path.startswith(_AGENT_FOLDERS):
+            return False
+        return path in self._inert and path not in self._sources
+
+    def is_proof(self, path: str) -> bool:
+        return path.endswith(self._proof_suffixes)
+
+    def sources_in(self, tree: Tree) -> dict[str, Entry]:
+        linked = self._behind_links(tree)
+        return {
+            path: entry
+            for path, entry in tree.entries.items()
+            if (not self.is_inert(path) or f"{path}/".startswith(linked))
+            and not (path in tree.untracked and path in self.outputs)
+        }
+
+    def _behind_links(self, tree: Tree) -> tuple[str, ...]:
+        """A proof file may be a link to `README.md`, which is then a source."""
+        targets: set[str] = set()
+        for path in (link for link in tree.links if not self.is_inert(link)):
+            while path in tree.links and (path := tree.links[path]) not in targets:
+                targets.add(path)
+        return tuple(f"{target}/" for target in targets)
+
+
+def sources_digest(files: dict[str, Entry]) -> str:
+    lines = (f"{mode} {object_id}\t{path}" for path, (mode, object_id) in sorted(files.items()))
+    return hashlib.sha256(joined(lines)).hexdigest()

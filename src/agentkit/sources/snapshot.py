@@ -1,0 +1,130 @@
+"""The identity of what a gate judges: a git tree, and that tree less its inert paths."""
+
+import hashlib
+import os
+import tempfile
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from agentkit.errors import FileError
+from agentkit.project.checkout import SETTINGS_FILE, Checkout, find_checkout
+from agentkit.project.git import git
+from agentkit.project.project import Project
+from agentkit.project.settings import load_settings
+from agentkit.project.trees import (
+    SUBMODULE_MODE,
+    Entry,
+    Tree,
+    commit_tree,
+    ignored_files,
+    own_index,
+    working_tree,
+)
+from agentkit.sources.digest import sources_digest
+from agentkit.sources.roles import Scope
+from agentkit.toolchain.detect import gate_profile
+
+
+class Snapshot(NamedTuple):
+    tree: str
+    sources: str
+
+
+@dataclass(frozen=True)
+class Listing:
+    """The sources, file by file."""
+
+    files: dict[str, Entry]
+    snapshot: Snapshot | None
+    """None outside a repository."""
+    tree: Tree | None = None
+
+
+def working_snapshot(project: Project) -> Snapshot | None:
+    """The files as they stand, untracked ones included. None outside a repository."""
+    if project.checkout.common_dir is None:
+        return None
+    return working_listing(project.checkout, Scope(project, gate_profile(project))).snapshot
+
+
+def snapshot_of(project: Project, revision: str) -> Snapshot:
+    """Of a commit or a tree."""
+    return tree_snapshot(commit_tree(project.root, revision), Scope(project, gate_profile(project)))
+
+
+def tree_snapshot(tree: Tree, scope: Scope) -> Snapshot:
+    return Snapshot(tree.id, sources_digest(scope.sources_in(tree)))
+
+
+def working_listing(checkout: Checkout, scope: Scope, index: Path | None = None) -> Listing:
+    if checkout.common_dir is None:
+        return Listing(_proofs_in_folder(checkout.root, scope), None)
+    tree = working_tree(checkout, index or own_index(checkout), scope.is_inert)
+    files = scope.sources_in(tree)
+    # An edit inside another repository changes no entry of this one's tree.
+    submodules = [path for path, entry in files.items() if entry.mode == SUBMODULE_MODE]
+    nested = [path for path in tree.nested if not (scope.is_inert(path) or path in scope.outputs)]
+    for path in (*submodules, *nested):
+        if state := _uncommitted_state(checkout, checkout.root / path, path in files):
+            files[path] = Entry(SUBMODULE_MODE, state)
+    return Listing(files, Snapshot(tree.id, sources_digest(files)), tree)
+
+
+def stray_proofs(checkout: Checkout, scope: Scope, index: Path | None = None) -> list[str]:
+    """Ignored proof files, which can satisfy an import that a commit leaves dangling."""
+    if checkout.common_dir is None:
+        return []
+    ask = partial(git, checkout.root, env={"GIT_INDEX_FILE": str(index)} if index else None)
+    ignored = ignored_files(ask, scope.proof_pathspecs)
+    return [path for path in ignored if not (scope.is_generated(path) or scope.is_inert(path))]
+
+
+def project_at(project: Project, tree: Tree) -> Project:
+    """The project under the settings in that tree, which an unstaged edit cannot soften."""
+    entry = tree.entries.get(SETTINGS_FILE)
+    if entry is None or project.home != project.root or SETTINGS_FILE in tree.links:
+        return project
+    text = os.fsencode(git(project.root, "cat-file", "blob", entry.object_id) + "\n")
+    if project.settings_path.is_file() and project.settings_path.read_bytes() == text:
+        return project
+    with tempfile.NamedTemporaryFile(prefix="agentkit-") as copy:
+        # `git` drops one final newline, which in UTF-16 is half of a character.
+        utf16 = text.startswith((b"\xff\xfe", b"\xfe\xff"))
+        copy.write(text[: len(text) // 2 * 2] if utf16 else text)
+        copy.flush()
+        try:
+            return replace(project, settings=load_settings(Path(copy.name)))
+        except FileError as error:
+            place = f"{SETTINGS_FILE} (as staged or committed)"
+            raise FileError(place, error.line, error.problem, error.remedy) from error
+
+
+def _uncommitted_state(outer: Checkout, folder: Path, is_submodule: bool) -> str | None:
+    """A digest of an inner repository's files; None where a submodule's commit says it all."""
+    if not (folder / ".git").exists():
+        return None
+    inner = find_checkout(folder)
+    if inner.common_dir == outer.common_dir:
+        return None  # Another worktree, kept inside this one.
+    dirty = ("--no-optional-locks", "status", "--porcelain", "--untracked-files=normal")
+    if is_submodule and not git(folder, *dirty):
+        return None
+    tree = working_tree(inner, own_index(inner), lambda path: True)
+    deeper = (
+        _uncommitted_state(inner, folder / path, is_submodule=True)
+        for path, entry in tree.entries.items()
+        if entry.mode == SUBMODULE_MODE
+    )
+    return "+".join(["files", tree.id, *filter(None, deeper)])
+
+
+def _proofs_in_folder(root: Path, scope: Scope) -> dict[str, Entry]:
+    files = {}
+    for parent, folders, names in os.walk(root) if scope.proof_pathspecs else ():
+        folders[:] = [name for name in folders if not name.startswith(".")]
+        for file in (Path(parent, name) for name in names if scope.is_proof(name)):
+            if (path := str(file.relative_to(root))) not in scope.outputs and file.is_file():
+                files[path] = Entry("file", hashlib.sha256(file.read_bytes()).hexdigest())
+    return files

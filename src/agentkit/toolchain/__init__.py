@@ -1,0 +1,1 @@
+"""Finding a project's gate command, and entering its launcher."""
