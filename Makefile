@@ -5,13 +5,16 @@ PIP    := $(BIN)/python -m pip --quiet --disable-pip-version-check
 
 export PATH := $(BIN):$(PATH)
 
-.PHONY: demo test stress lint docs bench agda
+.PHONY: demo test test-fast stress lint docs bench agda
 
 demo: $(VENV)/.runtime agda
 	@$(BIN)/agentkit demo
 
 test: $(VENV)/.development agda
 	$(BIN)/pytest --numprocesses auto --dist worksteal $(ARGS)
+
+test-fast: $(VENV)/.development agda
+	$(BIN)/pytest --numprocesses auto --dist worksteal -m "not slow" $(ARGS)
 
 stress: $(VENV)/.development agda
 	STRESS_KILLS=200 $(BIN)/pytest --numprocesses auto tests/stress

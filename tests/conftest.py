@@ -39,6 +39,16 @@ _OUTSIDE_VARIABLES = (
     "XDG_",
 )
 
+# A test that uses one of these, even through another fixture, is marked `slow`.
+_SLOW_FIXTURES = {"agda_2_8", "browser", "each_agda", "lean", "shared_server"}
+
+
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if _SLOW_FIXTURES.intersection(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
+
 
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
