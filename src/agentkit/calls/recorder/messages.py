@@ -14,11 +14,11 @@ from agentkit.calls.session_log import canonical, cut
 _CODEX_TURN = "x-codex-turn-metadata"
 
 
-class _Event(Struct, frozen=True, kw_only=True, tag_field="event", tag=str.lower):
-    pass
+class _Event(Struct, frozen=True, kw_only=True, tag_field="event"):
+    """Journals store each event's tag and field names, so those never change."""
 
 
-class Open(_Event, frozen=True):
+class Open(_Event, frozen=True, tag="open"):
     version: int
     server: str
     session: str | None = None
@@ -26,12 +26,12 @@ class Open(_Event, frozen=True):
     scripted: bool = False
 
 
-class Client(_Event, frozen=True):
+class Client(_Event, frozen=True, tag="client"):
     name: str | None
     version: str | None
 
 
-class Request(_Event, frozen=True):
+class Request(_Event, frozen=True, tag="request"):
     id: str
     tool: str
     arguments: str
@@ -41,26 +41,26 @@ class Request(_Event, frozen=True):
     effort: str | None
 
 
-class Answer(_Event, frozen=True):
+class Answer(_Event, frozen=True, tag="answer"):
     id: str
     ending: Ending
     text: str
 
 
-class Cancel(_Event, frozen=True):
+class Cancel(_Event, frozen=True, tag="cancel"):
     id: str
     timed_out: bool
 
 
-class Tools(_Event, frozen=True):
+class Tools(_Event, frozen=True, tag="tools"):
     names: tuple[str, ...]
 
 
-class Oversized(_Event, frozen=True):
+class Oversized(_Event, frozen=True, tag="oversized"):
     """A message was relayed, but was too large to be read."""
 
 
-class Close(_Event, frozen=True):
+class Close(_Event, frozen=True, tag="close"):
     server_left_first: bool
 
 
