@@ -2,14 +2,16 @@
 
 import os
 import shutil
+import subprocess
+import sys
 from dataclasses import replace
 from itertools import permutations
 
 import pytest
 
 from agentkit.calls import read_ahead
-from agentkit.calls.merge import open_run as draft
-from agentkit.calls.merge.lookup import index_path
+from agentkit.calls.merge import open_run
+from agentkit.calls.merge.lookup import lookup_path
 from agentkit.runs.store import Store
 from tests.support.transcripts import (
     BEGINNING,
@@ -198,7 +200,7 @@ def test_calls_frozen_in_another_session_do_not_make_their_own_look_idle(evidenc
 
 
 def test_a_long_session_goes_on_in_a_further_run(evidence, log, monkeypatch):
-    monkeypatch.setattr(draft, "MAX_RUN_CHARACTERS", 2000)
+    monkeypatch.setattr(open_run, "MAX_RUN_CHARACTERS", 2000)
     for length in (30, 45):
         evidence.take(log(Session([CHECK] * length).claude()))
         assert evidence.counts() == {"check_file": length}
@@ -207,18 +209,18 @@ def test_a_long_session_goes_on_in_a_further_run(evidence, log, monkeypatch):
 
 
 @pytest.mark.parametrize("harm", ["lost", "torn", "overwritten", "stale"])
-def test_the_index_is_only_a_cache(evidence, log, tmp_path, harm):
+def test_the_lookup_is_only_a_cache(evidence, log, tmp_path, harm):
     origin, fork = Session(), Session([CHECK], "fork", start=BEGINNING + 60)
     evidence.take(log(Session([CHECK], "early").claude(), "early"))
-    index = index_path(evidence.store)
-    shutil.copy(index, tmp_path / "stale")
+    lookup = lookup_path(evidence.store)
+    shutil.copy(lookup, tmp_path / "stale")
     evidence.take(log(origin.claude(), "a"))
-    data = index.read_bytes()
+    data = lookup.read_bytes()
     {
-        "lost": index.unlink,
-        "torn": lambda: index.write_bytes(data[: len(data) // 2]),
-        "overwritten": lambda: index.write_bytes(data[:4096] + b"\xff" * (len(data) - 4096)),
-        "stale": lambda: shutil.copy(tmp_path / "stale", index),
+        "lost": lookup.unlink,
+        "torn": lambda: lookup.write_bytes(data[: len(data) // 2]),
+        "overwritten": lambda: lookup.write_bytes(data[:4096] + b"\xff" * (len(data) - 4096)),
+        "stale": lambda: shutil.copy(tmp_path / "stale", lookup),
     }[harm]()
     assert evidence.take(log(fork.claude(origin.acts), "b")).new_calls == 1
     assert evidence.by_session() == {"early": 1, "session-one": 6, "fork": 1}
@@ -339,4 +341,19 @@ def test_reading_ahead_gives_the_same_as_reading_in_turn(log, monkeypatch, reade
     monkeypatch.setattr("threading.active_count", lambda: 1)
     monkeypatch.setattr(os, "cpu_count", lambda: 2)
     assert list(read_ahead.read_logs(paths, read_ahead.MIN_BYTES_TO_SHARE)) == in_turn
-    assert read_here == (paths[4:] if readers_die else [])
+    assert set(paths[4:]) <= set(read_here) if readers_die else not read_here
+
+
+def test_readers_end_when_the_import_is_killed(log):
+    script = """
+import os, signal, sys, pathlib
+from agentkit.calls import read_ahead
+os.cpu_count = lambda: 2
+readings = read_ahead.read_logs([pathlib.Path(sys.argv[1])] * 50, read_ahead.MIN_BYTES_TO_SHARE)
+next(readings)
+print(len(sys.modules["multiprocessing"].active_children()), flush=True)
+os.kill(os.getpid(), signal.SIGKILL)
+"""
+    # The readers inherit stdout, so this returns only once they have all ended.
+    command = [sys.executable, "-c", script, log(Session().claude())]
+    assert subprocess.run(command, capture_output=True, timeout=60, check=False).stdout == b"2\n"

@@ -30,10 +30,10 @@ def rules(run):
 
 @pytest.mark.parametrize("name", FORMATS)
 def test_each_format_gives_the_calls_that_reached_the_server(evidence, log, name):
-    harvest = evidence.take(log(getattr(Session(), name)()))
+    imported = evidence.take(log(getattr(Session(), name)()))
     run = evidence.run()
     assert (run.calls, run.outcomes) == (EVERY_COUNT, EVERY_OUTCOME)
-    assert (harvest.new_calls, run.findings, run.incomplete) == (6, (), False)
+    assert (imported.new_calls, run.findings, run.incomplete) == (6, (), False)
     assert run.log[0].reason == "type-error"
     if name != "narya":
         assert run.denied == {"fill_hole": 1}

@@ -29,8 +29,8 @@ def test_a_bomb_is_refused_and_costs_no_other_log(
     monkeypatch.setattr(log_file, "MAX_LINES_AT_ANY_SIZE", 1000)
     bomb = log(Session([CHECK], "bomb").claude(), "bomb.jsonl")
     bomb.write_bytes(compress(bomb.read_bytes() + filling))
-    harvest = evidence.take(bomb, log(Session([CHECK]).claude()))
-    assert problem in harvest.refusal.cause
+    imported = evidence.take(bomb, log(Session([CHECK]).claude()))
+    assert problem in imported.refusal.cause
     assert evidence.by_session() == {"session-one": 1}
 
 

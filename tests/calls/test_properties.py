@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from agentkit.calls import answers
 from agentkit.calls.formats import FORMATS, UnreadableLogError, read_log
 from agentkit.calls.formats.log_file import LogFile
-from agentkit.calls.merge.duplicates import Shelf, find_twins
+from agentkit.calls.merge.duplicates import RunCandidates, find_duplicates
 from agentkit.calls.outcomes import REASONS
 from agentkit.calls.recorder import journal
 from agentkit.calls.recorder.journal_reader import read_journal
@@ -56,11 +56,16 @@ def mutated(data, records):
     return [json.dumps(record).encode() for record in records]
 
 
-def assert_storable(sightings):
-    for sighting in sightings:
-        labels = (sighting.session, sighting.client, *sighting.models, *sighting.servers)
+def assert_storable(session_logs):
+    for session_log in session_logs:
+        labels = (
+            session_log.session,
+            session_log.client,
+            *session_log.models,
+            *session_log.servers,
+        )
         msgspec.json.decode(msgspec.json.encode(labels), type=list[str | None])
-        for use in sighting.uses():
+        for use in session_log.uses():
             assert msgspec.json.decode(msgspec.json.encode(use), type=type(use)) == use
             assert getattr(use, "reason", "checked") in REASONS
 
@@ -120,9 +125,9 @@ def test_the_same_calls_seen_from_both_sides_all_pair_off(calls):
         client.append(Step(f"c{number}", "t", "s", *times[:2], arguments).as_use(("transcript",)))
         server.append(Step(f"~{number}", "t", "s", *times[2:], arguments).as_use(("recorder",)))
         time += took + 2 * lag + 0.001
-    for seen, shelved in ((client, server), (server, client)):
+    for seen, stored in ((client, server), (server, client)):
         pairs = [
-            (use.key[1:], twin.key[1:])
-            for use, _, twin in find_twins(seen, [Shelf(False, shelved)])
+            (use.key[1:], duplicate.key[1:])
+            for use, _, duplicate in find_duplicates(seen, [RunCandidates(False, stored)])
         ]
         assert pairs == [(str(number),) * 2 for number in range(len(calls))]

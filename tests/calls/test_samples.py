@@ -29,9 +29,9 @@ CASES = [(name, order) for name in SCENARIOS for order in orders(name)]
 def enter(evidence, scenario, kind, only_requests=False):
     folder = samples() / "transcripts"
     if kind != "wire":
-        harvest = evidence.take(*(folder / name for name in scenario[kind]))
-        assert not (harvest.skipped or harvest.damage or harvest.refusal)
-        return harvest
+        imported = evidence.take(*(folder / name for name in scenario[kind]))
+        assert not (imported.skipped or imported.damage or imported.refusal)
+        return imported
     records = [json.loads(line) for line in (folder / scenario["wire"]).read_text().splitlines()]
     records = [record for record in records if record["dir"] == "c2s" or not only_requests]
     for pid in {record["pid"] for record in records}:
@@ -117,8 +117,8 @@ def test_calls_cited_before_their_answers_count_once(evidence, name):
 
 def test_hook_payloads_and_wire_logs_are_named_as_unknown(evidence):
     folder = samples() / "transcripts"
-    harvest = evidence.take(folder)
+    imported = evidence.take(folder)
     unknown = {*folder.glob("wire/*"), *folder.rglob("hook-stdin.jsonl"), folder / "expected.json"}
-    assert set(harvest.skipped) == {path.resolve() for path in unknown}
+    assert set(imported.skipped) == {path.resolve() for path in unknown}
     logged = [each for each in SCENARIOS.values() if "session_files" in each]
     assert len(evidence.calls()) == sum(sum(each["calls"].values()) for each in logged)

@@ -1,6 +1,5 @@
 """Bringing the stored runs up to date with the recorders' journals and with logs."""
 
-import os
 import sqlite3
 import stat
 import time
@@ -9,10 +8,11 @@ from contextlib import closing, suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePath
+from typing import NamedTuple
 
 from agentkit.calls.discovery import candidate_logs, lies_in, session_logs, started_in
-from agentkit.calls.merge.lookup import Index, index_path, stamp_of
-from agentkit.calls.merge.merger import Ledger
+from agentkit.calls.merge.lookup import RunLookup, lookup_path, versioned_stamp
+from agentkit.calls.merge.merger import CallMerger
 from agentkit.calls.merge.transaction import CHANGES_FOLDER, finish_changes
 from agentkit.calls.read_ahead import read_logs
 from agentkit.calls.recorder.journal import JOURNAL_SUFFIX, JOURNALS_FOLDER
@@ -29,18 +29,22 @@ Progress = Callable[[Sequence[Path]], Iterable[Path]]
 
 
 @dataclass
-class Harvest:
+class ImportResult:
     """What one collection did."""
 
     runs: dict[str, None] = field(default_factory=dict)
     """The IDs of the runs that are new or have changed."""
     new_calls: int = 0
     logs: set[Path] = field(default_factory=set)
-    """Those of a known format, also if they were read before."""
+    """The logs of a known format, including those that were read before."""
     skipped: dict[Path, str] = field(default_factory=dict)
     damage: dict[Finding, None] = field(default_factory=dict)
     refusal: FileError | None = None
     """About a path that the user named, and from which nothing could be imported."""
+
+
+Harvest = ImportResult
+"""The name that the first release gave it."""
 
 
 def collect_recorded(store: Store) -> None:
@@ -51,7 +55,11 @@ def collect_recorded(store: Store) -> None:
 
 
 def collect_session(store: Store, session: str | None) -> None:
-    """Also read that session's transcripts, and where those leave doubt, the last day's others."""
+    """Collect the journals and that session's transcripts.
+
+    If the session has a call that its own transcripts do not show, the call may be another
+    session's. Then the project's other transcripts of the last day are read as well.
+    """
     if session and (own := list(session_logs(session))):
         collect(store, own)
         if not _may_hold_anothers_calls(store, session):
@@ -64,23 +72,23 @@ def collect_session(store: Store, session: str | None) -> None:
 
 def collect(
     store: Store, logs: Sequence[Path], only_this_project: bool = False, progress: Progress = iter
-) -> Harvest:
+) -> ImportResult:
     """Enter the journals and these logs. It takes the store's lock."""
     collector = _Collector(store, only_this_project, progress)
     with store.lock():
         finish_changes(store)
-        path = index_path(store)
+        path = lookup_path(store)
         try:
             collector.run(path, logs)
         except sqlite3.DatabaseError:
-            # Torn, or the disk has no room for it. Entering a log twice does no harm.
+            # The cache is damaged, or the disk is full. Entering a log twice does no harm.
             path.unlink(missing_ok=True)
             collector.run(None, logs)
-    return collector.harvest
+    return collector.result
 
 
 def _may_hold_anothers_calls(store: Store, session: str) -> bool:
-    """Such as a fork's history, or what the recorder filed under it after `/clear`."""
+    """A fork copies its parent's calls, and after `/clear` a recorder keeps the old session."""
     runs = (run for run in store.runs(CallsRun) if run.session == session)
     return any("transcript" not in call.seen_by for run in runs for call in run.log)
 
@@ -91,12 +99,17 @@ def _is_recent(path: Path) -> bool:
     return False
 
 
+class _UnreadLog(NamedTuple):
+    stamp: str
+    size: int
+
+
 class _Collector:
     def __init__(self, store: Store, only_this_project: bool, progress: Progress) -> None:
         self._progress = progress
         self._store = store
         self._only_this_project = only_this_project
-        self.harvest = Harvest()
+        self.result = ImportResult()
 
     @cached_property
     def _project(self) -> str:
@@ -106,16 +119,16 @@ class _Collector:
     def _worktrees(self) -> list[Path]:
         return self._store.checkout.worktrees()
 
-    def run(self, index_file: Path | None, logs: Sequence[Path]) -> None:
-        with closing(Index(self._store, index_file)) as index:
-            index.catch_up()
-            ledger = Ledger(self._store, index, self._count)
+    def run(self, lookup_file: Path | None, logs: Sequence[Path]) -> None:
+        with closing(RunLookup(self._store, lookup_file)) as lookup:
+            lookup.catch_up()
+            merger = CallMerger(self._store, lookup, self._count)
             folders = self._store.folders(JOURNALS_FOLDER)
             journals = [path for folder in folders for path in folder.glob(f"*{JOURNAL_SUFFIX}")]
-            finished = [path for path in journals if self._enter_journal(ledger, path)]
-            self._enter_logs(ledger, logs)
-            ledger.save()
-            index.commit()
+            finished = [path for path in journals if self._enter_journal(merger, path)]
+            self._enter_logs(merger, logs)
+            merger.save()
+            lookup.commit()
         # Their calls are in the runs now, so collecting costs no more as sessions pile up.
         for path in finished:
             with suppress(OSError):
@@ -123,59 +136,60 @@ class _Collector:
 
     def _count(self, run_id: str, before: CallsRun | None, after: CallsRun | None) -> None:
         if before:
-            self.harvest.new_calls -= len(before.log)
+            self.result.new_calls -= len(before.log)
         if after:
-            self.harvest.new_calls += len(after.log)
-            self.harvest.runs[run_id] = None
+            self.result.new_calls += len(after.log)
+            self.result.runs[run_id] = None
         else:
-            self.harvest.runs.pop(run_id, None)
+            self.result.runs.pop(run_id, None)
 
-    def _enter_journal(self, ledger: Ledger, path: Path) -> bool:
+    def _enter_journal(self, merger: CallMerger, path: Path) -> bool:
         """Whether the journal is finished, and all entered."""
         try:
             with path.open("rb") as journal:
                 live = is_live(journal)
-                stamp = f"{stamp_of(os.fstat(journal.fileno()))} {live}"
-                if ledger.index.has_read(path, stamp):
+                stamp = f"{versioned_stamp(path)} {live}"
+                if merger.lookup.has_read(path, stamp):
                     return not live
-                sightings = read_journal(path, journal, live)
+                session_logs = read_journal(path, journal, live)
         except FileNotFoundError:
             return False
         except FileError as error:
             warn(f"agentkit: skipped {error.cause}. {error.remedy}")
             return False
-        for sighting in sightings:
-            ledger.enter(sighting, self._project)
-        ledger.index.note_read(path, stamp)
+        for session_log in session_logs:
+            merger.enter(session_log, self._project)
+        merger.lookup.note_read(path, stamp)
         return not live
 
-    def _enter_logs(self, ledger: Ledger, logs: Sequence[Path]) -> None:
-        # Taken before reading, so that what is appended meanwhile shows as a change next time.
-        unread = {path: status for path in logs if (status := self._unread(ledger.index, path))}
-        total_bytes = sum(status.st_size for status in unread.values())
+    def _enter_logs(self, merger: CallMerger, logs: Sequence[Path]) -> None:
+        unread = {path: log for path in logs if (log := self._unread(merger.lookup, path))}
+        total_bytes = sum(log.size for log in unread.values())
         with closing(read_logs(list(unread), total_bytes)) as readings:
             for path, reading in zip(self._progress(list(unread)), readings, strict=True):
                 if isinstance(reading, str):
-                    self.harvest.skipped[path] = reading
+                    self.result.skipped[path] = reading
                     continue
-                for sighting in reading:
-                    ledger.enter(sighting, self._project_of(sighting.folder))
-                    self.harvest.damage |= {each: None for each in sighting.findings if each.file}
-                ledger.index.note_read(path, stamp_of(unread[path]))
-                self.harvest.logs.add(path)
+                for session_log in reading:
+                    merger.enter(session_log, self._project_of(session_log.folder))
+                    self.result.damage |= {each: None for each in session_log.findings if each.file}
+                merger.lookup.note_read(path, unread[path].stamp)
+                self.result.logs.add(path)
 
-    def _unread(self, index: Index, path: Path) -> os.stat_result | None:
+    def _unread(self, lookup: RunLookup, path: Path) -> _UnreadLog | None:
+        # Taken before reading, so that what is appended meanwhile shows as a change next time.
+        stamp = versioned_stamp(path)
         try:
             status = path.stat()
         except OSError as error:
-            self.harvest.skipped[path] = f"cannot be read ({error.strerror})"
+            self.result.skipped[path] = f"cannot be read ({error.strerror})"
             return None
-        if index.has_read(path, stamp_of(status)):
-            self.harvest.logs.add(path)
+        if lookup.has_read(path, stamp):
+            self.result.logs.add(path)
         elif not stat.S_ISREG(status.st_mode):
-            self.harvest.skipped[path] = "not a regular file"
+            self.result.skipped[path] = "not a regular file"
         elif not self._only_this_project or started_in(path, self._worktrees):
-            return status
+            return _UnreadLog(stamp, status.st_size)
         return None
 
     def _project_of(self, folder: str | None) -> str:

@@ -113,7 +113,8 @@ def _is_log_name(name: str) -> bool:
 
 
 def _slug(path: str) -> str:
-    # Claude Code's own has a dash for each other character, however it counts those.
+    # Claude Code puts a dash for each other character. Runs of dashes are collapsed here, so that
+    # it does not matter how many it puts for a character outside ASCII.
     return re.sub(r"[^A-Za-z0-9]+", "-", path).rstrip("-")
 
 

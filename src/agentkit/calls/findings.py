@@ -1,4 +1,4 @@
-"""What a run of calls can say about itself."""
+"""The findings of a run of calls: gaps in its logs, and servers that were never called."""
 
 from agentkit.runs.record import Finding
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from agentkit.calls.collecting import Harvest, Progress, collect
+from agentkit.calls.collecting import ImportResult, Progress, collect
 from agentkit.calls.discovery import candidate_logs, logs_in, subagent_logs
 from agentkit.calls.formats import FORMATS, UNKNOWN_FORMAT
 from agentkit.errors import FileError
@@ -16,27 +16,27 @@ _NAME_A_LOG = f"Name one of these, plain or compressed: {_KNOWN}; or a benchmark
 _CHECK_THE_FILE = "Check the file, or import the others without it."
 
 
-def import_logs(store: Store, paths: Sequence[Path], progress: Progress = iter) -> Harvest:
+def import_logs(store: Store, paths: Sequence[Path], progress: Progress = iter) -> ImportResult:
     """Import what is new in these files and folders; without any, in the project's transcripts."""
     if not paths:
         logs = list(candidate_logs(store.checkout.worktrees()))
         return collect(store, logs, only_this_project=True, progress=progress)
     named = {path: _files_of(path) for path in paths}
     files = list(dict.fromkeys(file for each in named.values() for file in each))
-    harvest = collect(store, files, progress=progress)
-    for path in list(filter(_is_report, harvest.skipped)):
-        _import_report(store, path, harvest, named_itself=[path] in named.values())
+    result = collect(store, files, progress=progress)
+    for path in list(filter(_is_report, result.skipped)):
+        _import_report(store, path, result, named_itself=[path] in named.values())
     for path, each in named.items():
-        if harvest.refusal:
+        if result.refusal:
             break
-        if path.is_dir() and harvest.logs.isdisjoint(each):
+        if path.is_dir() and result.logs.isdisjoint(each):
             problem = "holds no log of a format that agentkit reads"
-            harvest.refusal = FileError(path, None, problem, _NAME_A_LOG)
-        elif not path.is_dir() and each[0] in harvest.skipped:
-            problem = harvest.skipped.pop(each[0])
+            result.refusal = FileError(path, None, problem, _NAME_A_LOG)
+        elif not path.is_dir() and each[0] in result.skipped:
+            problem = result.skipped.pop(each[0])
             remedy = _NAME_A_LOG if problem.startswith(UNKNOWN_FORMAT) else _CHECK_THE_FILE
-            harvest.refusal = FileError(path, None, problem, remedy)
-    return harvest
+            result.refusal = FileError(path, None, problem, remedy)
+    return result
 
 
 def _files_of(path: Path) -> list[Path]:
@@ -52,14 +52,14 @@ def _is_report(path: Path) -> bool:
     return False
 
 
-def _import_report(store: Store, path: Path, harvest: Harvest, named_itself: bool) -> None:
-    del harvest.skipped[path]
+def _import_report(store: Store, path: Path, result: ImportResult, named_itself: bool) -> None:
+    del result.skipped[path]
     try:
         if run := import_benchmark_report(store, path):
-            harvest.runs[run.id] = None
-        harvest.logs.add(path)
+            result.runs[run.id] = None
+        result.logs.add(path)
     except FileError as error:
-        if named_itself and not harvest.refusal:
-            harvest.refusal = error
+        if named_itself and not result.refusal:
+            result.refusal = error
         else:
-            harvest.skipped[path] = error.problem
+            result.skipped[path] = error.problem

@@ -3,47 +3,58 @@
 import os
 import signal
 import threading
-from collections.abc import Generator, Sequence
-from contextlib import ExitStack
+from collections import deque
+from collections.abc import Generator, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
-from typing import BinaryIO, NoReturn
 
 import msgspec
 
 from agentkit.calls.formats import read_log
 from agentkit.calls.formats.log_file import LogFile
 from agentkit.calls.formats.unpacking import UnreadableLogError
-from agentkit.calls.session_log import Sighting
+from agentkit.calls.session_log import SessionLog
 
-Reading = list[Sighting] | str
+Reading = list[SessionLog] | str
 """What a log shows, or why it cannot be read."""
 
-# Two readers keep the storing process busy, and less than this is read before they could start.
+# Two readers are enough to keep the storing process busy.
 MAX_READERS = 2
+# Less than this is read sooner than readers can start.
 MIN_BYTES_TO_SHARE = 16 * 1024 * 1024
-_LENGTH_BYTES = 8
+# Keeps memory flat, however many logs there are.
+MAX_LOGS_AHEAD = 8
 
 
 def read_logs(paths: Sequence[Path], total_bytes: int) -> Generator[Reading, None, None]:
-    """Each log's reading, in order. A full pipe holds a reader back, so memory stays flat."""
-    count = min(MAX_READERS, len(paths), os.cpu_count() or 1)
+    """Each log's reading, in order."""
+    readers = min(MAX_READERS, len(paths), os.cpu_count() or 1)
+    done = 0
     # Forking is only safe where there is one thread.
-    if count < 2 or total_bytes < MIN_BYTES_TO_SHARE or threading.active_count() > 1:
-        yield from map(_read, paths)
-        return
-    decoder: msgspec.msgpack.Decoder[Reading] = msgspec.msgpack.Decoder(Reading)
-    with ExitStack() as stack:
-        pipes: list[BinaryIO] = []
-        for first in range(count):
-            _start_reader(paths[first::count], pipes, stack)
-        for number, path in enumerate(paths):
-            pipe = pipes[number % count]
-            length = int.from_bytes(pipe.read(_LENGTH_BYTES))
-            try:
-                reading = decoder.decode(pipe.read(length))
-            except msgspec.DecodeError:
-                reading = _read(path)  # Its reader has died. If a fault did that, it shows here.
+    if readers > 1 and total_bytes >= MIN_BYTES_TO_SHARE and threading.active_count() == 1:
+        for reading in _read_in_pool(paths, readers):
+            done += 1
             yield reading
+    yield from map(_read, paths[done:])
+
+
+def _read_in_pool(paths: Sequence[Path], readers: int) -> Iterator[Reading]:
+    """Ends early if a reader dies, or if a sandbox denies the semaphores that a pool needs."""
+    # Imported here, since most imports of logs are too small for a pool.
+    from concurrent.futures import BrokenExecutor, ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    decoder: msgspec.msgpack.Decoder[Reading] = msgspec.msgpack.Decoder(Reading)
+    with (
+        suppress(BrokenExecutor, OSError, NotImplementedError),
+        ProcessPoolExecutor(readers, get_context("fork"), _end_with_parent) as pool,
+    ):
+        ahead = deque(pool.submit(_read_packed, path) for path in paths[:MAX_LOGS_AHEAD])
+        for path in paths[MAX_LOGS_AHEAD:]:
+            yield decoder.decode(ahead.popleft().result())
+            ahead.append(pool.submit(_read_packed, path))
+        for future in ahead:
+            yield decoder.decode(future.result())
 
 
 def _read(path: Path) -> Reading:
@@ -57,24 +68,19 @@ def _read(path: Path) -> Reading:
         return "too large for the memory that is free"
 
 
-def _start_reader(paths: Sequence[Path], pipes: list[BinaryIO], stack: ExitStack) -> None:
-    source, sink = os.pipe()
-    pipes.append(stack.enter_context(os.fdopen(source, "rb")))
-    with os.fdopen(sink, "wb") as output:
-        if (pid := os.fork()) == 0:
-            _serve(paths, output, pipes)
-    stack.callback(os.waitpid, pid, 0)
-    stack.callback(os.kill, pid, signal.SIGKILL)
+def _read_packed(path: Path) -> bytes:
+    """MessagePack, which the storing process unpacks faster than a pickle."""
+    return msgspec.msgpack.encode(_read(path))
 
 
-def _serve(paths: Sequence[Path], output: BinaryIO, inherited: Sequence[BinaryIO]) -> NoReturn:
-    try:
-        # Then the parent's death breaks the pipe, which ends this process too.
-        for pipe in inherited:
-            pipe.close()
-        for path in paths:
-            packed = msgspec.msgpack.encode(_read(path))
-            output.write(len(packed).to_bytes(_LENGTH_BYTES) + packed)
-            output.flush()
-    finally:
-        os._exit(0)
+def _end_with_parent() -> None:
+    """A reader inherits the store's lock, and would hold it for ever if its parent were killed."""
+    from multiprocessing import parent_process
+
+    def wait() -> None:
+        if parent := parent_process():
+            parent.join()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+    threading.Thread(target=wait, daemon=True).start()

@@ -17,7 +17,7 @@ Stop = Literal["denied", "unknown-tool", "not-started"]
 
 CLAUDE, CODEX, GEMINI, OPENCODE = "Claude Code", "Codex", "Gemini CLI", "opencode"
 MADE_UP = "~"
-"""Starts a key that no other log of the same call can know."""
+"""Starts a key that was made up because the log lacks the client's ID for the call."""
 RECORDER_PREFIX, SERVER_PREFIX = NAMELESS = ("recorder-", "server-")
 """Start the name of a session that only a recorder, or only the server itself, has seen."""
 
@@ -109,7 +109,7 @@ class Step(Struct, gc=False):
 
 
 @dataclass
-class Sighting:
+class SessionLog:
     session: str
     witness: Witness
     client: str | None = None

@@ -8,7 +8,7 @@ from agentkit.calls.formats import claude, codex, codex_stream, gemini, narya, o
 from agentkit.calls.formats.log_file import LogFile
 from agentkit.calls.formats.unpacking import UnreadableLogError
 from agentkit.calls.lenient_json import parse
-from agentkit.calls.session_log import Sighting
+from agentkit.calls.session_log import SessionLog
 
 LINES_TO_RECOGNISE = 200
 UNKNOWN_FORMAT = "unknown format"
@@ -18,7 +18,7 @@ class Format(NamedTuple):
     name: str
     recognises: Callable[[dict[str, Any]], bool]
     """Whether this record can only come from a log of this format."""
-    read: Callable[[LogFile], Iterable[Sighting]]
+    read: Callable[[LogFile], Iterable[SessionLog]]
 
 
 FORMATS = (
@@ -34,17 +34,17 @@ FORMATS = (
 )
 
 
-def read_log(log: LogFile) -> list[Sighting]:
+def read_log(log: LogFile) -> list[SessionLog]:
     """What the log shows. It never reads as empty because it was not understood."""
     known = _recognise(log)
-    sightings = list(known.read(log))
-    if log.findings and not sightings:
+    session_logs = list(known.read(log))
+    if log.findings and not session_logs:
         raise UnreadableLogError(f"a damaged {known.name}, of which no record can be read")
-    for sighting in sightings:
-        sighting.cut_names()
-        sighting.origin = log.name
-        sighting.findings += log.findings
-    return sightings
+    for session_log in session_logs:
+        session_log.cut_names()
+        session_log.origin = log.name
+        session_log.findings += log.findings
+    return session_logs
 
 
 def _recognise(log: LogFile) -> Format:

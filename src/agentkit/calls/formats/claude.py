@@ -13,7 +13,7 @@ from agentkit.calls.formats.claude_results import Results
 from agentkit.calls.formats.log_file import LogFile
 from agentkit.calls.lenient_json import JSON_ERRORS, decode, parse
 from agentkit.calls.outcomes import ending
-from agentkit.calls.session_log import CLAUDE, Sighting, Step, canonical, split_mcp_name
+from agentkit.calls.session_log import CLAUDE, SessionLog, Step, canonical, split_mcp_name
 from agentkit.runs.calls import Witness
 
 _CONVERSATION = ("assistant", "user")
@@ -35,11 +35,11 @@ def is_stream(record: dict[str, Any]) -> bool:
     )
 
 
-def read_transcript(log: LogFile) -> Iterable[Sighting]:
+def read_transcript(log: LogFile) -> Iterable[SessionLog]:
     return _Reader(log, "transcript").read()
 
 
-def read_stream(log: LogFile) -> Iterable[Sighting]:
+def read_stream(log: LogFile) -> Iterable[SessionLog]:
     return _Reader(log, "stream").read()
 
 
@@ -47,7 +47,7 @@ class _Reader:
     def __init__(self, log: LogFile, witness: Witness) -> None:
         self._log = log
         self._witness = witness
-        self._sightings: dict[str, Sighting] = {}
+        self._session_logs: dict[str, SessionLog] = {}
         self._steps: dict[str, Step] = {}
         self._waiting: dict[str, Step] = {}
         self._results = Results(log.path)
@@ -58,14 +58,14 @@ class _Reader:
         """When this file's first prompt was queued. What is older came with a fork."""
         self._conversing = False
 
-    def read(self) -> Iterable[Sighting]:
+    def read(self) -> Iterable[SessionLog]:
         for number, line in self._log.lines():
             try:
                 self._take(RECORD.decode(line))
             except JSON_ERRORS:
                 self._take_with_care(number, line)
         self._conclude()
-        return self._sightings.values()
+        return self._session_logs.values()
 
     def _take_with_care(self, number: int, line: bytes) -> None:
         fields = parse(line)
@@ -75,7 +75,7 @@ class _Reader:
             if fields:
                 self._take(RECORD.decode(msgspec.json.encode(fields)))
         except JSON_ERRORS:
-            # Bookkeeping comes in ever new shapes, and holds no call.
+            # Other records change shape between releases, and hold no call.
             if fields and fields.get("type") in _CONVERSATION:
                 self._log.note(DAMAGED_RECORD, number)
 
@@ -95,33 +95,33 @@ class _Reader:
         elif record.subtype == "task_notification":
             self._results.end_task(record.task_id or "", record.summary or "", record)
 
-    def _sighting(self, record: Record) -> Sighting:
+    def _session_log(self, record: Record) -> SessionLog:
         session = record.session or record.session_id
         if not session:
             raise ValueError("a record of no session")
-        if (sighting := self._sightings.get(session)) is None:
-            sighting = self._sightings[session] = Sighting(session, self._witness, CLAUDE)
-        if sighting.folder is None:
-            sighting.folder = record.cwd
-            sighting.client_version = record.version or record.claude_code_version
-        return sighting
+        if (session_log := self._session_logs.get(session)) is None:
+            session_log = self._session_logs[session] = SessionLog(session, self._witness, CLAUDE)
+        if session_log.folder is None:
+            session_log.folder = record.cwd
+            session_log.client_version = record.version or record.claude_code_version
+        return session_log
 
     def _take_message(self, record: Record) -> None:
         self._conversing = True
-        sighting, message, at = self._sighting(record), record.message, record.timestamp
+        session_log, message, at = self._session_log(record), record.message, record.timestamp
         if not isinstance(message, Message):
             raise ValueError("a record without its message")
         copied = self._born is not None and at is not None and at < self._born
         if not copied:
-            sighting.saw_time(at)
+            session_log.saw_time(at)
             if message.model and message.model != "<synthetic>":
-                sighting.saw_model(message.model, str(record.effort or ""))
+                session_log.saw_model(message.model, str(record.effort or ""))
         if isinstance(message.content, str):
             self._results.take_notification(message.content, record)
             return
         for block in message.content:
             if block.type == "tool_use" and block.id not in self._steps:
-                step = sighting.steps[block.id] = _step(block, record, copied)
+                step = session_log.steps[block.id] = _step(block, record, copied)
                 self._steps[block.id] = self._waiting[block.id] = step
             elif block.type == "tool_result" and block.tool_use_id in self._waiting:
                 self._results.take(self._waiting.pop(block.tool_use_id), block, record)
@@ -132,22 +132,22 @@ class _Reader:
         assert record.attachment
         names = record.attachment.added_names or ()
         if record.attachment.type == "deferred_tools_delta":
-            _offer(self._sighting(record), names)
+            _offer(self._session_log(record), names)
         elif record.attachment.type == "mcp_instructions_delta":
             for server in names:
-                self._sighting(record).saw_server(_as_in_tool_names(server))
+                self._session_log(record).saw_server(_as_in_tool_names(server))
         elif record.attachment.type == "queued_command":
             self._results.take_notification(_string(record.attachment.prompt), record)
 
     def _take_opening(self, record: Record) -> None:
-        sighting = self._sighting(record)
-        _offer(sighting, record.tools or ())
+        session_log = self._session_log(record)
+        _offer(session_log, record.tools or ())
         for server in record.mcp_servers or ():
             if server.status == "connected":
-                sighting.saw_server(_as_in_tool_names(server.name))
+                session_log.saw_server(_as_in_tool_names(server.name))
 
     def _conclude(self) -> None:
-        """Settle what hangs on `call-started` records, which can come before or after a call."""
+        """Apply the `call-started` records, which can come before or after their calls."""
         for step in self._results.refused_by_user:
             if step.key in self._launched:
                 step.ending = ending("cancelled")
@@ -181,13 +181,13 @@ def _command(block: Block) -> str:
     try:
         return decode(block.input, SHELL_INPUT).command
     except JSON_ERRORS:
-        return ""  # The model's own slip, for which the client has an error result.
+        return ""  # The model sent bad input, and the client logs an error result for it.
 
 
-def _offer(sighting: Sighting, names: Iterable[str]) -> None:
+def _offer(session_log: SessionLog, names: Iterable[str]) -> None:
     for server, tool in map(split_mcp_name, names):
         if server:
-            sighting.saw_server(server, tool)
+            session_log.saw_server(server, tool)
 
 
 def _as_in_tool_names(server: str) -> str:

@@ -1,4 +1,7 @@
-"""Codex's stored rollouts, old and new. Scripts make most calls, so events count, not requests."""
+"""Codex's stored rollouts, old and new.
+
+One request of the model can run a script that makes many calls, so calls are read from events.
+"""
 
 import re
 from collections.abc import Iterable
@@ -19,7 +22,7 @@ from agentkit.calls.formats.codex_items import (
 from agentkit.calls.formats.log_file import LogFile
 from agentkit.calls.lenient_json import parse
 from agentkit.calls.outcomes import ending
-from agentkit.calls.session_log import CODEX, Sighting, Step, canonical, split_mcp_name
+from agentkit.calls.session_log import CODEX, SessionLog, Step, canonical, split_mcp_name
 from agentkit.runs.record import Moment
 
 _SHELL_TOOLS = ("exec_command", "shell", "shell_command")
@@ -93,17 +96,17 @@ def is_rollout(record: dict[str, Any]) -> bool:
     return record.get("type") in kinds and isinstance(record.get("payload"), dict)
 
 
-def read_rollout(log: LogFile) -> Iterable[Sighting]:
+def read_rollout(log: LogFile) -> Iterable[SessionLog]:
     # The file's name stands in for a first line that is damaged.
     thread = _THREAD.search(log.path.name)
-    reader = _Reader(Sighting(thread[0] if thread else log.path.name, "transcript", CODEX))
+    reader = _Reader(SessionLog(thread[0] if thread else log.path.name, "transcript", CODEX))
     log.read_records(reader.take)
-    return [reader.sighting]
+    return [reader.session_log]
 
 
 class _Reader:
-    def __init__(self, sighting: Sighting) -> None:
-        self.sighting = sighting
+    def __init__(self, session_log: SessionLog) -> None:
+        self.session_log = session_log
         self._opening: _Opening | None = None
         self._requested: dict[str, Step] = {}
         """Steps known only from the model's request, until an event says more."""
@@ -113,12 +116,12 @@ class _Reader:
             return
         record = convert(fields, _Record)
         payload, at = record.payload, record.timestamp
-        self.sighting.saw_time(at)
+        self.session_log.saw_time(at)
         if record.type == "session_meta":
             self._open(convert(payload, _Opening))
         elif record.type == "turn_context":
             turn = convert(payload, _Turn)
-            self.sighting.saw_model(turn.model, turn.effort)
+            self.session_log.saw_model(turn.model, turn.effort)
         elif self._is_parents(record):
             return
         elif payload.get("type") == "item_completed" and is_tool_item(payload.get("item")):
@@ -139,10 +142,10 @@ class _Reader:
         parent = opening.source
         for name in ("subagent", "thread_spawn", "parent_thread_id"):
             parent = parent.get(name) if isinstance(parent, dict) else None
-        self.sighting.session = opening.session_id or str(parent or opening.id)
-        self.sighting.folder = opening.cwd
-        self.sighting.client_version = opening.cli_version
-        self.sighting.saw_time(opening.timestamp)
+        self.session_log.session = opening.session_id or str(parent or opening.id)
+        self.session_log.folder = opening.cwd
+        self.session_log.client_version = opening.cli_version
+        self.session_log.saw_time(opening.timestamp)
 
     def _is_parents(self, record: _Record) -> bool:
         own_from = self._opening and self._opening.subagent_history_start_ordinal
@@ -156,11 +159,11 @@ class _Reader:
             took = convert(duration, _Duration)
             step.started = at - timedelta(seconds=took.secs, microseconds=took.nanos // 1000)
             step.ended = at
-        if requested or item.id not in self.sighting.steps:
-            self.sighting.steps[item.id] = step
+        if requested or item.id not in self.session_log.steps:
+            self.session_log.steps[item.id] = step
 
     def _request(self, request: _Request, at: datetime | None) -> None:
-        if request.call_id in self.sighting.steps:
+        if request.call_id in self.session_log.steps:
             return
         if request.name in _SCRIPT_TOOLS and not request.namespace:
             return
@@ -174,7 +177,7 @@ class _Reader:
         elif tool in _SHELL_TOOLS and isinstance(arguments, dict):
             step.tool = SHELL
             step.run_in_shell(script_of(arguments.get("cmd") or arguments.get("command")))
-        self._requested[step.key] = self.sighting.begin(step)
+        self._requested[step.key] = self.session_log.begin(step)
 
     def _output(self, output: _Output, at: datetime | None) -> None:
         """All that is known of a step for which no event was kept."""
@@ -204,7 +207,7 @@ class _Reader:
         for block in content if isinstance(content, list) else ():
             if (text := text_of([block])).startswith("<tools>"):
                 for server in _NAMESPACE.findall(text):
-                    self.sighting.saw_server(server)
+                    self.session_log.saw_server(server)
 
 
 def _as_item(end: _OldCallEnd) -> Item:

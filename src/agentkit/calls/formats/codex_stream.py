@@ -10,7 +10,7 @@ from msgspec import Struct, convert
 from agentkit.calls.findings import SUBAGENTS_MISSING
 from agentkit.calls.formats.codex_items import Item, is_tool_item, step_of
 from agentkit.calls.formats.log_file import LogFile
-from agentkit.calls.session_log import CODEX, MADE_UP, Sighting, Step
+from agentkit.calls.session_log import CODEX, MADE_UP, SessionLog, Step
 from agentkit.runs.calls import Witness
 
 _KEY_DIGITS = 16
@@ -27,11 +27,11 @@ def is_stream(record: dict[str, Any]) -> bool:
     )
 
 
-def read_stream(log: LogFile) -> Iterable[Sighting]:
+def read_stream(log: LogFile) -> Iterable[SessionLog]:
     reader = _Reader(log.path.name)
     log.read_records(reader.take)
     reader.end_turn("partial-stream")
-    return reader.sightings
+    return reader.session_logs
 
 
 class _Reader:
@@ -42,7 +42,7 @@ class _Reader:
     """
 
     def __init__(self, session: str) -> None:
-        self.sightings: list[Sighting] = []
+        self.session_logs: list[SessionLog] = []
         self._session = session
         self._digest = hashlib.sha256()
         self._steps: dict[str, Step] = {}
@@ -66,7 +66,7 @@ class _Reader:
     def end_turn(self, witness: Witness) -> None:
         if witness == "partial-stream" and not self._steps:
             return
-        sighting = Sighting(self._session, witness, CODEX)
+        session_log = SessionLog(self._session, witness, CODEX)
         # One file can hold the same turn twice, if the model did the same twice.
         while self._key() in self._turns_seen:
             self._digest.update(b"again")
@@ -74,10 +74,10 @@ class _Reader:
         for number, step in enumerate(self._steps.values()):
             if witness == "stream":
                 step.key = f"{self._key()}.{number}"
-            sighting.begin(step)
+            session_log.begin(step)
         if self._delegated:
-            sighting.findings.append(SUBAGENTS_MISSING)
-        self.sightings.append(sighting)
+            session_log.findings.append(SUBAGENTS_MISSING)
+        self.session_logs.append(session_log)
         self._steps, self._delegated = {}, False
 
     def _key(self) -> str:

@@ -20,7 +20,7 @@ from agentkit.calls.findings import SUBAGENTS_MISSING
 from agentkit.calls.formats.log_file import LogFile
 from agentkit.calls.lenient_json import parse
 from agentkit.calls.outcomes import ending
-from agentkit.calls.session_log import GEMINI, Sighting, Step, Stop, canonical
+from agentkit.calls.session_log import GEMINI, SessionLog, Step, Stop, canonical
 from agentkit.errors import FileError
 from agentkit.files import read_text
 from agentkit.runs.record import Moment
@@ -101,41 +101,43 @@ def project_folder(chat: Path) -> str | None:
     return None
 
 
-def read_chat(log: LogFile) -> Iterable[Sighting]:
-    sighting = Sighting(log.path.stem, "transcript", GEMINI, folder=project_folder(log.path))
+def read_chat(log: LogFile) -> Iterable[SessionLog]:
+    session_log = SessionLog(log.path.stem, "transcript", GEMINI, folder=project_folder(log.path))
 
     def take(record: dict[str, Any]) -> None:
         if "sessionId" in record:
             header = convert(record, _Header)
             nested = header.kind == "subagent" and log.path.parent.parent.name == "chats"
-            sighting.session = log.path.parent.name if nested else header.session_id
-            sighting.saw_time(header.start_time)
+            session_log.session = log.path.parent.name if nested else header.session_id
+            session_log.saw_time(header.start_time)
         # Older releases keep one document, and `$set` can replace all the messages.
         holder = record["$set"] if isinstance(record.get("$set"), dict) else record
         for message in convert(holder.get("messages", [record]), list[_Message]):
-            _take_message(sighting, message)
+            _take_message(session_log, message)
 
     log.read_records(take)
-    return [sighting]
+    return [session_log]
 
 
-def read_stream(log: LogFile) -> Iterable[Sighting]:
-    sightings = [Sighting(log.path.name, "stream", GEMINI)]
+def read_stream(log: LogFile) -> Iterable[SessionLog]:
+    session_logs = [SessionLog(log.path.name, "stream", GEMINI)]
 
     def take(record: dict[str, Any]) -> None:
         if record.get("type") not in ("init", "tool_use", "tool_result", "result"):
             return
         event = convert(record, _Event)
         if event.type == "init" and event.session_id:
-            sightings.append(Sighting(event.session_id, "stream", GEMINI))
-            sightings[-1].saw_model(event.model)
-        sighting = sightings[-1]
-        sighting.saw_time(event.timestamp)
+            session_logs.append(SessionLog(event.session_id, "stream", GEMINI))
+            session_logs[-1].saw_model(event.model)
+        session_log = session_logs[-1]
+        session_log.saw_time(event.timestamp)
         if event.type == "tool_use":
-            sighting.begin(_step(event.tool_id, event.tool_name, event.parameters, event.timestamp))
+            session_log.begin(
+                _step(event.tool_id, event.tool_name, event.parameters, event.timestamp)
+            )
             if event.tool_name in _SUBAGENT_TOOLS:
-                sighting.findings.append(SUBAGENTS_MISSING)
-        elif step := sighting.steps.get(event.tool_id):
+                session_log.findings.append(SUBAGENTS_MISSING)
+        elif step := session_log.steps.get(event.tool_id):
             step.ended = event.timestamp
             if event.error or event.status != "success":
                 _fail(step, event.error.message if event.error else event.output or "")
@@ -143,22 +145,22 @@ def read_stream(log: LogFile) -> Iterable[Sighting]:
                 step.answer(read_answer(event.output or ""), event.output or "")
 
     log.read_records(take)
-    return sightings[1:] if len(sightings) > 1 and not sightings[0].steps else sightings
+    return session_logs[1:] if len(session_logs) > 1 and not session_logs[0].steps else session_logs
 
 
-def _take_message(sighting: Sighting, message: _Message) -> None:
+def _take_message(session_log: SessionLog, message: _Message) -> None:
     """A message is written again as its calls go on, so the last state of each stands."""
-    sighting.saw_time(message.timestamp)
-    sighting.saw_model(message.model)
+    session_log.saw_time(message.timestamp)
+    session_log.saw_model(message.model)
     for server in _SERVER_INSTRUCTIONS.findall(text_of(message.content)):
-        sighting.saw_server(server)
+        session_log.saw_server(server)
     for call in message.tool_calls:
-        step = sighting.begin(_step(call.id, call.name, call.args, message.timestamp))
+        step = session_log.begin(_step(call.id, call.name, call.args, message.timestamp))
         if named := _DISPLAY_NAME.fullmatch(call.display_name[:300]):
             step.tool, step.server, step.arguments = named[1], named[2], canonical(call.args)
         if call.status in ("success", "error", "cancelled"):
             step.ended = call.timestamp
-            sighting.saw_time(call.timestamp)
+            session_log.saw_time(call.timestamp)
             _finish(step, call)
 
 

@@ -16,7 +16,7 @@ from agentkit.runs.record import Finding
 
 MAX_RECORD_BYTES = 128 * 1024 * 1024
 MAX_FINDINGS_PER_LOG = 20
-# A record's ID and time take more than this even when packed. Emptier lines would only stall us.
+# Even compressed, a record takes more bytes than this. A file with more lines is refused.
 MIN_BYTES_PER_LINE = 4
 MAX_LINES_AT_ANY_SIZE = 100_000
 _SALVAGE_ATTEMPTS = 64

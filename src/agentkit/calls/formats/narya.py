@@ -11,7 +11,7 @@ from agentkit.calls.session_log import (
     MADE_UP,
     SERVER_PREFIX,
     EpochSeconds,
-    Sighting,
+    SessionLog,
     Step,
     canonical,
     from_epoch,
@@ -34,26 +34,26 @@ def is_call_log(record: dict[str, Any]) -> bool:
     return {"ts", "pid", "tool", "ms", "ok"} <= record.keys()
 
 
-def read_call_log(log: LogFile) -> Iterable[Sighting]:
+def read_call_log(log: LogFile) -> Iterable[SessionLog]:
     """The log knows no agent's session, so each of the server's processes stands for one."""
-    sightings: dict[int, Sighting] = {}
+    session_logs: dict[int, SessionLog] = {}
 
     def take(record: dict[str, Any]) -> None:
         entry = convert(record, _Entry)
-        if entry.pid not in sightings:
+        if entry.pid not in session_logs:
             session = f"{SERVER_PREFIX}narya-{from_epoch(entry.ts):%Y%m%d}-{entry.pid}"
-            sightings[entry.pid] = Sighting(session, "server-log")
-        sighting = sightings[entry.pid]
+            session_logs[entry.pid] = SessionLog(session, "server-log")
+        session_log = session_logs[entry.pid]
         key = f"{MADE_UP}narya.{entry.pid}.{entry.ts}"
-        while key in sighting.steps:
+        while key in session_log.steps:
             key += "+"
         started, ended = from_epoch(entry.ts - entry.ms / 1000), from_epoch(entry.ts)
         step = Step(key, entry.tool, "narya", started, ended, canonical(entry.args))
         answer = {**(entry.summary or {}), "ok": entry.ok, "reason": entry.reason}
         step.answer(read_fields(answer), canonical({**answer, "error": entry.error}))
-        sighting.begin(step)
-        sighting.saw_time(started)
-        sighting.saw_time(ended)
+        session_log.begin(step)
+        session_log.saw_time(started)
+        session_log.saw_time(ended)
 
     log.read_records(take)
-    return sightings.values()
+    return session_logs.values()

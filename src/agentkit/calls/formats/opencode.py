@@ -13,7 +13,7 @@ from agentkit.calls.outcomes import ending
 from agentkit.calls.session_log import (
     OPENCODE,
     EpochMilliseconds,
-    Sighting,
+    SessionLog,
     Step,
     canonical,
     from_epoch,
@@ -89,60 +89,64 @@ def is_stream(record: dict[str, Any]) -> bool:
     return {"type", "sessionID", "part"} <= record.keys()
 
 
-def read_export(log: LogFile) -> Iterable[Sighting]:
-    sightings = []
+def read_export(log: LogFile) -> Iterable[SessionLog]:
+    session_logs = []
 
     def take(record: dict[str, Any]) -> None:
         export = convert(record, _Export)
         session = export.info
-        sighting = Sighting(
+        session_log = SessionLog(
             session.parent or session.id, "transcript", OPENCODE, session.version, session.directory
         )
-        sightings.append(sighting)
-        _saw_times(sighting, session.time)
+        session_logs.append(session_log)
+        _saw_times(session_log, session.time)
         for message in export.messages:
             try:
-                _take_message(sighting, convert(message, _Message), session.time.created)
+                _take_message(session_log, convert(message, _Message), session.time.created)
             except ValueError:
                 log.note(DAMAGED_RECORD, 1)
 
     log.read_records(take)
-    return sightings
+    return session_logs
 
 
-def read_stream(log: LogFile) -> Iterable[Sighting]:
-    sightings: dict[str, Sighting] = {}
+def read_stream(log: LogFile) -> Iterable[SessionLog]:
+    session_logs: dict[str, SessionLog] = {}
 
     def take(record: dict[str, Any]) -> None:
         event = convert(record, _Event)
-        sighting = sightings.setdefault(event.session, Sighting(event.session, "stream", OPENCODE))
-        _saw_times(sighting, _Times(end=event.timestamp))
+        session_log = session_logs.setdefault(
+            event.session, SessionLog(event.session, "stream", OPENCODE)
+        )
+        _saw_times(session_log, _Times(end=event.timestamp))
         if event.part.get("type") == "tool":
-            _take_part(sighting, convert(event.part, _ToolPart), copied=False)
+            _take_part(session_log, convert(event.part, _ToolPart), copied=False)
             if event.part["tool"] == "task":
-                sighting.findings.append(SUBAGENTS_MISSING)
+                session_log.findings.append(SUBAGENTS_MISSING)
 
     log.read_records(take)
-    return sightings.values()
+    return session_logs.values()
 
 
-def _take_message(sighting: Sighting, message: _Message, session_created: float | None) -> None:
+def _take_message(
+    session_log: SessionLog, message: _Message, session_created: float | None
+) -> None:
     info = message.info
     copied = bool(session_created and info.time.created and info.time.created < session_created)
     if not copied:
-        _saw_times(sighting, info.time)
-        sighting.saw_model(info.model, None if info.variant == "default" else info.variant)
+        _saw_times(session_log, info.time)
+        session_log.saw_model(info.model, None if info.variant == "default" else info.variant)
     for part in message.parts:
         if part.get("type") == "tool":
-            _take_part(sighting, convert(part, _ToolPart), copied)
+            _take_part(session_log, convert(part, _ToolPart), copied)
 
 
-def _take_part(sighting: Sighting, part: _ToolPart, copied: bool) -> None:
+def _take_part(session_log: SessionLog, part: _ToolPart, copied: bool) -> None:
     state = part.state
     if state.status == "pending":
         return
     if not copied:
-        _saw_times(sighting, state.time)
+        _saw_times(session_log, state.time)
     unique = len(part.call) >= _UNIQUE_ID_LENGTH
     name = str(state.input.get("tool")) if part.tool == "invalid" else part.tool
     step = Step(part.call if unique else f"{part.call}@{state.time.start}", name, copied=copied)
@@ -161,7 +165,7 @@ def _take_part(sighting: Sighting, part: _ToolPart, copied: bool) -> None:
         step.run_in_shell(str(state.input.get("command")))
         code = state.metadata.get("exit")
         step.exit_code = code if type(code) is int and step.command else None
-    sighting.steps[step.key] = step
+    session_log.steps[step.key] = step
 
 
 def _answer(step: Step, state: _State) -> None:
@@ -175,6 +179,6 @@ def _answer(step: Step, state: _State) -> None:
         step.answer(ending("unreadable") if lost else told, state.output)
 
 
-def _saw_times(sighting: Sighting, times: _Times) -> None:
+def _saw_times(session_log: SessionLog, times: _Times) -> None:
     for milliseconds in filter(None, (times.start, times.end, times.created, times.completed)):
-        sighting.saw_time(from_epoch(milliseconds / 1000))
+        session_log.saw_time(from_epoch(milliseconds / 1000))

@@ -12,13 +12,14 @@ from agentkit.calls.lenient_json import parse
 from agentkit.calls.session_log import MADE_UP, Use
 from agentkit.runs.calls import Call, OtherUse, Witness
 
-# How far a client's stamps may stray from the server's, on one machine's clock.
+# How far a client's time for a call may differ from the server's, on one machine's clock.
 SLACK_SECONDS = 1.0
 # How long a call may have waited for permission, where its log shows no end.
 OPEN_END_SECONDS = 3600.0
 
-# The greatest wins. A client knows best whose call it was, and the server's side how it went.
-_ON_SESSION: dict[Witness, int] = {
+# Which log to believe: the higher rank wins. A client knows best which session made a call, and
+# the server's side knows best how the call went.
+_RANK_FOR_SESSION: dict[Witness, int] = {
     "server-log": 0,
     "copy": 1,
     "recorder": 2,
@@ -26,7 +27,7 @@ _ON_SESSION: dict[Witness, int] = {
     "stream": 3,
     "transcript": 3,
 }
-_ON_FACTS: dict[Witness, int] = {
+_RANK_FOR_FACTS: dict[Witness, int] = {
     "copy": 0,
     "partial-stream": 1,
     "stream": 2,
@@ -36,8 +37,8 @@ _ON_FACTS: dict[Witness, int] = {
 }
 
 
-class Shelf(NamedTuple):
-    """One run's uses, among which a newly seen use may have its twin."""
+class RunCandidates(NamedTuple):
+    """One run's uses, among which a newly seen use may have its duplicate."""
 
     same_session: bool
     uses: Iterable[Use]
@@ -51,11 +52,11 @@ def is_identified(use: Use) -> bool:
 
 
 def knows_session_better(new: Use, old: Use) -> bool:
-    return _rank(new, _ON_SESSION) > _rank(old, _ON_SESSION)
+    return _rank(new, _RANK_FOR_SESSION) > _rank(old, _RANK_FOR_SESSION)
 
 
-def could_have_twin(uses: Sequence[Use]) -> Callable[[Use], bool]:
-    """A quick test for a stored use: could it be the twin of any of these?"""
+def could_have_duplicate(uses: Sequence[Use]) -> Callable[[Use], bool]:
+    """A quick test for a stored use: could it be the duplicate of any of these?"""
     witnesses = {use.seen_by[0] for use in uses}
     identified = all(map(is_identified, uses))
     return lambda other: (
@@ -63,30 +64,35 @@ def could_have_twin(uses: Sequence[Use]) -> Callable[[Use], bool]:
     )
 
 
-def find_twins(uses: Sequence[Use], shelves: Sequence[Shelf]) -> Iterator[tuple[Use, int, Use]]:
-    """Each use that has a twin under another key, with the twin's shelf and the twin.
+def find_duplicates(
+    uses: Sequence[Use], runs: Sequence[RunCandidates]
+) -> Iterator[tuple[Use, int, Use]]:
+    """Each use that is stored under another key, with its place in `runs` and the stored use.
 
-    Twins have the same tool and arguments, and overlap in time. Where a log has no times, they
-    have the same session. They pair off one to one and in order, so repeated calls stay apart.
+    Duplicates have the same tool and arguments, and overlap in time. Where a log has no times,
+    they have the same session. They are paired one to one and in order, so that repeated calls
+    stay apart.
     """
-    queues = [_by_kind(shelf.uses) for shelf in shelves]
+    queues = [_by_kind(run.uses) for run in runs]
     for use in sorted(uses, key=_start):
-        offers = [
-            (_distance(use, twin), number, twin)
-            for number, shelf in enumerate(shelves)
+        matches = [
+            (_distance(use, duplicate), number, duplicate)
+            for number, run in enumerate(runs)
             if (queue := queues[number].get(_kind(use)))
-            and (twin := _first_twin(use, queue, shelf.same_session))
+            and (duplicate := _first_duplicate(use, queue, run.same_session))
         ]
-        if offers:
-            _, number, twin = min(offers, key=lambda offer: offer[:2])
-            queues[number][_kind(use)].remove(twin)
-            yield use, number, twin
+        if matches:
+            _, number, duplicate = min(matches, key=lambda match: match[:2])
+            queues[number][_kind(use)].remove(duplicate)
+            yield use, number, duplicate
 
 
 def merge(old: Use, new: Use) -> Use:
     """One record under the old key, with each fact from the log that knows it best."""
-    best, other = (new, old) if _rank(new, _ON_FACTS) >= _rank(old, _ON_FACTS) else (old, new)
-    # A log that is read again, or replayed under new stamps, does not move a finished call.
+    best, other = (
+        (new, old) if _rank(new, _RANK_FOR_FACTS) >= _rank(old, _RANK_FOR_FACTS) else (old, new)
+    )
+    # A log that is read again, even with new timestamps, never changes a finished call's time.
     timed = old if new.seen_by[0] in old.seen_by and old.seconds is not None else best
     timed = next((use for use in (timed, other) if use.seconds is not None), best)
     merged = structs.replace(
@@ -125,7 +131,7 @@ def _rank(use: Use, ranks: dict[Witness, int]) -> int:
 
 
 def _kind(use: Use) -> Hashable:
-    """What twins have in common whatever the log. Clients differ on where a tool's name starts."""
+    """What duplicates share in any log. Clients put different prefixes on a tool's name."""
     if isinstance(use, Call):
         return use.tool.rpartition("_")[2]
     return use.checker, use.stopped
@@ -138,18 +144,18 @@ def _by_kind(uses: Iterable[Use]) -> dict[Hashable, deque[Use]]:
     return queues
 
 
-def _first_twin(use: Use, queue: deque[Use], same_session: bool) -> Use | None:
+def _first_duplicate(use: Use, queue: deque[Use], same_session: bool) -> Use | None:
     if use.started:
-        # The uses come in order of time, so what ended before this one began is done with.
+        # The uses come in order of time, so what ended before this one matches no later one.
         while queue and _end(queue[0]) + SLACK_SECONDS < _start(use):
             queue.popleft()
     all_timed = bool(use.started and queue and queue[-1].started)
     latest = _end(use) + SLACK_SECONDS if all_timed else math.inf
     near = takewhile(lambda other: _start(other) <= latest, queue)
-    return next((other for other in near if _are_twins(use, other, same_session)), None)
+    return next((other for other in near if _are_duplicates(use, other, same_session)), None)
 
 
-def _are_twins(use: Use, other: Use, same_session: bool) -> bool:
+def _are_duplicates(use: Use, other: Use, same_session: bool) -> bool:
     if use.seen_by[0] in other.seen_by or (is_identified(use) and is_identified(other)):
         return False
     if not isinstance(use, Call) or not isinstance(other, Call):

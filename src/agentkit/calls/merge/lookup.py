@@ -17,9 +17,10 @@ from agentkit.calls.session_log import NAMELESS
 from agentkit.errors import FileError
 from agentkit.runs.calls import CallsRun
 from agentkit.runs.store import Store
+from agentkit.stamps import stamp_of
 
-# In the file's name, so that another layout starts afresh.
-INDEX_FORMAT_VERSION = 1
+# Part of the file's name, so a release with another schema builds its own cache.
+LOOKUP_FORMAT_VERSION = 1
 _SCHEMA = """
 CREATE TABLE IF NOT EXISTS runs (
     id TEXT PRIMARY KEY, number INTEGER, stamp TEXT,
@@ -33,16 +34,16 @@ CREATE TABLE IF NOT EXISTS logs (path BLOB PRIMARY KEY, stamp TEXT) WITHOUT ROWI
 """
 
 
-def stamp_of(status: os.stat_result) -> str:
+def versioned_stamp(path: str | Path) -> str:
     """Changes when the file does, or when a later release might read more in it."""
-    return f"{__version__} {status.st_ino} {status.st_size} {status.st_mtime_ns}"
+    return f"{__version__} {stamp_of(path)}"
 
 
-def index_path(store: Store) -> Path:
-    return store.folder("cache") / f"calls-{INDEX_FORMAT_VERSION}.sqlite"
+def lookup_path(store: Store) -> Path:
+    return store.folder("cache") / f"calls-{LOOKUP_FORMAT_VERSION}.sqlite"
 
 
-class Index:
+class RunLookup:
     """Use it under the store's lock. Nothing is kept unless `commit` is called."""
 
     def __init__(self, store: Store, path: Path | None) -> None:
@@ -53,17 +54,17 @@ class Index:
         self._database = sqlite3.connect(path or ":memory:")
 
     def catch_up(self) -> None:
-        """Read every run that was written behind the index's back."""
+        """Read every run whose file has changed since this cache last saw it."""
         self._database.executescript(_SCHEMA)
         known = dict(self._database.execute("SELECT id, stamp FROM runs"))
         stamps = {
-            entry.name.removesuffix(".json"): stamp_of(entry.stat())
+            entry.name.removesuffix(".json"): versioned_stamp(entry.path)
             for folder in reversed(self._store.folders("runs"))
             for entry in os.scandir(folder)
             if entry.name.startswith("calls-")
         }
         if stale := [run_id for run_id, stamp in known.items() if stamps.get(run_id) != stamp]:
-            # Calls may have gone with them, which only reading the logs again brings back.
+            # A changed or deleted run may have lost calls, so every log must be read again.
             self._database.execute("DELETE FROM logs")
         for run_id in stale:
             self.forget(run_id)
@@ -102,7 +103,7 @@ class Index:
         )
 
     def during(self, start: float, end: float, only_loose: bool) -> list[str]:
-        """The runs of that time. A loose one has calls, or a session, that no client has named."""
+        """The runs of that time. `loose`: the session or a call lacks the client's own ID."""
         return self._ids("loose >= ? AND started <= ? AND ended >= ?", only_loose, end, start)
 
     def has_read(self, path: Path, stamp: str) -> bool:

@@ -7,7 +7,7 @@ from typing import TypeVar
 from msgspec import structs
 
 from agentkit.calls.findings import SERVER_UNUSED, SUBAGENTS_MISSING, server_unused
-from agentkit.calls.session_log import NAMELESS, Sighting, Use
+from agentkit.calls.session_log import NAMELESS, SessionLog, Use
 from agentkit.runs.calls import Call, CallsRun, OtherUse
 from agentkit.runs.record import Finding
 
@@ -19,14 +19,15 @@ _CHARACTERS_PER_USE = 100
 _LAST = datetime.max.replace(tzinfo=UTC)
 
 
-class Draft:
+class OpenRun:
     def __init__(self, run: CallsRun, stored: bool, frozen: bool = False) -> None:
         self.run = run
         self.stored = run if stored else None
         self.frozen = frozen
+        """Whether it must not change: a report cites it, or its store cannot be written."""
         self.touched = False
         self.gave_away = False
-        """Whether another session has taken something over from it."""
+        """Whether something of it has moved to another session's run."""
         self.uses: dict[str, Use] = {}
         self._aliases: dict[str, str] = {}
         self._characters = 0
@@ -61,24 +62,26 @@ class Draft:
             self._aliases[alias] = use.key
 
     def learn(
-        self, sighting: Sighting, servers: Iterable[str], findings: Sequence[Finding]
+        self, session_log: SessionLog, servers: Iterable[str], findings: Sequence[Finding]
     ) -> None:
-        """Take in what the sighting says of the session as a whole."""
+        """Take in what the log says of the session as a whole."""
         run = self.run
         # A recorder can only repeat what the client calls itself on the wire.
-        trusted = sighting.witness != "recorder" or not run.client
-        kept = [each for each in run.findings if not each.file or each.file != sighting.origin]
+        trusted = session_log.witness != "recorder" or not run.client
+        kept = [each for each in run.findings if not each.file or each.file != session_log.origin]
         self.run = structs.replace(
             run,
-            ended=max(filter(None, (run.ended, sighting.ended)), default=None),
-            session_named=run.session_named or sighting.session_named,
-            scripted=run.scripted or sighting.scripted,
-            client=(trusted and sighting.client) or run.client,
-            client_version=run.client_version or sighting.client_version,
-            models=_union(run.models, sighting.models),
-            efforts=_union(run.efforts, sighting.efforts),
-            seen_by=_union(run.seen_by, [sighting.witness]),
-            servers=_offering(run.servers, {each: sighting.servers[each] for each in servers}),
+            ended=max(filter(None, (run.ended, session_log.ended)), default=None),
+            session_named=run.session_named or session_log.session_named,
+            scripted=run.scripted or session_log.scripted,
+            client=(trusted and session_log.client) or run.client,
+            client_version=run.client_version or session_log.client_version,
+            models=_union(run.models, session_log.models),
+            efforts=_union(run.efforts, session_log.efforts),
+            seen_by=_union(run.seen_by, [session_log.witness]),
+            servers=_merged_servers(
+                run.servers, {each: session_log.servers[each] for each in servers}
+            ),
             findings=_union(kept, findings),
         )
 
@@ -89,7 +92,7 @@ class Draft:
             scripted=self.run.scripted or other.scripted,
             client_version=self.run.client_version or other.client_version,
             seen_by=_union(self.run.seen_by, {"recorder"} & set(other.seen_by)),
-            servers=_offering(self.run.servers, other.servers),
+            servers=_merged_servers(self.run.servers, other.servers),
             findings=_union(self.run.findings, [each for each in other.findings if not each.file]),
         )
 
@@ -97,15 +100,16 @@ class Draft:
         if moment and moment < self.run.started:
             self.run = structs.replace(self.run, started=moment)
 
-    def finished(self, siblings: Sequence["Draft"]) -> CallsRun:
-        """The run as it now stands. `siblings` are all of its session's runs, oldest first."""
+    def finished(self, siblings: Sequence["OpenRun"]) -> CallsRun:
+        """The run to store. `siblings` are all of its session's runs, oldest first."""
         uses = sorted(self.uses.values(), key=lambda use: use.started or _LAST)
         self.begin_by(next((use.started for use in uses if use.seen_by != ("copy",)), None))
-        stored_too = any("transcript" in draft.run.seen_by for draft in siblings)
+        has_transcript = any("transcript" in open_run.run.seen_by for open_run in siblings)
         gaps = [
             finding
             for finding in self.run.findings
-            if finding.rule != SERVER_UNUSED and not (stored_too and finding == SUBAGENTS_MISSING)
+            if finding.rule != SERVER_UNUSED
+            and not (has_transcript and finding == SUBAGENTS_MISSING)
         ]
         unused = self._unused_servers(siblings) if siblings[0] is self and not gaps else []
         return structs.replace(
@@ -119,8 +123,8 @@ class Draft:
             others=tuple([use for use in uses if isinstance(use, OtherUse)]),
         )
 
-    def _unused_servers(self, siblings: Sequence["Draft"]) -> list[str]:
-        called = {(call.server, call.tool) for draft in siblings for call in draft.calls}
+    def _unused_servers(self, siblings: Sequence["OpenRun"]) -> list[str]:
+        called = {(call.server, call.tool) for open_run in siblings for call in open_run.calls}
         # The recorder's name for a server need not be the client's, but its tools are the same.
         return [
             server
@@ -133,7 +137,7 @@ def _union(first: Iterable[Item], second: Iterable[Item]) -> tuple[Item, ...]:
     return tuple(dict.fromkeys((*first, *second)))
 
 
-def _offering(
+def _merged_servers(
     known: dict[str, tuple[str, ...]], seen: dict[str, set[str]] | dict[str, tuple[str, ...]]
 ) -> dict[str, tuple[str, ...]]:
     return {

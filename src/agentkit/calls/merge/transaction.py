@@ -57,7 +57,7 @@ def _carry_out(store: Store, change: Change) -> None:
         if not store.is_cited(run.id):
             store.save(run)
         elif store.find(run.id) != run:
-            return  # It was cited before it got its calls, so the others must keep them.
+            return  # A report froze it before it got the calls, so their old runs keep them.
     for run_id in filter(GENERATED_RUN_ID.fullmatch, change.removed):
         if not store.is_cited(run_id):
             run_path(store, run_id).unlink(missing_ok=True)

@@ -22,7 +22,7 @@ from agentkit.terminal import warn
 JOURNAL_FORMAT_VERSION = 1
 JOURNALS_FOLDER = "journals"
 JOURNAL_SUFFIX = ".journal"
-# A full disk takes no line that says so, but a file can still be renamed.
+# The name marks an incomplete journal, since a full disk still allows a rename.
 INCOMPLETE_SUFFIX = f".incomplete{JOURNAL_SUFFIX}"
 REQUEST, ANSWER, EVENT = b">", b"<", b"!"
 

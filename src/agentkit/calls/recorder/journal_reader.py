@@ -26,7 +26,7 @@ from agentkit.calls.session_log import (
     GEMINI,
     MADE_UP,
     RECORDER_PREFIX,
-    Sighting,
+    SessionLog,
     Step,
     from_epoch,
 )
@@ -43,8 +43,8 @@ def is_live(journal: BinaryIO) -> bool:
     return not try_lock(journal.fileno(), shared=True)
 
 
-def read_journal(path: Path, journal: BinaryIO, live: bool) -> list[Sighting]:
-    """One sighting for each session: a server's process can serve several."""
+def read_journal(path: Path, journal: BinaryIO, live: bool) -> list[SessionLog]:
+    """One log for each session: a server's process can serve several."""
     reader = _Reader(path)
     for line in journal:
         # A line without its end was not relayed either, as each is logged first.
@@ -63,7 +63,7 @@ class _Reader:
         self._client = messages.Client(None, None)
         self._tools: set[str] = set()
         self._times: list[datetime] = []
-        self._sightings: dict[str, Sighting] = {}
+        self._session_logs: dict[str, SessionLog] = {}
         self._waiting: dict[str, list[Step]] = {}
         self._requests = 0
         self._server_left_first = False
@@ -96,7 +96,7 @@ class _Reader:
                 self._begin(event, at)
             case messages.Answer() if step := self._end(event.id, at):
                 step.ending, step.result = event.ending, event.text
-            # One client cancels every call after its answer, when none is waiting any more.
+            # One client cancels every call after its answer. `_end` then finds no waiting call.
             case messages.Cancel() if step := self._end(event.id, at):
                 step.ending = ending("client-timeout" if event.timed_out else "cancelled")
             case messages.Oversized():
@@ -106,12 +106,12 @@ class _Reader:
 
     def _begin(self, request: messages.Request, at: datetime) -> None:
         self._requests += 1
-        sighting = self._sighting(request.session)
-        sighting.saw_model(request.model, request.effort)
-        sighting.saw_time(at)
+        session_log = self._session_log(request.session)
+        session_log.saw_model(request.model, request.effort)
+        session_log.saw_time(at)
         key = request.key or f"{MADE_UP}{self._name}.{self._requests}"
         step = Step(key, request.tool, self._opening.server, at, arguments=request.arguments)
-        self._waiting.setdefault(request.id, []).append(sighting.begin(step))
+        self._waiting.setdefault(request.id, []).append(session_log.begin(step))
 
     def _end(self, request_id: str, at: datetime) -> Step | None:
         if not self._waiting.get(request_id):
@@ -120,36 +120,36 @@ class _Reader:
         step.ended = at
         return step
 
-    def _sighting(self, told: str | None) -> Sighting:
+    def _session_log(self, told: str | None) -> SessionLog:
         opening = self._opening
         session = opening.session if opening.session_named else told or opening.session
         session = session or f"{RECORDER_PREFIX}{self._name}"
-        if session not in self._sightings:
-            self._sightings[session] = Sighting(
+        if session not in self._session_logs:
+            self._session_logs[session] = SessionLog(
                 session, "recorder", session_named=opening.session_named, scripted=opening.scripted
             )
-        return self._sightings[session]
+        return self._session_logs[session]
 
-    def finish(self, live: bool, modified: datetime) -> list[Sighting]:
+    def finish(self, live: bool, modified: datetime) -> list[SessionLog]:
         silence = SERVER_LEFT if self._server_left_first else UNANSWERED
         for steps in self._waiting.values():
             for step in steps:
                 step.ending = ending("pending") if live else silence
         # Codex names its session only with its first call, so a live journal waits for that.
         idle = self._times and (not live or (self._opening.session and self._client.name))
-        if not self._sightings and (idle or self.findings):
-            self._sighting(None)
-        sightings = list(self._sightings.values())
-        for sighting in sightings:
-            sighting.client = _CLIENTS.get(self._client.name or "", self._client.name)
-            sighting.client_version = self._client.version
+        if not self._session_logs and (idle or self.findings):
+            self._session_log(None)
+        session_logs = list(self._session_logs.values())
+        for session_log in session_logs:
+            session_log.client = _CLIENTS.get(self._client.name or "", self._client.name)
+            session_log.client_version = self._client.version
             if self._times:
-                sighting.saw_server(self._opening.server, *self._tools)
-            sighting.findings.extend(sorted(self.findings, key=lambda finding: finding.rule))
-            ends = [step.ended for step in sighting.steps.values()]
-            for moment in (self._times or [modified]) if len(sightings) == 1 else ends:
-                sighting.saw_time(moment)
-        return sightings
+                session_log.saw_server(self._opening.server, *self._tools)
+            session_log.findings.extend(sorted(self.findings, key=lambda finding: finding.rule))
+            ends = [step.ended for step in session_log.steps.values()]
+            for moment in (self._times or [modified]) if len(session_logs) == 1 else ends:
+                session_log.saw_time(moment)
+        return session_logs
 
 
 def _unhex(digits: str) -> str | None:
