@@ -190,12 +190,11 @@ def test_reuse_needs_a_green_acceptance_run_and_fresh_refuses_it(project):
 def test_a_later_red_on_the_same_sources_ends_reuse(repo, tmp_path):
     repo.write(settings(f"test ! -e {tmp_path}/fail", profile="command"))
     repo.commit("Configure")
-    green = gate(repo)
+    gate(repo)
     assert has_shortcut(repo)
     (tmp_path / "fail").touch()
     red = gate(repo)
-    state = gate_state(open_project(repo.root))
-    assert (state.green, state.running, state.latest) == (green, None, red)
+    assert gate_state(open_project(repo.root)).verdict == ("failed", red, None)
     assert not is_reused(repo)
 
 

@@ -1,19 +1,20 @@
 """Which commits have a green receipt for their sources."""
 
-from collections.abc import Iterator
+from collections import defaultdict
 from contextlib import suppress
 
 from msgspec import Struct
 
-from agentkit.errors import AgentkitError, FileError
-from agentkit.gate.reuse.lookup import vouches_for_a_commit
+from agentkit.errors import AgentkitError
 from agentkit.project.checkout import SETTINGS_FILE
 from agentkit.project.git import GitError, git
 from agentkit.project.project import Project
 from agentkit.project.trees import Entry, commit_tree
 from agentkit.runs.cited import CitedRuns
+from agentkit.runs.history import cited_receipts
 from agentkit.runs.receipt import Receipt
 from agentkit.runs.store import Store
+from agentkit.runs.verdict import verdict_for
 from agentkit.sources.roles import Scope
 from agentkit.sources.snapshot import project_at, tree_snapshot
 from agentkit.toolchain.detect import gate_profile
@@ -24,17 +25,13 @@ class Verified(Struct, frozen=True, kw_only=True):
     subject: str
     sources: str
     receipt: str | None
-    """The ID of a green receipt for those sources."""
+    """The ID of the receipt by which those sources are green, if they are."""
 
 
 def verify_commits(project: Project, revisions: str, gate: str | None = None) -> list[Verified]:
     """One commit, or a range of them from the oldest. `gate` is by default the first gate."""
     commits = _commits(project, revisions)
-    green = {
-        receipt.sources: receipt.id
-        for receipt in _receipts(project)
-        if vouches_for_a_commit(receipt) and (receipt.gate == gate if gate else receipt.primary)
-    }
+    receipts = _receipts_by_sources(project)
     scopes: dict[Entry | None, Scope] = {}
     verified = []
     for commit, subject in commits:
@@ -46,7 +43,8 @@ def verify_commits(project: Project, revisions: str, gate: str | None = None) ->
                 then = project_at(project, tree)
                 scopes[settings] = Scope(then, gate_profile(then))
         snapshot = tree_snapshot(tree, scopes[settings])
-        receipt = green.get(snapshot.sources)
+        green = verdict_for(receipts.get(snapshot.sources, ()), snapshot.sources, gate).green
+        receipt = green.id if green else None
         verified.append(
             Verified(commit=commit, subject=subject, sources=snapshot.sources, receipt=receipt)
         )
@@ -78,11 +76,12 @@ def _commits(project: Project, revisions: str) -> list[tuple[str, str]]:
     return [(commit, subject) for commit, _, subject in lines]
 
 
-def _receipts(project: Project) -> Iterator[Receipt]:
-    """Those that reports cite, which travel with a clone, and then this machine's own."""
+def _receipts_by_sources(project: Project) -> dict[str | None, list[Receipt]]:
+    """Those that reports cite, which travel with a clone, and this machine's own."""
     cited = CitedRuns(project.reports_folder)
-    for run_id in cited.ids():
-        with suppress(FileError):  # `report check` says what is wrong with it.
-            if (found := cited.find(run_id)) and isinstance(found.run, Receipt):
-                yield found.run
-    yield from Store(project.checkout).runs(Receipt)
+    receipts = (*cited_receipts(cited, cited.ids()), *Store(project.checkout).runs(Receipt))
+    grouped = defaultdict(list)
+    # A stored receipt replaces its redacted copy.
+    for receipt in {each.id: each for each in receipts}.values():
+        grouped[receipt.sources].append(receipt)
+    return grouped

@@ -30,5 +30,5 @@ def start_session(project: Project, store: Store, event: Event) -> Answer:
     if state.snapshot and session.sources is None:
         save_session(store, structs.replace(session, sources=state.snapshot.sources))
     return tell_agent_at_start(
-        f"agentkit: {describe_gate(state)} After you change sources, run `agentkit gate`."
+        f"agentkit: {describe_gate(state.verdict)} After you change sources, run `agentkit gate`."
     )

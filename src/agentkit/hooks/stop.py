@@ -5,15 +5,16 @@ from datetime import datetime
 from msgspec import structs
 
 from agentkit.files import read_text
-from agentkit.gate.reuse.lookup import GateState, gate_state
+from agentkit.gate.reuse.lookup import gate_state
 from agentkit.hooks.event import Answer, Event, block_stop
-from agentkit.hooks.standing import describe_gate, green_receipt, is_gate_running
+from agentkit.hooks.standing import describe_gate, is_gate_running
 from agentkit.project.git import ask_git
 from agentkit.project.project import Project
 from agentkit.reports.notes import report_of
 from agentkit.reports.placeholders import has_placeholder
 from agentkit.runs.sessions import Session, find_session, new_session, notes_of, save_session
 from agentkit.runs.store import Store
+from agentkit.runs.verdict import SourcesVerdict
 from agentkit.sources.snapshot import snapshot_of
 
 GATE, REPORT = "gate", "report"
@@ -25,13 +26,13 @@ def judge_stop(project: Project, store: Store, event: Event) -> Answer | None:
     open_topics = {topic for topic, on in wanted.items() if on} - _asked(store, event.session)
     if not open_topics:
         return None
-    state = gate_state(project)
-    if state.snapshot is None:
+    snapshot, verdict = gate_state(project)
+    if snapshot is None:
         return None
-    session = _session_here(project, store, event, state.snapshot.sources)
-    if not _is_own_work(project, session, state.snapshot.sources) or is_gate_running(store, state):
+    session = _session_here(project, store, event, snapshot.sources)
+    if not _is_own_work(project, session, snapshot.sources) or is_gate_running(store, verdict):
         return None
-    owed = {GATE: _gate_request(state), REPORT: _report_request(project, event.session)}
+    owed = {GATE: _gate_request(verdict), REPORT: _report_request(project, event.session)}
     # Under the lock, and before answering: a request that is not remembered would repeat for ever.
     with store.lock():
         open_topics -= _asked(store, event.session)
@@ -76,11 +77,11 @@ def _committed_before(project: Project, moment: datetime) -> str | None:
     return snapshot_of(project, commit).sources if commit else None
 
 
-def _gate_request(state: GateState) -> str | None:
-    if green_receipt(state):
+def _gate_request(verdict: SourcesVerdict) -> str | None:
+    if verdict.green:
         return None
     return (
-        f"{describe_gate(state)} Run `agentkit gate`, with no pipe, and quote its receipt. "
+        f"{describe_gate(verdict)} Run `agentkit gate`, with no pipe, and quote its receipt. "
         "If the work is unfinished, or cannot pass, say so plainly."
     )
 

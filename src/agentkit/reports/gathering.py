@@ -13,6 +13,7 @@ from agentkit.runs.identity import now
 from agentkit.runs.receipt import Receipt
 from agentkit.runs.sessions import session_id
 from agentkit.runs.store import Store
+from agentkit.runs.verdict import verdict_for
 
 # How far back runs that belong to no known session are taken to be the present one's.
 RECENT = timedelta(days=1)
@@ -100,10 +101,7 @@ def select_sessions(
         or receipt.id in made_by_calls
         or (unnamed and _is_stray(store, receipt))
     ]
-    # A gate that was reused wrote no receipt of its own.
-    standing = [each for each in receipts if sources and each.sources == sources and each.passed]
-    is_judged = any(each.sources == sources and each.acceptance and each.primary for each in own)
-    for receipt in [*([] if is_judged else standing[-1:]), *own]:
+    for receipt in [*_deciding_receipt(receipts, own, sources), *own]:
         selection.add(receipt)
     return selection
 
@@ -111,6 +109,17 @@ def select_sessions(
 def are_benchmarks(store: Store, run_ids: Sequence[str]) -> bool:
     """Whether those runs say nothing of which session a report is about."""
     return all(isinstance(store.load(run_id), BenchmarkRun) for run_id in run_ids)
+
+
+def _deciding_receipt(
+    receipts: Sequence[Receipt], own: Sequence[Receipt], sources: str | None
+) -> list[Receipt]:
+    """Another session's, if it was reused or if it overrules the session's own."""
+    if sources is None:
+        return []
+    verdict = verdict_for(receipts, sources)
+    is_news = verdict.is_judged and verdict.state != verdict_for(own, sources).state
+    return [verdict.receipt] if is_news and verdict.receipt else []
 
 
 def _is_stray(store: Store, receipt: Receipt) -> bool:

@@ -24,6 +24,9 @@ Cause = Literal[
     "other",
 ]
 
+OUTSIDE_TREE = "outside-tree"
+"""The rule of the finding that the checker could read a file that no commit would hold."""
+
 CAUSES: dict[Cause, str] = {
     "proof": "the checker rejected the sources",
     "heap": "the checker ran out of memory, so the proofs were not judged",
@@ -112,11 +115,14 @@ class Receipt(Record, frozen=True, kw_only=True, tag="gate"):
     """The rules of the findings that make this no pass."""
     coverage: Coverage | None = None
     log: str | None = None
+    stored_after: tuple[str, ...] | None = None
+    """The receipts on the same sources that were stored before it. None if that is not known."""
 
     @property
     def passed(self) -> bool:
-        """Whether this receipt can stand for "the gate passed", on its `sources`."""
-        return self.acceptance and self.primary and self.verdict == "green"
+        """Whether this run passed the first gate. `verdict_for` weighs it against the others."""
+        is_green = self.verdict == "green" and OUTSIDE_TREE not in self.finding_counts
+        return self.acceptance and self.primary and is_green
 
     def as_it_stands(self) -> Self:
         if self.verdict == "running" and _is_abandoned(self.log):

@@ -8,10 +8,10 @@ from pathlib import Path
 from agentkit.checkers.checker import Checker
 from agentkit.checkers.hazards import Hazard
 from agentkit.gate.audit.coverage import Reach
-from agentkit.gate.reuse.lookup import OUTSIDE_TREE
 from agentkit.gate.run.execute import Execution, Job
 from agentkit.project.git import GitError, git
 from agentkit.project.trees import Entry, commit_tree
+from agentkit.runs.receipt import OUTSIDE_TREE
 from agentkit.runs.record import Finding
 from agentkit.terminal import counted
 

@@ -10,7 +10,7 @@ from agentkit.gate.audit.causes import cause_of
 from agentkit.gate.audit.contradictions import contradictions, unrepeated_check
 from agentkit.gate.audit.coverage import reach_of
 from agentkit.gate.audit.findings import findings
-from agentkit.gate.reuse.lookup import last_sighting
+from agentkit.gate.reuse.lookup import last_run_with_checker
 from agentkit.gate.run.execute import Execution
 from agentkit.project.project import Project
 from agentkit.runs.receipt import CheckerRun, Receipt
@@ -57,7 +57,7 @@ def audited(
     reach = reach_of(execution)
     against = [*contradictions(execution, reach, changed), *objections()]
     if job.gate.checker and not (against or execution.invocations or reach.coverage):
-        against += unrepeated_check(last_sighting(project, receipt))
+        against += unrepeated_check(last_run_with_checker(project, receipt))
     others = []
     if not against:
         others = findings(execution, reach, new_files, project.root, receipt.head)

@@ -3,8 +3,9 @@
 from agentkit.reports.claims.facts import Facts, Judgement, calls_of
 from agentkit.reports.claims.statement import Statement
 from agentkit.runs.receipt import Receipt
+from agentkit.runs.verdict import verdict_among
 
-_NO_PASS = ("red", "contradicted")
+_FAILURES = ("red", "contradicted", "timeout")
 
 
 def judge_gate(statement: Statement, facts: Facts) -> Judgement:
@@ -20,7 +21,7 @@ def judge_gate(statement: Statement, facts: Facts) -> Judgement:
         if statement.tool and judgement.status == "contradicted":
             return judgement._replace(status="unverified")
         return judgement
-    if failed := [receipt for receipt in receipts if receipt.verdict in (*_NO_PASS, "timeout")]:
+    if failed := [receipt for receipt in receipts if receipt.verdict in _FAILURES]:
         return Judgement("supported", _describe(failed[-1]), tuple(each.id for each in failed))
     # It may have failed in the shell, where nothing writes a receipt.
     return Judgement("unverified", "no receipt of a failure", tuple(each.id for each in receipts))
@@ -50,16 +51,19 @@ def _is_meant(receipt: Receipt, named: str | None) -> bool:
 def _passed(statement: Statement, receipts: list[Receipt], facts: Facts) -> Judgement:
     sources = facts.final_sources()
     final = [each for each in receipts if sources and (each.sources or "").startswith(sources)]
-    # A gate that timed out or was interrupted judged nothing.
-    judged = [each for each in final if each.verdict in ("green", *_NO_PASS)]
-    last = (judged or final or receipts)[-1]
-    if not final:
+    verdict = verdict_among(final)
+    if (last := verdict.receipt) is None:
+        last = receipts[-1]
         which = "other sources than the final ones" if sources else "sources that are not known"
         return Judgement("unverified", f"{_describe(last)}, for {which}", (last.id,))
     logged = f"{_describe(last)} for the final sources"
-    if last.verdict == "green":
+    if verdict.green:
         return Judgement("supported", logged, (last.id,))
-    is_wrong = statement.total and bool(judged) and all(each.verdict != "green" for each in judged)
+    if verdict.state == "outside-tree":
+        logged = "a receipt for the final sources whose run could read a file that git ignores"
+    # The sentence may speak of an earlier run that did exit 0.
+    never_green = all(each.verdict != "green" for each in final)
+    is_wrong = statement.total and verdict.state == "failed" and never_green
     return Judgement("contradicted" if is_wrong else "unverified", logged, (last.id,))
 
 

@@ -1,0 +1,64 @@
+"""The receipts on some sources: finding them, and storing one more after them."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec import structs
+
+from agentkit.errors import FileError
+from agentkit.runs.cited import CitedRuns
+from agentkit.runs.identity import GENERATED_RUN_ID
+from agentkit.runs.receipt import Receipt
+from agentkit.runs.store import Store
+from agentkit.terminal import warn
+
+
+def stored_receipts(store: Store, sources: str) -> list[Receipt]:
+    """All of them, however old: an ID holds the time, and the clock may have been wrong."""
+    found = []
+    # The common store last, since that is the way in which a sandbox's runs move.
+    for run_id in _ids_that_mention(sources, reversed(store.folders("runs"))):
+        try:
+            found.append(store.find(run_id))
+        except FileError as error:
+            warn(f"agentkit: skipped {error.cause}. {error.remedy}")
+    return [run for run in found if isinstance(run, Receipt) and run.sources == sources]
+
+
+def cited_receipts(cited: CitedRuns, run_ids: Iterable[str]) -> Iterator[Receipt]:
+    for run_id in run_ids:
+        with suppress(FileError):  # `report check` says what is wrong with it.
+            if (found := cited.find(run_id)) and isinstance(found.run, Receipt):
+                yield found.run
+
+
+def store_in_order(store: Store, cited: CitedRuns, receipt: Receipt) -> Receipt:
+    """Store a finished receipt, with a list of the finished ones on its sources so far."""
+    sources = receipt.sources
+    if not (sources and receipt.acceptance):
+        store.save(receipt)
+        return receipt
+    copies = list(cited_receipts(cited, _ids_that_mention(sources, [cited.folder])))
+    with store.lock():
+        earlier = {
+            run_id
+            for each in (*copies, *stored_receipts(store, sources))
+            if each.acceptance and each.sources == sources and each.verdict != "running"
+            # Its own list too: a clone holds only the receipts that reports cite.
+            for run_id in (each.id, *(each.stored_after or ()))
+        }
+        receipt = structs.replace(receipt, stored_after=tuple(sorted(earlier - {receipt.id})))
+        store.save(receipt)
+    return receipt
+
+
+def _ids_that_mention(sources: str, folders: Iterable[Path]) -> list[str]:
+    """Searching a file's bytes takes a fraction of the time that decoding it does."""
+    digest, found = sources.encode(), set()
+    for path in (path for folder in folders for path in folder.glob("*.json")):
+        if path.stem.startswith("gate-") or not GENERATED_RUN_ID.fullmatch(path.stem):
+            with suppress(FileNotFoundError):
+                if digest in path.read_bytes():
+                    found.add(path.stem)
+    return sorted(found)
