@@ -23,3 +23,24 @@ class FileError(AgentkitError):
         self.path = path
         self.line = line
         self.problem = problem
+
+
+class NewerFormatError(FileError):
+    """A later release wrote the file. It is not damaged, so no remedy may say to replace it."""
+
+    def __init__(self, path: str | os.PathLike[str], line: int | None, problem: str) -> None:
+        super().__init__(path, line, problem, "Upgrade agentkit.")
+
+
+def refuse_newer(
+    path: str | os.PathLike[str],
+    version: int,
+    newest: int,
+    *,
+    line: int | None = None,
+    name: str = "format",
+) -> None:
+    """Raise if the file's format `version` is above the `newest` that this release reads."""
+    if version > newest:
+        problem = f"{name} version {version} is newer than this agentkit reads ({newest})"
+        raise NewerFormatError(path, line, problem)

@@ -3,7 +3,13 @@
 import os
 import re
 import sys
-from typing import TextIO
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, TextIO, TypeVar
+
+if TYPE_CHECKING:
+    from datetime import datetime
+
+_Name = TypeVar("_Name", bound=str)
 
 _ESCAPE_SEQUENCE = re.compile(r"\x1b(?:\[[0-?]*[ -/]*[@-~]|\][^\x07\x1b\n]*(?:\x07|\x1b\\))")
 _UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -38,3 +44,24 @@ def write(stream: TextIO | None, text: str) -> None:
 def counted(number: int, noun: str, plural: str | None = None) -> str:
     """`1 call`, `2 calls`."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def tally(counts: Mapping[_Name, int]) -> str:
+    """`ok 3, failed 1`. A count of zero is left out."""
+    return ", ".join(f"{name} {count}" for name, count in counts.items() if count)
+
+
+def duration(seconds: float | None, unknown: str = "-") -> str:
+    """`40 ms`, `2.5 s`, `3 min 10 s`, `1 h 5 min`."""
+    if seconds is None:
+        return unknown
+    if seconds < 0.9995:
+        return f"{seconds * 1000:.0f} ms" if seconds >= 0.0095 else f"{seconds * 1000:.2g} ms"
+    if seconds < 59.95:
+        return f"{seconds:.1f} s"
+    minutes, rest = divmod(round(seconds), 60)
+    return f"{minutes} min {rest} s" if minutes < 60 else f"{minutes // 60} h {minutes % 60} min"
+
+
+def local_time(moment: "datetime | None", layout: str = "%Y-%m-%d %H:%M") -> str:
+    return moment.astimezone().strftime(layout) if moment else "-"

@@ -61,7 +61,7 @@ def test_a_run_extended_in_a_sandbox_is_read_and_adopted_as_extended(repo):
     store_of(repo).save(short)
     sandboxed_store(repo).save(longer)
     assert store_of(repo).load(short.id) == longer
-    store_of(repo).adopt_strays()
+    store_of(repo).move_sandbox_runs()
     assert list(store_of(repo).runs(CallsRun)) == [longer]
     assert not any((repo.root / ".agentkit/runs").iterdir())
 
@@ -70,9 +70,9 @@ def test_a_file_in_use_is_not_adopted(repo):
     journal = sandboxed_store(repo).folder("journals") / "live.jsonl"
     with journal.open("w") as file:
         fcntl.flock(file, fcntl.LOCK_EX)
-        store_of(repo).adopt_strays()
+        store_of(repo).move_sandbox_runs()
         assert journal.exists()
-    store_of(repo).adopt_strays()
+    store_of(repo).move_sandbox_runs()
     assert (repo.root / ".git/agentkit/journals/live.jsonl").exists()
 
 

@@ -65,7 +65,7 @@ def run_app(arguments: Sequence[str]) -> int:
 def _adopt_stray_runs() -> None:
     """Any command that can rescues the runs that a sandboxed one left in a worktree."""
     with suppress(AgentkitError, OSError):  # The command itself says so, if it needs the store.
-        Store(find_checkout()).adopt_strays()
+        Store(find_checkout()).move_sandbox_runs()
 
 
 def _print_version(wanted: bool) -> None:

@@ -18,7 +18,7 @@ _RUNS_SHOWN = 10
 def run_import(paths: Sequence[str | Path], as_json: bool = False) -> int:
     store = Store(find_checkout())
     with suppress(OSError):
-        store.adopt_strays()
+        store.move_sandbox_runs()
     harvest = import_logs(store, list(map(Path, paths)), _with_progress)
     if harvest.skipped or harvest.damage:
         _warn_of_losses(harvest)

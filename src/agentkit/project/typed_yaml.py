@@ -9,7 +9,7 @@ import msgspec
 import msgspec.inspect
 import yaml
 
-from agentkit.errors import FileError
+from agentkit.errors import FileError, refuse_newer
 from agentkit.files import read_text
 
 MAX_YAML_BYTES = 256 * 1024
@@ -87,13 +87,8 @@ def _syntax_remedy(text: str, line: int | None) -> str:
 def _refuse_newer(path: Path, node: yaml.Node, newest: int) -> None:
     for key, value in node.value if isinstance(node, yaml.MappingNode) else ():
         written = str(value.value) if isinstance(value, yaml.ScalarNode) else ""
-        if key.value == "version" and re.fullmatch("[0-9]{1,9}", written) and int(written) > newest:
-            raise FileError(
-                path,
-                _line(value),
-                f"format version {written} is newer than this agentkit reads ({newest})",
-                "Upgrade agentkit.",
-            )
+        if key.value == "version" and re.fullmatch("[0-9]{1,9}", written):
+            refuse_newer(path, int(written), newest, line=_line(value))
 
 
 def _read(path: Path, node: yaml.Node, shape: msgspec.inspect.Type) -> object:

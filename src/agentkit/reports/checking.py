@@ -15,7 +15,7 @@ from agentkit.reports.omissions import LocalRuns, unmentioned_failures
 from agentkit.reports.privacy import privacy_findings, private_name_pattern
 from agentkit.reports.results import CheckedReport, Claim, ReportFinding, against_the_log, finding
 from agentkit.runs.cited import CitedRuns
-from agentkit.runs.encoding import Run
+from agentkit.runs.kinds import Run
 from agentkit.terminal import counted
 
 
@@ -66,7 +66,7 @@ class _Checker:
         cited, findings = cited_runs(report, copies)
         runs = [self._given_run(run_id, copies) for run_id in self.run_ids] or cited
         facts = Facts(runs, lambda: self._final_sources(report))
-        # Counts from the runs that are left would accuse the author of what the damage did.
+        # With a cited run unreadable, the counts are too low through no fault of the author.
         facts.incomplete |= not self.run_ids and len(cited) < len(report.cited)
         in_header, in_prose = read_claims(report, facts)
         if runs:

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 
-from agentkit.errors import FileError
+from agentkit.errors import FileError, NewerFormatError
 from agentkit.project.git import ask_git
 from agentkit.reports.document import Report
 from agentkit.reports.evidence import Citation
 from agentkit.reports.results import ReportFinding, against_the_log, finding
 from agentkit.runs.cited import CitedRuns
-from agentkit.runs.encoding import Run
+from agentkit.runs.kinds import Run
 from agentkit.runs.receipt import Receipt
 
 REFRESH = "`agentkit report refresh`"
@@ -38,7 +38,8 @@ def _open(citation: Citation, copies: CitedRuns) -> Run | ReportFinding:
         copy = copies.find(run_id)
     except FileError as error:
         message = f"runs/{run_id}.json: {error.problem}. {error.remedy}"
-        return finding("run-altered", line, message, runs=(run_id,))
+        rule = "run-newer" if isinstance(error, NewerFormatError) else "run-altered"
+        return finding(rule, line, message, runs=(run_id,))
     if copy is None:
         message = f"there is no runs/{run_id}.json beside the report; {REFRESH} copies it there"
         return finding("run-missing", line, message, runs=(run_id,))

@@ -15,7 +15,8 @@ from typing import get_args
 from agentkit.reports.markdown import Block
 from agentkit.runs.cited import CitedRun, CitedRuns
 from agentkit.runs.identity import GENERATED_RUN_ID, RUN_ID
-from agentkit.runs.receipt import Receipt, Verdict
+from agentkit.runs.kinds import kind_of_id
+from agentkit.runs.receipt import OTHER_SESSION, Verdict
 
 DIGEST_DIGITS = 12
 STAMP = re.compile(
@@ -24,7 +25,6 @@ STAMP = re.compile(
     re.IGNORECASE,
 )
 
-_OTHER_SESSION = "other session"
 _CITATION = re.compile(
     rf"(?:`(?P<code>[^`]*)`|(?P<bare>{GENERATED_RUN_ID.pattern})(?![\w#]))"
     r"(?:\s+\((?P<notes>[^()`]{0,200})\))?"
@@ -78,15 +78,8 @@ def read_evidence(blocks: Sequence[Block], copies: CitedRuns) -> Evidence:
 
 
 def _notes(copy: CitedRun, sessions: Sequence[str]) -> str:
-    run = copy.run
-    notes: list[str] = []
-    if isinstance(run, Receipt):
-        notes.append(run.verdict)
-        if not run.acceptance:
-            notes.append("not an acceptance run")
-        if run.session and run.session not in sessions:
-            notes.append(_OTHER_SESSION)
-    if run.scripted:
+    notes = copy.run.citation_notes(sessions)
+    if copy.run.scripted:
         notes.append("scripted")
     return ", ".join([*notes, f"digest {_short(copy.digest)}"])
 
@@ -111,7 +104,7 @@ def _citations(block: Block, copies: CitedRuns, is_first: bool) -> Iterator[Cita
         run_id = match["code"] or match["bare"] or ""
         notes = " ".join((match["notes"] or "").lower().split())
         digest = _DIGEST.search(notes)
-        if GENERATED_RUN_ID.fullmatch(run_id.lower()):
+        if kind_of_id(run_id.lower()):
             run_id = run_id.lower()
         # A free-form ID looks like any other code, so something else must mark it as a run.
         elif not RUN_ID.fullmatch(run_id) or not (
@@ -124,5 +117,5 @@ def _citations(block: Block, copies: CitedRuns, is_first: bool) -> Iterator[Cita
             line=block.line_at(match.start()),
             digest=digest[1] if digest else None,
             verdict=verdict if verdict in get_args(Verdict) else None,
-            borrowed=_OTHER_SESSION in notes,
+            borrowed=OTHER_SESSION in notes,
         )

@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from datetime import datetime, timedelta
+from datetime import datetime
 from functools import cached_property
 from pathlib import Path
 
@@ -14,10 +14,9 @@ from agentkit.reports.document import Report
 from agentkit.reports.notes import ReportNote, read_notes
 from agentkit.reports.results import Claim, ReportFinding, finding
 from agentkit.runs.calls import CallsRun
-from agentkit.runs.encoding import Run
+from agentkit.runs.kinds import Run
 from agentkit.runs.receipt import Receipt
 from agentkit.runs.store import Store
-from agentkit.terminal import counted
 
 _BREAKAGE = re.compile(
     r"(?i)\b(?:time[ds]?[\s-]*outs?|timing\s+out|crash|kill|die[ds]\b|hung|hang|broke|unanswered"
@@ -58,7 +57,7 @@ class LocalRuns:
         line = report.evidence.block.line if report.evidence else 1
         for session in self.sessions_of(report, runs):
             for run in self._by_session.get(session, ()):
-                if run.id not in report.cited and (logged := _before(run, refreshed)):
+                if run.id not in report.cited and (logged := run.finished_by(refreshed)):
                     message = f"{run.id} ({logged}) is of the same session; {REFRESH} cites it"
                     yield finding("run-left-out", line, message, logged=logged, runs=(run.id,))
 
@@ -72,19 +71,6 @@ class LocalRuns:
         if note and (not stamp or note.refreshed.replace(microsecond=0) == stamp.refreshed):
             return note.refreshed
         return stamp.refreshed if stamp else max((run.started for run in runs), default=None)
-
-
-def _before(run: Receipt | CallsRun, moment: datetime) -> str | None:
-    """What of the run had happened by then, if anything that a report should rest on."""
-    if isinstance(run, Receipt):
-        if run.seconds is None or run.started + timedelta(seconds=run.seconds) > moment:
-            return None
-        return f"a gate with the verdict {run.verdict}"
-    calls = sum(
-        (call.started or run.started) + timedelta(seconds=call.seconds or 0) <= moment
-        for call in run.log
-    )
-    return counted(calls, "call") if calls else None
 
 
 def unmentioned_failures(

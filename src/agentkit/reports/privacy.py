@@ -7,8 +7,7 @@ from agentkit.project.git import ask_git
 from agentkit.project.project import Project
 from agentkit.reports.document import Report
 from agentkit.reports.results import ReportFinding, finding
-from agentkit.runs.benchmark import BenchmarkRun
-from agentkit.runs.encoding import Run
+from agentkit.runs.kinds import Run
 from agentkit.runs.redaction import Disclosure, find_leaks
 
 PRIVATE_REPOSITORY = "a private repository"
@@ -29,14 +28,6 @@ def disclosure_of(project: Project) -> Disclosure:
     public = settings.visibility == "public"
     # Arguments and results are full of names, so a private project discloses neither.
     return Disclosure(names=public, content=public and settings.include_content)
-
-
-def was_cited_in_public(run: Run) -> bool:
-    """Whether a cited copy kept the names that a private project leaves out."""
-    # A benchmark has no project to tell by, yet its obligations and lemmas name modules.
-    if isinstance(run, BenchmarkRun):
-        return run != run.redacted(Disclosure(names=False))
-    return bool(run.project)
 
 
 def private_name_pattern(project: Project) -> re.Pattern[str] | None:
@@ -80,7 +71,7 @@ def privacy_findings(
     # A shared record may also hold reports on public work, whose runs keep their names.
     stated = report.header.get("Repository")
     is_on_private_work = stated is not None and stated.value.lower() == PRIVATE_REPOSITORY
-    for run in filter(was_cited_in_public, cited):
+    for run in (run for run in cited if run.discloses_names()):
         if report.evidence and (is_on_private_work or private_name.search(run.project or "")):
             message = (
                 f"the copy of {run.id} holds private names, as it was cited before the project "

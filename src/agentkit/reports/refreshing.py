@@ -22,8 +22,8 @@ from agentkit.reports.omissions import LocalRuns
 from agentkit.reports.privacy import disclosure_of
 from agentkit.runs.calls import CallsRun
 from agentkit.runs.cited import CitedRun, CitedRuns, load_finished
-from agentkit.runs.encoding import Run
 from agentkit.runs.identity import now
+from agentkit.runs.kinds import Run
 from agentkit.runs.receipt import Receipt
 from agentkit.runs.sessions import session_id
 from agentkit.runs.store import Store

@@ -6,7 +6,7 @@ from typing import Literal
 from agentkit.reports.claims.statement import ClaimKind
 from agentkit.reports.document import Report
 from agentkit.reports.markdown import Place
-from agentkit.runs.encoding import Run
+from agentkit.runs.kinds import Run
 
 Status = Literal["supported", "contradicted", "unverified"]
 Severity = Literal["error", "warning"]
@@ -26,6 +26,7 @@ RULES: dict[str, Severity] = {
     "no-runs": "warning",
     "run-missing": "error",
     "run-altered": "error",
+    "run-newer": "error",
     "run-left-out": "error",
     "run-untracked": "error",
     "fill-left": "error",

@@ -18,15 +18,15 @@ from agentkit.runs.receipt import Receipt
 EVIDENCE_FOLDERS = ("cited", "changes", "journals", "logs", "reported", "runs", "sessions")
 
 
-def move_store(stray: Path, common: Path) -> None:
+def move_store(fallback: Path, common: Path) -> None:
     """Move every file that no process holds locked. What cannot be moved stays readable."""
     for name in EVIDENCE_FOLDERS:
-        for path in (stray / name).glob("[!.]*"):
+        for path in (fallback / name).glob("[!.]*"):
             with suppress(OSError, FileError):
                 (common / name).mkdir(mode=0o700, exist_ok=True)
                 move = _move_run if name == "runs" else _move_unless_held
                 move(path, common / name / path.name)
-    shutil.rmtree(stray / "cache", ignore_errors=True)
+    shutil.rmtree(fallback / "cache", ignore_errors=True)
 
 
 def _move_run(source: Path, target: Path) -> None:

@@ -4,7 +4,7 @@ from typing import Any, Literal, Self
 
 from msgspec import Struct, structs
 
-from agentkit.runs.record import Record
+from agentkit.runs.record import Badge, Record
 from agentkit.runs.redaction import Disclosure, scrub
 
 
@@ -44,6 +44,10 @@ class Tier(Struct, frozen=True, kw_only=True):
 
 
 class BenchmarkRun(Record, frozen=True, kw_only=True, tag="benchmark"):
+    title = "Benchmarks"
+    imported = True
+    searchable = True
+
     harness: Literal["agent-bench", "proof-search"]
     control: bool = False
     """Retrieval was allowed to see the target, so the results are no measure of the search."""
@@ -58,12 +62,26 @@ class BenchmarkRun(Record, frozen=True, kw_only=True, tag="benchmark"):
             solved.setdefault(attempt.tier, []).append(attempt.solved)
         return {tier: Tier(solved=sum(each), total=len(each)) for tier, each in solved.items()}
 
+    @property
+    def solved(self) -> int:
+        return sum(attempt.solved for attempt in self.attempts)
+
+    def headline(self) -> str:
+        text = f"{self.harness}, {self.solved} of {len(self.attempts)} solved"
+        return f"{text} (control)" if self.control else text
+
+    def brief_result(self) -> list[str | Badge]:
+        score = f"{self.solved:,} of {len(self.attempts):,} solved"
+        return [score, Badge("control")] if self.control else [score]
+
+    def facts(self) -> list[tuple[str, str]]:
+        return [(name, f"{tier.solved} of {tier.total}") for name, tier in self.tiers.items()]
+
     def describe(self) -> dict[str, Any]:
         tiers = {name: structs.asdict(tier) for name, tier in self.tiers.items()}
         return {**super().describe(), "tiers": tiers}
 
     def redacted(self, disclosure: Disclosure) -> Self:
-        """The copy that may leave this machine."""
         if disclosure.names:
             scrubbed = {key: scrub(value) for key, value in self.configuration.items()}
             return structs.replace(self, configuration=scrubbed)

@@ -11,7 +11,8 @@ from msgspec import Meta, Struct, structs
 from agentkit.errors import FileError
 from agentkit.files import read_text
 from agentkit.runs.benchmark import Attempt, BenchmarkRun, Retrieval
-from agentkit.runs.identity import GENERATED_RUN_ID, RUN_ID
+from agentkit.runs.identity import RUN_ID
+from agentkit.runs.kinds import kind_of_id
 from agentkit.runs.record import Finding, Moment
 from agentkit.runs.redaction import scrub
 from agentkit.runs.store import Store
@@ -106,7 +107,7 @@ def read_benchmark_report(path: Path) -> BenchmarkRun:
     except (ValueError, RecursionError, msgspec.ValidationError) as error:
         line = getattr(error, "lineno", None)
         raise FileError(path, line, f"not a valid benchmark report: {error}", _REMEDY) from error
-    if not RUN_ID.fullmatch(report.run_id) or GENERATED_RUN_ID.fullmatch(report.run_id):
+    if not RUN_ID.fullmatch(report.run_id) or kind_of_id(report.run_id) not in (None, BenchmarkRun):
         raise FileError(
             path,
             None,

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Callable
+from datetime import datetime, timedelta
 from pathlib import PurePath
 from typing import Any, Literal, Self, get_args
 
@@ -10,6 +11,7 @@ from msgspec import Struct, structs
 
 from agentkit.runs.record import Moment, Record
 from agentkit.runs.redaction import Disclosure, scrub
+from agentkit.terminal import counted, local_time, tally
 
 Outcome = Literal["ok", "rejected", "refused", "failed", "unknown"]
 OUTCOMES: tuple[Outcome, ...] = get_args(Outcome)
@@ -65,6 +67,9 @@ class OtherUse(ToolUse, frozen=True, kw_only=True):
 
 
 class CallsRun(Record, frozen=True, kw_only=True, tag="calls"):
+    title = "Runs of calls"
+    identifies_session = True
+
     ended: Moment | None = None
     session_named: bool = False
     """The user named the session with AGENTKIT_SESSION, so no transcript renames it."""
@@ -107,12 +112,48 @@ class CallsRun(Record, frozen=True, kw_only=True, tag="calls"):
         """Whether `others` was logged at all. A recorder sees only its own server."""
         return not _SEE_EVERY_TOOL.isdisjoint(self.seen_by)
 
+    def headline(self) -> str:
+        text = f"{self.client or 'unknown client'}, {self._amount()}"
+        return f"{text}: {tally(self.outcomes)}" if self.log else text
+
+    def brief_result(self) -> list[str]:
+        return [self._amount()]
+
+    def _amount(self) -> str:
+        return f"{'at least ' if self.incomplete else ''}{counted(len(self.log), 'call')}"
+
+    def facts(self) -> list[tuple[str, str]]:
+        facts = [
+            ("session", self.session),
+            ("project", self.project),
+            ("started", local_time(self.started)),
+            ("client", " ".join(filter(None, (self.client, self.client_version)))),
+            ("model", ", ".join(self.models)),
+            ("effort", ", ".join(self.efforts)),
+            ("seen by", ", ".join(self.seen_by)),
+            ("calls", tally(self.calls)),
+            ("never sent", tally(self.denied)),
+            *(("shell", _with_exit_code(use)) for use in self.checker_runs),
+        ]
+        return [(label, value) for label, value in facts if value]
+
+    def finished_by(self, moment: datetime) -> str | None:
+        """The calls that had ended by then, as a phrase. None if there were none."""
+        calls = sum(
+            (call.started or self.started) + timedelta(seconds=call.seconds or 0) <= moment
+            for call in self.log
+        )
+        return counted(calls, "call") if calls else None
+
     def describe(self) -> dict[str, Any]:
         counts = {"calls": self.calls, "outcomes": self.outcomes, "denied": self.denied}
         return {**super().describe(), **counts}
 
+    def discloses_names(self) -> bool:
+        # Redaction for a private project drops the project together with every other name.
+        return bool(self.project)
+
     def redacted(self, disclosure: Disclosure) -> Self:
-        """The copy that may leave this machine."""
         label = scrub if disclosure.names else _hiding(self.project)
 
         def content(text: str | None) -> str | None:
@@ -151,6 +192,12 @@ class CallsRun(Record, frozen=True, kw_only=True, tag="calls"):
                 for use in self.others
             ),
         )
+
+
+def _with_exit_code(use: OtherUse) -> str:
+    if use.exit_code is None:
+        return f"{use.command} (no exit code logged)"
+    return f"{use.command} (exit {use.exit_code}{', masked' if use.masked else ''})"
 
 
 def _scrub_json(text: str) -> str:

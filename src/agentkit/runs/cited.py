@@ -2,18 +2,20 @@
 
 import hashlib
 import json
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import msgspec
 
-from agentkit.errors import AgentkitError, FileError
+from agentkit.errors import AgentkitError, FileError, NewerFormatError
 from agentkit.files import write_atomically
-from agentkit.runs.encoding import Run, read_fields, run_from_fields
+from agentkit.runs.encoding import read_fields, run_from_fields
 from agentkit.runs.identity import RUN_ID
-from agentkit.runs.receipt import Receipt
+from agentkit.runs.kinds import Run
 from agentkit.runs.redaction import Disclosure
-from agentkit.runs.store import Store
+from agentkit.runs.store import Kind, Store
+from agentkit.terminal import warn
 
 
 class AlteredRunError(FileError):
@@ -39,12 +41,25 @@ class CitedRuns:
         return self.folder / f"{run_id}.json"
 
     def find(self, run_id: str) -> CitedRun | None:
-        """The cited copy, if there is one. Raises if it is damaged or was altered."""
+        """The cited copy, if there is one. Raises if it is damaged, altered or too new."""
         if run_id not in self._read:
             if not RUN_ID.fullmatch(run_id) or not self.path(run_id).is_file():
                 return None
             self._read[run_id] = _read_cited(self.path(run_id))
         return self._read[run_id]
+
+    def runs(self, kind: type[Kind]) -> Iterator[Kind]:
+        """The sound copies of one kind. Warns of each that a newer release wrote."""
+        for run_id in self.ids():
+            try:
+                copy = self.find(run_id)
+            except NewerFormatError as error:
+                warn(f"agentkit: skipped {error.cause}. {error.remedy}")
+            except FileError:
+                continue  # `report check` says what is wrong with it.
+            else:
+                if copy and isinstance(copy.run, kind):
+                    yield copy.run
 
     def cite(self, store: Store, run_id: str, disclosure: Disclosure) -> CitedRun:
         """Freeze a stored run and copy it here. A copy that exists is never rewritten."""
@@ -66,7 +81,7 @@ class CitedRuns:
 
 def load_finished(store: Store, run_id: str) -> Run:
     run = store.load(run_id)
-    if isinstance(run, Receipt) and run.verdict == "running":
+    if run.is_running:
         raise AgentkitError(
             f"{run_id} is still running, and a cited run never changes",
             f"Wait for it: agentkit runs wait {run_id}",

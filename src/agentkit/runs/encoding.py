@@ -6,13 +6,11 @@ from typing import Any
 
 import msgspec
 
-from agentkit.errors import FileError
-from agentkit.runs.benchmark import BenchmarkRun
-from agentkit.runs.calls import CallsRun
-from agentkit.runs.receipt import Receipt
+from agentkit.errors import FileError, NewerFormatError, refuse_newer
+from agentkit.runs.identity import RUN_ID
+from agentkit.runs.kinds import KINDS
+from agentkit.runs.kinds import Run as Run
 from agentkit.runs.record import RUN_FORMAT_VERSION
-
-Run = Receipt | CallsRun | BenchmarkRun
 
 MAX_RUN_BYTES = 64 * 1024 * 1024
 _RESTORE = "Restore the file from git or a backup, or move it away."
@@ -38,20 +36,20 @@ def read_fields(path: Path) -> dict[str, Any]:
     version = fields.get("version") if isinstance(fields, dict) else None
     if not isinstance(version, int):
         raise FileError(path, None, "not a run record: it has no format version", _RESTORE)
-    if version > RUN_FORMAT_VERSION:
-        raise FileError(
-            path,
-            None,
-            f"run format version {version} is newer than this agentkit reads "
-            f"({RUN_FORMAT_VERSION})",
-            "Upgrade agentkit.",
-        )
+    refuse_newer(path, version, RUN_FORMAT_VERSION, name="run format")
     return dict(fields)
 
 
 def run_from_fields(path: Path, fields: dict[str, Any]) -> Run:
+    kind = fields.get("kind")
+    if not isinstance(kind, str) or not RUN_ID.fullmatch(kind):
+        raise FileError(path, None, "not a run record: it has no kind", _RESTORE)
+    if kind not in KINDS:
+        raise NewerFormatError(
+            path, None, f"runs of the kind `{kind}` are newer than this agentkit"
+        )
     try:
-        run: Run = msgspec.convert(fields, Run)
+        run = msgspec.convert(fields, KINDS[kind])
     except (msgspec.ValidationError, UnicodeEncodeError) as error:
         raise FileError(path, None, f"not a valid run record: {error}", _RESTORE) from error
     if run.id != path.stem:

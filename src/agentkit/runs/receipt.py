@@ -2,13 +2,15 @@
 
 import os
 import stat
+from collections.abc import Sequence
+from datetime import datetime, timedelta
 from typing import Any, Literal, Self
 
 from msgspec import Struct, structs
 
 from agentkit.checkers.diagnostics import Diagnostic
 from agentkit.files import try_lock
-from agentkit.runs.record import Finding, Record
+from agentkit.runs.record import Badge, Finding, Record
 from agentkit.runs.redaction import Disclosure, scrub
 
 Verdict = Literal["green", "red", "contradicted", "timeout", "running", "interrupted"]
@@ -39,6 +41,9 @@ CAUSES: dict[Cause, str] = {
     "other": "the command failed, and its log has the reason",
 }
 
+OTHER_SESSION = "other session"
+"""How a report marks a receipt that it reused from another session."""
+
 # The words of a command that name nothing of the project's own.
 _COMMON_WORDS = frozenset(
     {"agda", "coqc", "dune", "lake", "lean", "make", "nix", "rocq"}
@@ -63,6 +68,9 @@ class CheckerRun(Struct, frozen=True, kw_only=True):
 
 
 class Receipt(Record, frozen=True, kw_only=True, tag="gate"):
+    title = "Gate runs"
+    identifies_session = True
+
     verdict: Verdict
     exit_code: int | None = None
     """The command's own, whatever the verdict; None until it is known."""
@@ -124,16 +132,45 @@ class Receipt(Record, frozen=True, kw_only=True, tag="gate"):
         is_green = self.verdict == "green" and OUTSIDE_TREE not in self.finding_counts
         return self.acceptance and self.primary and is_green
 
-    def as_it_stands(self) -> Self:
-        if self.verdict == "running" and _is_abandoned(self.log):
+    @property
+    def is_running(self) -> bool:
+        return self.verdict == "running"
+
+    def with_current_status(self) -> Self:
+        if self.is_running and _is_abandoned(self.log):
             return structs.replace(self, verdict="interrupted")
         return self
+
+    def headline(self) -> str:
+        return f"{self.verdict}: {self.command}"
+
+    def brief_result(self) -> list[str | Badge]:
+        if self.acceptance and self.primary:
+            return [Badge(self.verdict)]
+        return [Badge(self.verdict, muted=True), "not the acceptance gate"]
+
+    def citation_notes(self, sessions: Sequence[str]) -> list[str]:
+        notes: list[str] = [self.verdict]
+        if not self.acceptance:
+            notes.append("not an acceptance run")
+        if self.session and self.session not in sessions:
+            notes.append(OTHER_SESSION)
+        return notes
+
+    def finished_by(self, moment: datetime) -> str | None:
+        """This gate, as a phrase, if it had ended by then."""
+        if self.seconds is None or self.started + timedelta(seconds=self.seconds) > moment:
+            return None
+        return f"a gate with the verdict {self.verdict}"
 
     def describe(self) -> dict[str, Any]:
         return {**super().describe(), "reused": False}
 
+    def discloses_names(self) -> bool:
+        # Redaction for a private project drops the project together with every other name.
+        return bool(self.project)
+
     def redacted(self, disclosure: Disclosure) -> Self:
-        """The copy that may leave this machine."""
         redact = _Redactor(disclosure, self.worktree)
         return structs.replace(
             self,

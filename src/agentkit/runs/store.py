@@ -11,8 +11,9 @@ from agentkit.errors import AgentkitError, FileError
 from agentkit.files import locked, write_atomically
 from agentkit.project.checkout import Checkout
 from agentkit.runs.adoption import move_store
-from agentkit.runs.encoding import Run, encode_run, read_run
-from agentkit.runs.identity import GENERATED_RUN_ID, RUN_ID
+from agentkit.runs.encoding import encode_run, read_run
+from agentkit.runs.identity import RUN_ID
+from agentkit.runs.kinds import Run, kind_of_id
 from agentkit.runs.location import common_store, existing_stores, writable_store
 from agentkit.runs.record import Record
 from agentkit.terminal import warn
@@ -26,6 +27,7 @@ class Store:
     def __init__(self, checkout: Checkout) -> None:
         self.checkout = checkout
         self._roots = existing_stores(checkout)
+        self._warned_of: set[str] = set()
 
     @cached_property
     def root(self) -> Path:
@@ -56,18 +58,22 @@ class Store:
                 held.enter_context(locked(self.root / "lock"))
             yield
 
-    def adopt_strays(self) -> None:
+    def move_sandbox_runs(self) -> None:
         """Move what sandboxed commands left in worktrees to the common store, if it is writable.
 
         Removing a worktree would delete those files. Do not call it under `lock`.
         """
         common = common_store(self.checkout)
-        strays = [root for root in self._roots if root != common]
-        if not strays or not common or self.root != common:
+        fallbacks = [root for root in self._roots if root != common]
+        if not fallbacks or not common or self.root != common:
             return
         with self.lock():
-            for stray in strays:
-                move_store(stray, common)
+            for fallback in fallbacks:
+                move_store(fallback, common)
+
+    def adopt_strays(self) -> None:
+        """The first release's name for `move_sandbox_runs`."""
+        self.move_sandbox_runs()
 
     def save(self, run: Run) -> None:
         if not RUN_ID.fullmatch(run.id):
@@ -82,7 +88,7 @@ class Store:
         for _ in range(2):
             with suppress(FileNotFoundError):
                 path = self._file("runs", run_id, ".json")
-                return read_run(path).as_it_stands() if path else None
+                return read_run(path).with_current_status() if path else None
         return None
 
     def load(self, run_id: str) -> Run:
@@ -100,15 +106,17 @@ class Store:
         return sorted(filter(RUN_ID.fullmatch, names))
 
     def runs(self, kind: type[Kind], newest_first: bool = False) -> Iterator[Kind]:
-        """The runs of one kind, or all for `Record`. A damaged one is reported and skipped."""
-        tag = kind.__struct_config__.tag if kind is not Record else None
+        """The runs of one kind, or all for `Record`. Warns once of each that cannot be read."""
         for run_id in sorted(self.ids(), reverse=newest_first):
-            if tag and GENERATED_RUN_ID.fullmatch(run_id) and not run_id.startswith(f"{tag}-"):
+            # Where the ID shows the kind, the file need not be read.
+            if not kind.imported and not issubclass(kind_of_id(run_id) or kind, kind):
                 continue
             try:
                 run = self.find(run_id)
             except FileError as error:
-                warn(f"agentkit: skipped {error.cause}. {error.remedy}")
+                if run_id not in self._warned_of:
+                    self._warned_of.add(run_id)
+                    warn(f"agentkit: skipped {error.cause}. {error.remedy}")
                 continue
             if isinstance(run, kind):
                 yield run
@@ -123,7 +131,7 @@ class Store:
     def _file(self, folder: str, run_id: str, suffix: str = "") -> Path | None:
         if not RUN_ID.fullmatch(run_id):
             return None
-        # The common store last: that is the way in which adoption moves a file.
+        # Files move into the common store, so look there last, or one could be missed.
         paths = (root / folder / f"{run_id}{suffix}" for root in reversed(self._roots))
         found = [path for path in paths if path.is_file()]
         # A sandboxed command that extends a run can only write its copy beside the old one.

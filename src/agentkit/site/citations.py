@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from agentkit.reports.adrs import ADR_CITATION, Adr
-from agentkit.runs.identity import GENERATED_RUN_ID
+from agentkit.runs.kinds import KINDS, kind_of_id
 
 _WORD = re.compile(r"(?<![\w./-])[A-Za-z0-9](?>(?:[\w.-]*\w)?)(?![\w/])(?:#(\d{1,9})\b)?")
 _SECTION = re.compile(r"\s?§§?\s?(\d+(?:\.\d+)*|[A-Z][a-z]+)")
@@ -56,13 +56,18 @@ def run_mentions(
         if _is_run(run_id, known) and re.fullmatch("[0-9]{0,9}", call):
             previous = run_id
             yield RunMention(start, end, run_id, int(call) if call else None)
-        # `gate-*` speaks of a kind of run, and cites none.
-        elif re.fullmatch(r"(?!(?:gate|calls)-\*)[\w.-]{2,}[-_]\*", run_id):
+        elif re.fullmatch(r"[\w.-]{2,}[-_]\*", run_id) and not _means_a_kind(run_id):
             yield RunMention(start, end, run_id)
 
 
 def _is_run(word: str, known: Collection[str]) -> bool:
-    return word in known or GENERATED_RUN_ID.fullmatch(word) is not None
+    return word in known or kind_of_id(word) is not None
+
+
+def _means_a_kind(pattern: str) -> bool:
+    """`gate-*` speaks of a kind of run, and cites none."""
+    kind = KINDS.get(pattern.removesuffix("-*"))
+    return kind is not None and not kind.imported
 
 
 def _stands_out(text: str, word: re.Match[str]) -> bool:

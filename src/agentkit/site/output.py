@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
-from agentkit.errors import AgentkitError, FileError
+from agentkit.errors import AgentkitError, FileError, refuse_newer
 from agentkit.files import locked, read_text, write_atomically
 
 MANIFEST = ".agentkit-site"
@@ -28,9 +28,7 @@ def parse_manifest(text: str, place: str | Path) -> set[str]:
     except (ValueError, TypeError, KeyError, RecursionError, OverflowError) as error:
         remedy = "Restore it, or delete the site that it describes and build again."
         raise FileError(place, None, "not a list of a site's files", remedy) from error
-    if version > MANIFEST_VERSION:
-        problem = f"format version {version} is newer than this agentkit reads ({MANIFEST_VERSION})"
-        raise FileError(place, None, problem, "Upgrade agentkit.")
+    refuse_newer(place, version, MANIFEST_VERSION)
     return names
 
 

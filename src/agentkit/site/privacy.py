@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import msgspec
 
 from agentkit.project.project import Project
-from agentkit.reports.privacy import private_name_pattern, was_cited_in_public
+from agentkit.reports.privacy import private_name_pattern
 from agentkit.site.documents import Document
 from agentkit.site.problems import Problem
 from agentkit.site.record import FieldRecord
@@ -32,7 +32,7 @@ def named_repository(project: Project, record: FieldRecord) -> Iterator[Problem]
                 yield Problem(document.source, line, _RULE, _NAMED)
     for run_id, copy in record.runs.items():
         strings = _strings(msgspec.to_builtins(copy.run))
-        if was_cited_in_public(copy.run) or any(map(pattern.search, strings)):
+        if copy.run.discloses_names() or any(map(pattern.search, strings)):
             yield Problem(record.run_path(run_id), None, _RULE, _CITED_IN_PUBLIC)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from agentkit.errors import FileError
+from agentkit.errors import FileError, NewerFormatError
 from agentkit.files import read_text
 from agentkit.project.project import Project
 from agentkit.reports.adrs import Adr, adr_folders, own_adr_folder, read_adrs
@@ -21,6 +21,7 @@ from agentkit.site.problems import Problem
 from agentkit.site.repositories import Repositories
 
 _UNNAMED = "Field record"
+_RUN_RULES = {AlteredRunError: "run-altered", NewerFormatError: "run-newer"}
 
 
 @dataclass
@@ -116,7 +117,7 @@ def _read_runs(record: FieldRecord, cited: CitedRuns) -> None:
         try:
             copies += filter(None, [cited.find(run_id)])
         except FileError as error:
-            rule = "run-altered" if isinstance(error, AlteredRunError) else "run-damaged"
+            rule = _RUN_RULES.get(type(error), "run-damaged")
             record.problems.append(Problem.of(error, rule))
     copies.sort(key=lambda copy: (copy.run.started, copy.run.id))
     record.runs = {copy.run.id: copy for copy in copies}

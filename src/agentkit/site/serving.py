@@ -6,7 +6,6 @@ import tempfile
 import threading
 import time
 from collections.abc import Callable, Iterator
-from contextlib import suppress
 from http import HTTPStatus
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -18,6 +17,7 @@ from agentkit.project.project import Project, open_project
 from agentkit.resources import shipped
 from agentkit.site.building import Watcher, build_site
 from agentkit.site.record import input_paths
+from agentkit.stamps import Stamp, stamp_of
 from agentkit.terminal import warn
 
 HOST = "127.0.0.1"
@@ -85,14 +85,14 @@ def serve_site(
         tempfile.TemporaryDirectory(prefix="agentkit-") as scratch,
         _listen(port, Path(scratch)) as server,
     ):
-        seen = _fingerprint(project)
+        seen = _stamps(project)
         build_site(project, server.folder, watcher)
         threading.Thread(target=server.serve_forever, daemon=True).start()
         try:
             announce(f"http://{HOST}:{server.server_port}/")
             while True:
                 time.sleep(POLL_SECONDS)
-                if (now := _fingerprint(project)) != seen:
+                if (now := _stamps(project)) != seen:
                     seen, project = now, _rebuild(project, server, watcher)
         finally:
             server.shutdown()
@@ -124,14 +124,9 @@ def _rebuild(project: Project, server: _Preview, watcher: Watcher | None) -> Pro
     return project
 
 
-def _fingerprint(project: Project) -> list[tuple[str, int, int]]:
+def _stamps(project: Project) -> dict[str, Stamp | None]:
     """Polled, not watched, since a folder may not exist yet and the settings may name others."""
-    found = []
-    for name in _input_files(project):
-        with suppress(OSError):
-            status = Path(name).stat()
-            found.append((name, status.st_mtime_ns, status.st_size))
-    return sorted(found)
+    return {name: stamp_of(name) for name in _input_files(project)}
 
 
 def _input_files(project: Project) -> Iterator[str]:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from agentkit.reports.claims.vocabulary import Vocabulary, spelling_of, vocabulary_of
 from agentkit.reports.results import Status
 from agentkit.runs.calls import Call, CallsRun
-from agentkit.runs.encoding import Run
+from agentkit.runs.kinds import Run
 from agentkit.runs.receipt import Receipt
 from agentkit.terminal import counted
 

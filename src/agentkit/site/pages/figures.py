@@ -8,7 +8,7 @@ from typing import NamedTuple, get_args
 from markupsafe import Markup
 
 from agentkit.runs.calls import OUTCOMES, Call, CallsRun
-from agentkit.runs.encoding import Run
+from agentkit.runs.kinds import Run
 from agentkit.runs.receipt import Receipt, Verdict
 from agentkit.site.page import address, run_page, slug
 from agentkit.site.pages import charts

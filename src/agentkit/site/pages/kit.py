@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from markupsafe import Markup
 
 from agentkit.rendering import render
-from agentkit.runs.encoding import Run
+from agentkit.runs.kinds import Run
 from agentkit.site.documents import Document
 from agentkit.site.links import Links
 from agentkit.site.page import Page, address

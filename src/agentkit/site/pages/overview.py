@@ -3,7 +3,7 @@
 from agentkit.reports.results import Status
 from agentkit.runs.benchmark import BenchmarkRun
 from agentkit.runs.calls import OUTCOMES, CallsRun
-from agentkit.runs.encoding import Run
+from agentkit.runs.kinds import Run
 from agentkit.runs.receipt import Receipt
 from agentkit.site.pages import charts
 from agentkit.site.pages.figures import Figures

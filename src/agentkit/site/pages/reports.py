@@ -8,7 +8,7 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from agentkit.reports.results import CheckedReport, Claim, Status
-from agentkit.runs.encoding import Run
+from agentkit.runs.kinds import Run
 from agentkit.site.documents import Document
 from agentkit.site.page import address
 from agentkit.site.pages.kit import Kit, scoped

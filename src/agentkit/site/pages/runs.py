@@ -1,6 +1,7 @@
 """A page for each run, and their indexes."""
 
 from collections import Counter, defaultdict
+from functools import singledispatch
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -9,21 +10,15 @@ from markupsafe import Markup
 from agentkit.calls.outcomes import REASONS
 from agentkit.runs.benchmark import BenchmarkRun
 from agentkit.runs.calls import OUTCOMES, Call, CallsRun
-from agentkit.runs.encoding import Run
+from agentkit.runs.kinds import KINDS, Run
 from agentkit.runs.receipt import CAUSES, Receipt
+from agentkit.runs.record import Record
 from agentkit.runs.statistics import in_total
 from agentkit.site.links import family_page
 from agentkit.site.page import address, run_page
 from agentkit.site.pages import charts
 from agentkit.site.pages.kit import Kit, Row
 from agentkit.site.pages.widgets import call_links, link, run_link, tone
-
-_INDEXES = {
-    "runs/index": ("All runs", None),
-    "lists/kinds/gate": ("Gate runs", "gate"),
-    "lists/kinds/calls": ("Runs of calls", "calls"),
-    "lists/kinds/benchmark": ("Benchmarks", "benchmark"),
-}
 
 
 class Step(NamedTuple):
@@ -46,20 +41,22 @@ def add_runs(kit: Kit) -> None:
             run_page(run.id),
             run.id,
             path,
-            # A search for an ID finds the reports that cite it, and the index stays small.
-            searchable=isinstance(run, BenchmarkRun),
+            searchable=run.searchable,
             run=run,
             digest=kit.record.runs[run.id].digest,
             file=kit.file_link(path),
             nearby=nearby.get(run.id, ()),
-            **_values(kit, run),
+            **_template_values(run, kit),
         )
     _add_indexes(kit, runs)
 
 
 def _add_indexes(kit: Kit, runs: list[Run]) -> None:
-    kinds = {None, *(run.kind for run in runs)}
-    indexes = {name: index for name, index in _INDEXES.items() if index[1] in kinds}
+    present = {run.kind for run in runs}
+    indexes: dict[str, tuple[str, str | None]] = {"runs/index": ("All runs", None)}
+    for tag, record_type in KINDS.items():
+        if tag in present:
+            indexes[f"lists/kinds/{tag}"] = (record_type.title, tag)
     all_rows = [Row(run, _cited_by(kit, run)) for run in runs]
     for name, (title, kind) in indexes.items():
         rows = [row for row in all_rows if kind in (None, row.run.kind)]
@@ -95,11 +92,24 @@ def _nearby(runs: list[Run]) -> dict[str, list[tuple[str, Markup]]]:
     return nearby
 
 
-def _values(kit: Kit, run: Run) -> dict[str, Any]:
-    if isinstance(run, Receipt):
-        return {"cause": CAUSES[run.cause] if run.cause else None}
-    if isinstance(run, CallsRun):
-        return _totals(run) | {"steps": _steps(kit, run)}
+@singledispatch
+def _template_values(_run: Record, _kit: Kit) -> dict[str, Any]:
+    """What a kind's template needs besides `run`. A kind need not register any."""
+    return {}
+
+
+@_template_values.register
+def _receipt_values(run: Receipt, _kit: Kit) -> dict[str, Any]:
+    return {"cause": CAUSES[run.cause] if run.cause else None}
+
+
+@_template_values.register
+def _calls_values(run: CallsRun, kit: Kit) -> dict[str, Any]:
+    return _totals(run) | {"steps": _steps(kit, run)}
+
+
+@_template_values.register
+def _benchmark_values(run: BenchmarkRun, _kit: Kit) -> dict[str, Any]:
     longest = max((tier.total for tier in run.tiers.values()), default=0)
     tiers = []
     for name, tier in run.tiers.items():

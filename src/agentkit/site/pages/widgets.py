@@ -6,11 +6,11 @@ from functools import cache
 
 from markupsafe import Markup, escape
 
-from agentkit.runs.calls import CallsRun
-from agentkit.runs.encoding import Run
+from agentkit import terminal
+from agentkit.runs.kinds import Run
 from agentkit.runs.receipt import Receipt
+from agentkit.runs.record import Badge
 from agentkit.site.page import address, run_page
-from agentkit.terminal import counted
 
 UNKNOWN = "not recorded"
 MAX_CALL_LINKS = 12
@@ -57,16 +57,10 @@ def run_address(run: Run) -> str:
 
 def result(run: Run) -> Markup:
     """How a run went, in a few words."""
-    if isinstance(run, Receipt):
-        if is_the_gate(run):
-            return badge(run.verdict)
-        return badge(run.verdict, "plain") + " not the acceptance gate"
-    if isinstance(run, CallsRun):
-        calls = escape(counted(len(run.log), "call"))
-        return "at least " + calls if run.incomplete else calls
-    solved = sum(attempt.solved for attempt in run.attempts)
-    text = escape(f"{solved:,} of {len(run.attempts):,} solved")
-    return text + " " + badge("control") if run.control else text
+    return Markup(" ").join(
+        badge(part.word, "plain" if part.muted else None) if isinstance(part, Badge) else part
+        for part in run.brief_result()
+    )
 
 
 def is_the_gate(receipt: Receipt) -> bool:
@@ -82,14 +76,7 @@ def day(when: datetime) -> str:
 
 
 def duration(seconds: float | None) -> str:
-    if seconds is None:
-        return UNKNOWN
-    if seconds < 0.9995:
-        return f"{seconds * 1000:.0f} ms" if seconds >= 0.0095 else f"{seconds * 1000:.2g} ms"
-    if seconds < 59.95:
-        return f"{seconds:.1f} s"
-    minutes, rest = divmod(round(seconds), 60)
-    return f"{minutes} min {rest} s" if minutes < 60 else f"{minutes // 60} h {minutes % 60} min"
+    return terminal.duration(seconds, UNKNOWN)
 
 
 def size(count: int | None) -> str:

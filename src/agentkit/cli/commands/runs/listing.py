@@ -7,25 +7,22 @@ from agentkit.cli.output import JsonFlag
 from agentkit.cli.run_display import (
     current_store,
     headline,
-    local_time,
     say_runs_as_json,
     table,
 )
+from agentkit.runs.kinds import KINDS
 from agentkit.runs.record import Record
-from agentkit.terminal import say
+from agentkit.terminal import local_time, say
 
 app = typer.Typer()
 
 
-class Kind(StrEnum):
-    CALLS = "calls"
-    GATE = "gate"
-    BENCHMARK = "benchmark"
+KindName = StrEnum("KindName", list(KINDS))  # type: ignore[misc]
 
 
 @app.command("list", epilog="Example: agentkit runs list --kind gate --last 5")
 def list_runs(
-    kind: Annotated[Kind | None, typer.Option(help="Only runs of this kind.")] = None,
+    kind: Annotated[KindName | None, typer.Option(help="Only runs of this kind.")] = None,
     session: Annotated[
         str | None, typer.Option(metavar="ID", help="Only sessions whose ID starts like this.")
     ] = None,

@@ -1,4 +1,5 @@
 from collections.abc import Iterator
+from functools import singledispatch
 from typing import Annotated
 
 import typer
@@ -7,17 +8,13 @@ from agentkit.cli.output import JsonFlag, say_json
 from agentkit.cli.run_display import (
     UNKNOWN,
     current_store,
-    duration,
     headline,
-    local_time,
     table,
-    tally,
 )
-from agentkit.runs.benchmark import BenchmarkRun
-from agentkit.runs.calls import CallsRun, OtherUse
+from agentkit.runs.calls import CallsRun
 from agentkit.runs.receipt import Receipt
-from agentkit.runs.record import Finding
-from agentkit.terminal import say
+from agentkit.runs.record import Finding, Record
+from agentkit.terminal import duration, local_time, say
 
 app = typer.Typer()
 
@@ -32,40 +29,36 @@ def show(
     run = current_store().load(run_id)
     if as_json:
         say_json(run.describe())
-    elif isinstance(run, Receipt):
-        # The other `runs` commands have no need of the gate and its libraries.
-        from agentkit.gate.summary import summarise
-
-        say("\n".join(summarise(run)))
     else:
-        say(f"{run.id}: {headline(run)}")
-        say(table(_tiers(run) if isinstance(run, BenchmarkRun) else _facts(run)))
-        for finding in run.findings:
-            say(_finding(finding))
-        if each_call and isinstance(run, CallsRun) and run.log:
-            say("\n" + table(_calls(run)))
+        say("\n".join(_lines(run, each_call)))
 
 
-def _facts(run: CallsRun) -> list[tuple[str, str]]:
-    facts = [
-        ("session", run.session),
-        ("project", run.project),
-        ("started", local_time(run.started)),
-        ("client", " ".join(filter(None, (run.client, run.client_version)))),
-        ("model", ", ".join(run.models)),
-        ("effort", ", ".join(run.efforts)),
-        ("seen by", ", ".join(run.seen_by)),
-        ("calls", tally(run.calls)),
-        ("never sent", tally(run.denied)),
-        *(("shell", _checker_run(use)) for use in run.checker_runs),
-    ]
-    return [(label, value) for label, value in facts if value]
+@singledispatch
+def _lines(run: Record, _each_call: bool) -> Iterator[str]:
+    """A kind registers its own view only where its headline and facts are not enough."""
+    return _summary(run)
 
 
-def _checker_run(use: OtherUse) -> str:
-    if use.exit_code is None:
-        return f"{use.command} (no exit code logged)"
-    return f"{use.command} (exit {use.exit_code}{', masked' if use.masked else ''})"
+@_lines.register
+def _receipt_lines(run: Receipt, _each_call: bool) -> Iterator[str]:
+    # The other `runs` commands have no need of the gate and its libraries.
+    from agentkit.gate.summary import summarise
+
+    yield from summarise(run)
+
+
+@_lines.register
+def _calls_lines(run: CallsRun, each_call: bool) -> Iterator[str]:
+    yield from _summary(run)
+    if each_call and run.log:
+        yield "\n" + table(_calls(run))
+
+
+def _summary(run: Record) -> Iterator[str]:
+    yield f"{run.id}: {headline(run)}"
+    if facts := run.facts():
+        yield table(facts)
+    yield from map(_finding, run.findings)
 
 
 def _calls(run: CallsRun) -> Iterator[tuple[str, ...]]:
@@ -74,10 +67,6 @@ def _calls(run: CallsRun) -> Iterator[tuple[str, ...]]:
         when, took = local_time(call.started, "%H:%M:%S"), duration(call.seconds)
         reason = call.reason or UNKNOWN
         yield str(number), when, call.tool, took, call.outcome, reason, " ".join(call.codes)
-
-
-def _tiers(run: BenchmarkRun) -> list[tuple[str, str]]:
-    return [(name, f"{tier.solved} of {tier.total}") for name, tier in run.tiers.items()]
 
 
 def _finding(finding: Finding) -> str:

@@ -13,15 +13,12 @@ from agentkit.cli.output import JsonFlag, say_json
 from agentkit.cli.run_display import (
     UNKNOWN,
     current_store,
-    duration,
-    local_time,
     table,
-    tally,
 )
 from agentkit.errors import AgentkitError
 from agentkit.runs.calls import OUTCOMES, CallsRun
 from agentkit.runs.statistics import Selection, Statistics, in_total, per_session
-from agentkit.terminal import counted, printable, say, write
+from agentkit.terminal import counted, duration, local_time, printable, say, tally, write
 
 app = typer.Typer()
 
