@@ -23,6 +23,7 @@ def register(repo, **servers):
         ("lean-lsp", "x", "lean"),
         ("tools", "uvx lean-lsp-mcp", "lean"),
         ("n", "python -m narya_mcp", "narya"),
+        ("proofs", "uvx rocq-mcp", "rocq"),
         ("files", "server-filesystem /work/agda-algebras", None),
         ("clean", "clean-mcp", None),
         ("agda-docs", "mcp-server-fetch", None),

@@ -12,6 +12,7 @@ from agentkit.calls.formats import LINES_TO_RECOGNISE, gemini
 from agentkit.calls.formats.log_file import LogFile
 from agentkit.calls.formats.unpacking import UnreadableLogError
 from agentkit.calls.lenient_json import parse
+from agentkit.project.clients import CLAUDE, CODEX, GEMINI
 
 _LOG_NAME = re.compile(r"\.(?:jsonl|ndjson|json)(?:\.gz|\.zst)?$")
 # What the clients keep beside their transcripts.
@@ -84,7 +85,7 @@ def lies_in(folder: str, worktrees: Sequence[Path]) -> bool:
 
 
 def _codex_rollouts() -> list[Path]:
-    home = _home("CODEX_HOME", ".codex")
+    home = _home("CODEX_HOME", CODEX.folder)
     return [*logs_in(home / "archived_sessions"), *logs_in(home / "sessions")]
 
 
@@ -119,11 +120,11 @@ def _slug(path: str) -> str:
 
 
 def _claude_home() -> Path:
-    return _home("CLAUDE_CONFIG_DIR", ".claude")
+    return _home("CLAUDE_CONFIG_DIR", CLAUDE.folder)
 
 
 def _gemini_home() -> Path:
-    return _home("GEMINI_CLI_HOME", "") / ".gemini"
+    return _home("GEMINI_CLI_HOME", "") / GEMINI.folder
 
 
 def _home(variable: str, default: str) -> Path:

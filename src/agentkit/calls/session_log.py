@@ -15,7 +15,6 @@ from agentkit.runs.record import Finding
 Use = Call | OtherUse
 Stop = Literal["denied", "unknown-tool", "not-started"]
 
-CLAUDE, CODEX, GEMINI, OPENCODE = "Claude Code", "Codex", "Gemini CLI", "opencode"
 MADE_UP = "~"
 """Starts a key that was made up because the log lacks the client's ID for the call."""
 RECORDER_PREFIX, SERVER_PREFIX = NAMELESS = ("recorder-", "server-")

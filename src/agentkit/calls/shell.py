@@ -5,21 +5,22 @@ from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from agentkit.checkers.registry import CHECKERS, checking_programs
+
 MAX_COMMAND_CHARACTERS = 20_000
 MAX_SHELL_NESTING = 4
 
-_CHECKERS = frozenset({"agda", "lean", "coqc", "coqchk", "narya", "fls-shake"})
-_CHECKING_SUBCOMMANDS = {
-    "agentkit": {"gate"},
-    "dune": {"build"},
-    "lake": {"build", "lean", "test"},
-    "nix": {"build"},
-    "rocq": {"c", "check", "compile"},
+# Each with the subcommands that check. With none, any call does.
+_PROGRAMS = checking_programs() | {
+    "agentkit": ("gate",),
+    "nix": ("build",),
+    "fls-shake": (),  # The Cardano ledger specification's build program.
 }
-_MENTION = re.compile(
-    rf"(?<![\w.-])(?:{'|'.join([*_CHECKERS, *_CHECKING_SUBCOMMANDS, 'make'])})(?![\w./-])"
+_MENTION = re.compile(rf"(?<![\w.-])(?:{'|'.join(map(re.escape, _PROGRAMS))}|make)(?![\w./-])")
+_CHECKING_TARGET = re.compile(
+    "check|test|build|verify|^(?:all|ci)$|"
+    + "|".join(checker.make_target or f"^{name}$" for name, checker in CHECKERS.items())
 )
-_CHECKING_TARGET = re.compile(r"check|test|build|verify|agda|coq|rocq|^(?:all|ci|lean)$")
 _QUESTION = re.compile(r"--(?:help|version|numeric-version|print-.*|dry-run)|-[hV]")
 _MAKE_OPTIONS_WITH_A_VALUE = frozenset({"-C", "-f", "-I", "--directory", "--file"})
 
@@ -30,7 +31,9 @@ _PREFIXES = frozenset(
 )
 _OPTION_OR_SETTING = re.compile(r"-.*|[\d.]+[smh]?|\w+=.*", re.DOTALL)
 # Launchers, each with the words after which its command follows.
-_LAUNCHERS = {"nix": ("--command", "-c"), "lake": ("env",), "opam": ("--",), "direnv": (".",)}
+_LAUNCHERS = {"nix": ("--command", "-c"), "direnv": (".",)} | {
+    program: words for checker in CHECKERS.values() for program, words in checker.launchers.items()
+}
 _SHELLS = frozenset({"bash", "sh", "zsh", "dash", "nix-shell"})
 _SCRIPT_OPTION = re.compile(r"-[a-z]*c|--run|--command")
 
@@ -114,6 +117,6 @@ def _checks(program: str, arguments: list[str]) -> bool:
             and not _OPTION_OR_SETTING.fullmatch(argument)
         ]
         return "-n" not in arguments and (not targets or any(map(_CHECKING_TARGET.search, targets)))
-    if program in _CHECKING_SUBCOMMANDS:
-        return bool(arguments) and arguments[0] in _CHECKING_SUBCOMMANDS[program]
-    return program in _CHECKERS
+    if subcommands := _PROGRAMS.get(program):
+        return bool(arguments) and arguments[0] in subcommands
+    return program in _PROGRAMS

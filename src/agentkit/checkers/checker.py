@@ -1,8 +1,8 @@
 """What a gate needs to know about a proof checker."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
@@ -48,7 +48,7 @@ class Checker:
     variables: tuple[str, ...]
     """Environment variables that can change its verdict."""
     watch: str
-    """The wrapper's last part, in `sh`. See `gate.watching` for what it may use."""
+    """The wrapper's last part, in `sh`. See `gate.run.wrapper` for what it may use."""
     version: re.Pattern[str]
     """Finds the number in the output of `--version`."""
     cues: tuple[bytes, ...]
@@ -64,3 +64,14 @@ class Checker:
     scan: Callable[[str, str], Iterator[Hazard]]
     """From a file's name and text."""
     libraries: Callable[[Path], Libraries] = lambda root: Libraries()
+    commands: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """For reading an agent's shell commands: programs, with the subcommands that check proofs.
+
+    With no subcommands, any call checks. That is assumed of `programs` that are not listed.
+    """
+    launchers: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """Programs that run a command in its environment, with the words that the command follows."""
+    make_target: str | None = None
+    """A regex that finds it in the name of a make target. When unset, its name as a whole."""
+    setup_variables: tuple[str, ...] = ()
+    """Environment variables that locate its installation, which an MCP server must inherit."""

@@ -16,10 +16,9 @@ from agentkit.install.reconciling import Want
 from agentkit.install.visibility import exclude_file, exclude_pattern, innermost, unhideable
 from agentkit.install.worktree import Worktree
 from agentkit.project.checkout import SETTINGS_FILE, Checkout
+from agentkit.project.clients import agent_folders
 from agentkit.project.project import Project, private_home_pointer
 from agentkit.project.settings import load_settings
-
-_CLIENT_FOLDERS = (".claude", ".codex", ".gemini", ".opencode", ".agents")
 
 
 def is_private(checkout: Checkout) -> bool:
@@ -60,7 +59,7 @@ def pointer_want(project: Project) -> Want:
 
 def shares_configuration(worktree: Worktree) -> bool:
     """Whether it links to a configuration folder that the user keeps for all worktrees."""
-    return any(map(worktree.links_out, _CLIENT_FOLDERS))
+    return any(map(worktree.links_out, agent_folders()))
 
 
 def hidden_wants(worktree: Worktree, wants: Sequence[Want]) -> list[Want]:

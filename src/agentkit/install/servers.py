@@ -5,6 +5,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from agentkit.checkers.registry import checker_names
 from agentkit.install.clients.base import BUILT_IN, Client, Registration
 from agentkit.install.notes import Note
 from agentkit.install.pieces.base import recorder_words
@@ -12,7 +13,7 @@ from agentkit.install.reconciling import Want
 from agentkit.install.worktree import Worktree
 from agentkit.runs.redaction import find_leaks
 
-_CHECKER = "(agda|lean|narya)4?"
+_CHECKER = f"({'|'.join(checker_names())})4?"
 _NAME = re.compile(rf"(?:mcp[-_])?{_CHECKER}(?:[-_](?:lsp|mcp|server))*", re.IGNORECASE)
 _PROGRAM = re.compile(
     rf"(?<![a-z])(?:{_CHECKER}(?:[-_]lsp)?[-_]mcp|mcp[-_](?:server[-_])?{_CHECKER}(?![a-z]))",
@@ -32,7 +33,7 @@ class ServerPlan(NamedTuple):
 
 
 def checker_of(registration: Registration) -> str | None:
-    """`agda`, `lean` or `narya`, by the server's name or program. None for any other server."""
+    """The checker that the server's name or program names. None for any other server."""
     programs = (_PROGRAM.search(word) for word in registration.command)
     match = _NAME.fullmatch(registration.name) or next(filter(None, programs), None)
     if match:

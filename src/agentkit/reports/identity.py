@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
+from agentkit.project.clients import client_names
 from agentkit.reports.document import Report
 from agentkit.reports.results import ReportFinding, Status, against_the_log
 from agentkit.runs.calls import CallsRun
@@ -11,7 +12,8 @@ from agentkit.runs.calls import CallsRun
 NOT_RECORDED = "not recorded"
 
 _SAYS_NOTHING = re.compile(r"(?i)\W*(?:not (?:recorded|known|named)|unknown|unrecorded|n/a|FILL|$)")
-_CLIENTS = re.compile(r"claude|codex|gemini|opencode|copilot|cursor|kimi|aider|goose|cline")
+_UNSUPPORTED_CLIENTS = ("copilot", "cursor", "kimi", "aider", "goose", "cline")
+_CLIENTS = re.compile("|".join((*client_names(), *_UNSUPPORTED_CLIENTS)))
 _VERSION = re.compile(r"(?<![\d.])\d+(?:\.\d+)+")
 _EFFORTS = re.compile(r"\b(?:minimal|low|medium|xhigh|high|max|ultra)\b")
 # What a model's ID has and its name lacks, or the other way round.

@@ -5,12 +5,17 @@ import re
 from collections.abc import Mapping
 from datetime import UTC, datetime
 
+from agentkit.project.clients import AGENT_CLIENTS
+
 # An ID is also a file name and a page name, so it can hold no separator and no leading dot.
 RUN_ID = re.compile(r"[A-Za-z0-9][A-Za-z0-9._-]{0,99}")
 GENERATED_RUN_ID = re.compile(r"(?P<kind>[a-z]{1,20})-\d{8}-\d{6}-[0-9a-f]{6}")
 
 # The first that is set wins. AGENTKIT_SESSION is for clients that export no session.
-SESSION_VARIABLES = ("AGENTKIT_SESSION", "CLAUDE_CODE_SESSION_ID", "CODEX_SESSION_ID")
+SESSION_VARIABLES = (
+    "AGENTKIT_SESSION",
+    *(client.session_variable for client in AGENT_CLIENTS if client.session_variable),
+)
 SCRIPTED_VARIABLE = "AGENTKIT_SCRIPTED"
 
 

@@ -9,6 +9,7 @@ from typing import Any, Literal, Self
 from msgspec import Struct, structs
 
 from agentkit.checkers.diagnostics import Diagnostic
+from agentkit.checkers.registry import checking_programs
 from agentkit.files import try_lock
 from agentkit.runs.record import Badge, Finding, Record
 from agentkit.runs.redaction import Disclosure, scrub
@@ -46,7 +47,7 @@ OTHER_SESSION = "other session"
 
 # The words of a command that name nothing of the project's own.
 _COMMON_WORDS = frozenset(
-    {"agda", "coqc", "dune", "lake", "lean", "make", "nix", "rocq"}
+    {*checking_programs(), "make", "nix"}
     | {"all", "build", "check", "develop", "test", "--command", "&&"}
 )
 

@@ -7,21 +7,17 @@ from pathlib import Path
 import yaml
 
 from agentkit.files import read_text
+from agentkit.project.clients import AGENT_CLIENTS
 from agentkit.reports.markdown import parser
 from agentkit.site.documents import Document, first_heading, parse_page
 from agentkit.site.page import slug
 
 INSTRUCTION_FILES = (
     "AGENTS.md",
-    "CLAUDE.md",
-    ".claude/CLAUDE.md",
-    "GEMINI.md",
-    "AGENTS.override.md",
+    *(name for client in AGENT_CLIENTS for name in client.instruction_files),
     "AGENTS.local.md",
-    "CLAUDE.local.md",
-    "GEMINI.local.md",
 )
-SKILL_FOLDERS = (".claude/skills", ".agents/skills")
+SKILL_FOLDERS = tuple(dict.fromkeys(client.skills_folder for client in AGENT_CLIENTS))
 
 _DESCRIPTION = re.compile(r"(?m)^description:(.*(?:\n[ \t].*)*)")
 _MAX_DESCRIPTION = 4096

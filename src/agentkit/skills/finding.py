@@ -4,18 +4,11 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from agentkit.errors import FileError
+from agentkit.project.clients import CLAUDE, SHARED_SKILLS, agent_folders
 from agentkit.skills.catalogue import LITTER, SKILL_FILE, is_skill
 
-# Codex, Gemini CLI and opencode all read the first. Claude Code reads only the second.
-SHARED_FOLDER, CLAUDE_FOLDER = ".agents/skills", ".claude/skills"
-USUAL_FOLDERS = (
-    "skills",
-    SHARED_FOLDER,
-    CLAUDE_FOLDER,
-    ".codex/skills",
-    ".gemini/skills",
-    ".opencode/skills",
-)
+SHARED_FOLDER, CLAUDE_FOLDER = SHARED_SKILLS, CLAUDE.skills_folder
+USUAL_FOLDERS = ("skills", *(f"{folder}/skills" for folder in agent_folders()))
 MAX_SEARCH_DEPTH = 6
 
 

@@ -7,10 +7,11 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
+from agentkit.project.clients import agent_folders
 from agentkit.project.trees import Entry, Tree, joined
 
 # A skill may hold example proofs, which no build reads.
-_AGENT_FOLDERS = (".agents/", ".claude/", ".codex/", ".gemini/", ".opencode/")
+_AGENT_FOLDERS = tuple(f"{folder}/" for folder in agent_folders())
 
 
 class Globs:

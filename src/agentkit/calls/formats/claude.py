@@ -13,7 +13,8 @@ from agentkit.calls.formats.claude_results import Results
 from agentkit.calls.formats.log_file import LogFile
 from agentkit.calls.lenient_json import JSON_ERRORS, decode, parse
 from agentkit.calls.outcomes import ending
-from agentkit.calls.session_log import CLAUDE, SessionLog, Step, canonical, split_mcp_name
+from agentkit.calls.session_log import SessionLog, Step, canonical, split_mcp_name
+from agentkit.project.clients import CLAUDE
 from agentkit.runs.calls import Witness
 
 _CONVERSATION = ("assistant", "user")
@@ -100,7 +101,9 @@ class _Reader:
         if not session:
             raise ValueError("a record of no session")
         if (session_log := self._session_logs.get(session)) is None:
-            session_log = self._session_logs[session] = SessionLog(session, self._witness, CLAUDE)
+            session_log = self._session_logs[session] = SessionLog(
+                session, self._witness, CLAUDE.title
+            )
         if session_log.folder is None:
             session_log.folder = record.cwd
             session_log.client_version = record.version or record.claude_code_version

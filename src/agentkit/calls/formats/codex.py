@@ -22,7 +22,8 @@ from agentkit.calls.formats.codex_items import (
 from agentkit.calls.formats.log_file import LogFile
 from agentkit.calls.lenient_json import parse
 from agentkit.calls.outcomes import ending
-from agentkit.calls.session_log import CODEX, SessionLog, Step, canonical, split_mcp_name
+from agentkit.calls.session_log import SessionLog, Step, canonical, split_mcp_name
+from agentkit.project.clients import CODEX
 from agentkit.runs.record import Moment
 
 _SHELL_TOOLS = ("exec_command", "shell", "shell_command")
@@ -99,7 +100,7 @@ def is_rollout(record: dict[str, Any]) -> bool:
 def read_rollout(log: LogFile) -> Iterable[SessionLog]:
     # The file's name stands in for a first line that is damaged.
     thread = _THREAD.search(log.path.name)
-    reader = _Reader(SessionLog(thread[0] if thread else log.path.name, "transcript", CODEX))
+    reader = _Reader(SessionLog(thread[0] if thread else log.path.name, "transcript", CODEX.title))
     log.read_records(reader.take)
     return [reader.session_log]
 

@@ -10,7 +10,8 @@ from msgspec import Struct, convert
 from agentkit.calls.findings import SUBAGENTS_MISSING
 from agentkit.calls.formats.codex_items import Item, is_tool_item, step_of
 from agentkit.calls.formats.log_file import LogFile
-from agentkit.calls.session_log import CODEX, MADE_UP, SessionLog, Step
+from agentkit.calls.session_log import MADE_UP, SessionLog, Step
+from agentkit.project.clients import CODEX
 from agentkit.runs.calls import Witness
 
 _KEY_DIGITS = 16
@@ -66,7 +67,7 @@ class _Reader:
     def end_turn(self, witness: Witness) -> None:
         if witness == "partial-stream" and not self._steps:
             return
-        session_log = SessionLog(self._session, witness, CODEX)
+        session_log = SessionLog(self._session, witness, CODEX.title)
         # One file can hold the same turn twice, if the model did the same twice.
         while self._key() in self._turns_seen:
             self._digest.update(b"again")

@@ -20,9 +20,10 @@ from agentkit.calls.findings import SUBAGENTS_MISSING
 from agentkit.calls.formats.log_file import LogFile
 from agentkit.calls.lenient_json import parse
 from agentkit.calls.outcomes import ending
-from agentkit.calls.session_log import GEMINI, SessionLog, Step, Stop, canonical
+from agentkit.calls.session_log import SessionLog, Step, Stop, canonical
 from agentkit.errors import FileError
 from agentkit.files import read_text
+from agentkit.project.clients import GEMINI
 from agentkit.runs.record import Moment
 
 _SHELL = "run_shell_command"
@@ -102,7 +103,9 @@ def project_folder(chat: Path) -> str | None:
 
 
 def read_chat(log: LogFile) -> Iterable[SessionLog]:
-    session_log = SessionLog(log.path.stem, "transcript", GEMINI, folder=project_folder(log.path))
+    session_log = SessionLog(
+        log.path.stem, "transcript", GEMINI.title, folder=project_folder(log.path)
+    )
 
     def take(record: dict[str, Any]) -> None:
         if "sessionId" in record:
@@ -120,14 +123,14 @@ def read_chat(log: LogFile) -> Iterable[SessionLog]:
 
 
 def read_stream(log: LogFile) -> Iterable[SessionLog]:
-    session_logs = [SessionLog(log.path.name, "stream", GEMINI)]
+    session_logs = [SessionLog(log.path.name, "stream", GEMINI.title)]
 
     def take(record: dict[str, Any]) -> None:
         if record.get("type") not in ("init", "tool_use", "tool_result", "result"):
             return
         event = convert(record, _Event)
         if event.type == "init" and event.session_id:
-            session_logs.append(SessionLog(event.session_id, "stream", GEMINI))
+            session_logs.append(SessionLog(event.session_id, "stream", GEMINI.title))
             session_logs[-1].saw_model(event.model)
         session_log = session_logs[-1]
         session_log.saw_time(event.timestamp)

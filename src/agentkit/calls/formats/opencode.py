@@ -11,13 +11,13 @@ from agentkit.calls.findings import DAMAGED_RECORD, SUBAGENTS_MISSING
 from agentkit.calls.formats.log_file import LogFile
 from agentkit.calls.outcomes import ending
 from agentkit.calls.session_log import (
-    OPENCODE,
     EpochMilliseconds,
     SessionLog,
     Step,
     canonical,
     from_epoch,
 )
+from agentkit.project.clients import OPENCODE
 
 # A server's tool is named SERVER_TOOL, with no mark. These are the client's own names of that form.
 _OWN_TOOLS = re.compile(r"apply_patch|plan_(?:enter|exit)|lsp_\w+|(?:list|read)_mcp_\w+")
@@ -96,7 +96,11 @@ def read_export(log: LogFile) -> Iterable[SessionLog]:
         export = convert(record, _Export)
         session = export.info
         session_log = SessionLog(
-            session.parent or session.id, "transcript", OPENCODE, session.version, session.directory
+            session.parent or session.id,
+            "transcript",
+            OPENCODE.title,
+            session.version,
+            session.directory,
         )
         session_logs.append(session_log)
         _saw_times(session_log, session.time)
@@ -116,7 +120,7 @@ def read_stream(log: LogFile) -> Iterable[SessionLog]:
     def take(record: dict[str, Any]) -> None:
         event = convert(record, _Event)
         session_log = session_logs.setdefault(
-            event.session, SessionLog(event.session, "stream", OPENCODE)
+            event.session, SessionLog(event.session, "stream", OPENCODE.title)
         )
         _saw_times(session_log, _Times(end=event.timestamp))
         if event.part.get("type") == "tool":

@@ -21,9 +21,6 @@ from agentkit.calls.recorder.journal import (
     REQUEST,
 )
 from agentkit.calls.session_log import (
-    CLAUDE,
-    CODEX,
-    GEMINI,
     MADE_UP,
     RECORDER_PREFIX,
     SessionLog,
@@ -32,9 +29,10 @@ from agentkit.calls.session_log import (
 )
 from agentkit.errors import FileError
 from agentkit.files import try_lock
+from agentkit.project.clients import AGENT_CLIENTS
 from agentkit.runs.record import Finding
 
-_CLIENTS = {"claude-code": CLAUDE, "codex-mcp-client": CODEX, "gemini-cli-mcp-client": GEMINI}
+_TITLES = {client.mcp_name: client.title for client in AGENT_CLIENTS if client.mcp_name}
 _EVENT: msgspec.json.Decoder[messages.Event] = msgspec.json.Decoder(messages.Event)
 
 
@@ -141,7 +139,7 @@ class _Reader:
             self._session_log(None)
         session_logs = list(self._session_logs.values())
         for session_log in session_logs:
-            session_log.client = _CLIENTS.get(self._client.name or "", self._client.name)
+            session_log.client = _TITLES.get(self._client.name or "", self._client.name)
             session_log.client_version = self._client.version
             if self._times:
                 session_log.saw_server(self._opening.server, *self._tools)

@@ -32,6 +32,8 @@ CHECKER = Checker(
     evidence=evidence,
     scan=scan,
     libraries=find_libraries,
+    make_target="agda",
+    setup_variables=("AGDA_DIR", "Agda_datadir"),
 )
 
 __all__ = ["CHECKER", "parse_diagnostics"]

@@ -26,4 +26,7 @@ CHECKER = Checker(
     parse_diagnostics=parse_diagnostics,
     evidence=evidence,
     scan=scan,
+    commands={"lake": ("build", "lean", "test")},
+    launchers={"lake": ("env",)},
+    setup_variables=("ELAN_HOME",),
 )

@@ -26,4 +26,7 @@ CHECKER = Checker(
     parse_diagnostics=parse_diagnostics,
     evidence=evidence,
     scan=scan,
+    commands={"rocq": ("c", "check", "compile"), "coqchk": (), "dune": ("build",)},
+    launchers={"opam": ("--",)},
+    make_target="coq|rocq",
 )

@@ -13,7 +13,7 @@ from agentkit.install.pieces.base import Document, Keys
 from agentkit.install.pieces.jsonc import locate
 from agentkit.install.reconciling import Want
 from agentkit.install.worktree import Worktree
-from agentkit.skills.finding import SHARED_FOLDER
+from agentkit.project.clients import SHARED_SKILLS
 
 BUILT_IN = ("agentkit", "serve")
 CALL_SECONDS = 3600
@@ -47,7 +47,7 @@ class Approval(NamedTuple):
 class Client:
     title = "another client"
     signs: tuple[str, ...] = ()
-    skills_folder = SHARED_FOLDER
+    skills_folder = SHARED_SKILLS
     servers_key = "mcpServers"
     stop_event = "Stop"
     hook_timeout = HOOK_SECONDS

@@ -24,16 +24,16 @@ from agentkit.install.pieces.base import Document, lookup
 from agentkit.install.reconciling import Want
 from agentkit.install.worktree import Worktree
 from agentkit.project.checkout import find_checkout
-from agentkit.skills.finding import CLAUDE_FOLDER
+from agentkit.project.clients import CLAUDE
 
 _RULE = ".claude/rules/agentkit.md"
 _LOCAL_SETTINGS = ".claude/settings.local.json"
 
 
 class Claude(Client):
-    title = "Claude Code"
-    signs = ("CLAUDE.md", "CLAUDE.local.md", ".claude", ".mcp.json")
-    skills_folder = CLAUDE_FOLDER
+    title = CLAUDE.title
+    signs = ("CLAUDE.md", "CLAUDE.local.md", CLAUDE.folder, ".mcp.json")
+    skills_folder = CLAUDE.skills_folder
 
     def instruction(self, worktree: Worktree, text: str) -> Iterator[Want]:
         own = next(
@@ -70,7 +70,7 @@ class Claude(Client):
             yield worktree.want(_LOCAL_SETTINGS, piece, name)
 
     def register_by_hand(self, name: str, entry: Mapping[str, Any]) -> str:
-        words = ["claude", "mcp", "add-json", "--scope", "local", name, json.dumps(entry)]
+        words = [CLAUDE.program, "mcp", "add-json", "--scope", "local", name, json.dumps(entry)]
         return f"Register it for yourself alone: {shlex.join(words)}"
 
     def own_registrations(self, worktree: Worktree) -> list[Registration]:

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from agentkit.checkers.registry import CHECKERS
 from agentkit.install.clients.base import (
     CALL_SECONDS,
     START_SECONDS,
@@ -26,6 +27,7 @@ from agentkit.install.pieces.jsonc import locate
 from agentkit.install.pieces.toml import parse_toml
 from agentkit.install.reconciling import Want
 from agentkit.install.worktree import Worktree
+from agentkit.project.clients import CODEX
 
 _OVERRIDE = "AGENTS.override.md"
 _HOOKS = ".codex/hooks.json"
@@ -35,9 +37,7 @@ _INHERITED = ("HOME", "LANG", "LC_ALL", "LOGNAME", "PATH", "SHELL", "TERM", "TMP
 _FORWARDED = (
     "AGENTKIT_SCRIPTED",
     "AGENTKIT_SESSION",
-    "AGDA_DIR",
-    "Agda_datadir",
-    "ELAN_HOME",
+    *(name for checker in CHECKERS.values() for name in checker.setup_variables),
     "GHCRTS",
     "LOCALE_ARCHIVE",
     "NIX_PATH",
@@ -63,8 +63,8 @@ _HEADLESS = (
 
 
 class Codex(Client):
-    title = "Codex"
-    signs = (".codex", _OVERRIDE)
+    title = CODEX.title
+    signs = (CODEX.folder, _OVERRIDE)
     servers_key = "mcp_servers"
     uses_login_shell = True
     variable = re.compile("(?!)")  # Matches nothing: Codex expands no variables.

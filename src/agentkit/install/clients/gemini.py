@@ -11,13 +11,14 @@ from agentkit.install.pieces import MarkdownBlock
 from agentkit.install.pieces.base import Document
 from agentkit.install.reconciling import Want
 from agentkit.install.worktree import Worktree
+from agentkit.project.clients import GEMINI
 
 _SETTINGS = ".gemini/settings.json"
 
 
 class Gemini(Client):
-    title = "Gemini CLI"
-    signs = ("GEMINI.md", ".gemini")
+    title = GEMINI.title
+    signs = ("GEMINI.md", GEMINI.folder)
     stop_event = "AfterAgent"
     hook_timeout = HOOK_SECONDS * 1000
     variable = re.compile(r"\$(\{)?(?P<name>\w+)(?(1)(?::-(?P<default>[^}]*))?\})")

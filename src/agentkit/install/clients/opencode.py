@@ -8,14 +8,15 @@ from agentkit.install.clients.base import CALL_SECONDS, Client, takes_block
 from agentkit.install.pieces import JsonItem, MarkdownBlock
 from agentkit.install.reconciling import Want
 from agentkit.install.worktree import Worktree
+from agentkit.project.clients import OPENCODE
 
 _IN_ROOT = ("opencode.json", "opencode.jsonc")
 _IN_FOLDER = (".opencode/opencode.json", ".opencode/opencode.jsonc")
 
 
 class Opencode(Client):
-    title = "opencode"
-    signs = (*_IN_ROOT, ".opencode")
+    title = OPENCODE.title
+    signs = (*_IN_ROOT, OPENCODE.folder)
     servers_key = "mcp"
     variable = re.compile(r"\{env:(?P<name>\w+)\}")
 

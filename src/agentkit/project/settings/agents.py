@@ -1,8 +1,14 @@
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from msgspec import Struct
 
-ClientName = Literal["claude", "codex", "gemini", "opencode", "other"]
+from agentkit.project.clients import OTHER_CLIENT, client_names
+
+# Settings are validated against the table, which a type checker cannot read.
+if TYPE_CHECKING:
+    ClientName = str
+else:
+    ClientName = Literal[(*client_names(), OTHER_CLIENT)]
 HookKind = Literal["git", "pre-commit", "none"]
 
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
+from agentkit.checkers.registry import checking_programs
 from agentkit.terminal import printable
 
 # A report can speak of a tool that its runs neither call nor list, or cite no runs at all.
@@ -12,7 +13,11 @@ AGDA_TOOLS = (
     *("normalize", "resolve_name", "definition_of", "exports_of", "get_dependencies"),
     *("search_by_name", "search_by_type", "search_in_scope"),
 )
-USUAL_GATES = ("agentkit gate", "make check", "lake build", "dune build")
+USUAL_GATES = (
+    "agentkit gate",
+    "make check",
+    *(f"{program} build" for program, words in checking_programs().items() if "build" in words),
+)
 
 _GATE_TOOL = re.compile(r"(?:^|[_-])(?:check[_-]project|build)$")
 
