@@ -14,20 +14,9 @@ import yaml
 from agentkit.project.profiles import load_profile
 from agentkit.project.settings import load_settings
 from tests.support.installing import cli
+from tests.support.stored import assert_holds
 
 SAMPLES = Path(__file__).with_name("version-1")
-
-
-def assert_holds(opened, stored):
-    """A later release may add keys, and must keep every stored value."""
-    if isinstance(stored, dict):
-        for key, value in stored.items():
-            assert_holds(opened[key], value)
-    elif isinstance(stored, list):
-        for ours, theirs in zip(opened, stored, strict=True):
-            assert_holds(ours, theirs)
-    else:
-        assert opened == stored
 
 
 @pytest.fixture
