@@ -91,5 +91,20 @@ MODULES = {
 
 # Names that were renamed, or that did not follow their module.
 NAMES = {
+    "calls.draft.Draft": "calls.merge.open_run.OpenRun",
+    "calls.index.INDEX_FORMAT_VERSION": "calls.merge.lookup.LOOKUP_FORMAT_VERSION",
+    "calls.index.Index": "calls.merge.lookup.RunLookup",
+    "calls.index.index_path": "calls.merge.lookup.lookup_path",
+    "calls.ledger.Ledger": "calls.merge.merger.CallMerger",
+    "calls.matching.Shelf": "calls.merge.duplicates.RunCandidates",
+    "calls.matching.could_have_twin": "calls.merge.duplicates.could_have_duplicate",
+    "calls.matching.find_twins": "calls.merge.duplicates.find_duplicates",
+    "calls.sighting.Sighting": "calls.session_log.SessionLog",
+    "cli.commands.runs.listing.Kind": "cli.commands.runs.listing.KindName",
+    "cli.run_display.duration": "terminal.duration",
+    "cli.run_display.local_time": "terminal.local_time",
+    "cli.run_display.tally": "terminal.tally",
     "gate.control.Cancelled": "process.errors.Cancelled",
+    "gate.state.OUTSIDE_TREE": "runs.receipt.OUTSIDE_TREE",
+    "gate.state.last_sighting": "gate.reuse.lookup.last_run_with_checker",
 }
