@@ -1,6 +1,9 @@
 """Expected failures. Each has a cause and a remedy, which `cli.main` prints."""
 
 import os
+from typing import Literal
+
+Severity = Literal["error", "warning"]
 
 
 class AgentkitError(Exception):

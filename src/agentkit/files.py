@@ -11,6 +11,9 @@ from pathlib import Path
 from agentkit.errors import FileError
 
 MAX_TEXT_BYTES = 2 * 1024 * 1024
+BYTE_ORDER_MARK = "\ufeff"
+
+_UTF16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
 def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
@@ -31,17 +34,21 @@ def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
     return _decode(path, data).replace("\r\n", "\n").replace("\r", "\n")
 
 
+def text_encoding(start: bytes) -> str:
+    """The codec for a file that starts so. It keeps a byte-order mark, as `BYTE_ORDER_MARK`."""
+    return _UTF16.get(start[:2], "utf-8")
+
+
 def _decode(path: Path, data: bytes) -> str:
-    utf16 = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     try:
-        text = data.decode("utf-16" if utf16 else "utf-8")
+        text = data.decode(text_encoding(data))
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise FileError(path, line, "not valid UTF-8", "Save the file as UTF-8.") from error
     if "\0" in text:
         line = text.count("\n", 0, text.index("\0")) + 1
         raise FileError(path, line, "holds a NUL byte", "Save the file as UTF-8 text.")
-    return text.lstrip("\ufeff")
+    return text.lstrip(BYTE_ORDER_MARK)
 
 
 def write_atomically(path: Path, data: bytes, mode: int | None = None) -> None:

@@ -4,6 +4,7 @@ import os
 import re
 import sys
 from collections.abc import Mapping
+from pathlib import Path
 from typing import TYPE_CHECKING, TextIO, TypeVar
 
 if TYPE_CHECKING:
@@ -65,3 +66,9 @@ def duration(seconds: float | None, unknown: str = "-") -> str:
 
 def local_time(moment: "datetime | None", layout: str = "%Y-%m-%d %H:%M") -> str:
     return moment.astimezone().strftime(layout) if moment else "-"
+
+
+def short_path(path: Path) -> str:
+    """Relative to the current folder when it lies beneath it."""
+    here = Path.cwd()
+    return str(path.relative_to(here) if path.is_relative_to(here) else path)

@@ -274,7 +274,7 @@ def test_a_read_only_git_folder_neither_loses_nor_doubles(evidence, log, monkeyp
         assert evidence.by_session() == {"session-one": 3}
     assert {path: path.read_bytes() for path in common.glob("runs/*")} == before
 
-    evidence.store.adopt_strays()
+    evidence.store.move_sandbox_runs()
     evidence.take(log(Session([CHECK] * 4).claude()))
     assert evidence.by_session() == {"session-one": 4}
 

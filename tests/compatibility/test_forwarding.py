@@ -57,7 +57,7 @@ def test_an_old_package_leaves_the_new_one_alone():
         import agentkit.install.skills.problems, agentkit.skills.problems
 
         assert agentkit.skills.problems.__name__ == "agentkit.skills.problems"
-        assert agentkit.install.skills.problems.Problem is agentkit.skills.problems.Problem
+        assert agentkit.install.skills.problems.RULES is agentkit.skills.problems.RULES
     """)
     assert done.returncode == 0, done.stderr
 

@@ -99,6 +99,9 @@ def test_a_kind_from_a_newer_release_asks_for_an_upgrade_everywhere(repo, tmp_pa
         assert "Upgrade agentkit." in output, command
         for word in ("damaged", "altered", "restore", "missing"):
             assert word not in output.lower(), command
+    # As in a clone, which has only the cited copy.
+    (Store(find_checkout(repo.root)).folder("runs") / f"{TOY.id}.json").unlink()
+    assert "Upgrade agentkit." in repo.agentkit("verify", expect=1).stderr
 
 
 def test_a_newer_run_is_named_once_whether_stored_or_cited(repo, capsys):

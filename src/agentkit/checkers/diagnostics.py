@@ -1,11 +1,10 @@
 """One complaint from a checker, in a shape that all checkers share."""
 
 from pathlib import Path
-from typing import Literal
 
 from msgspec import Struct, structs
 
-Severity = Literal["error", "warning"]
+from agentkit.errors import Severity
 
 MAX_MESSAGE_LINES = 200
 

@@ -10,7 +10,7 @@ from agentkit.calls.importing import import_logs
 from agentkit.cli.run_display import headline, say_runs_as_json, table
 from agentkit.project.checkout import find_checkout
 from agentkit.runs.store import Store
-from agentkit.terminal import counted, say, warn
+from agentkit.terminal import counted, say, short_path, warn
 
 _RUNS_SHOWN = 10
 
@@ -35,8 +35,6 @@ def run_import(paths: Sequence[str | Path], as_json: bool = False) -> int:
 
 
 def _warn_of_losses(harvest: Harvest) -> None:
-    from agentkit.cli.output import short_path  # It brings typer with it.
-
     for path, why in harvest.skipped.items():
         warn(f"agentkit: skipped {short_path(path)}: {why}")
     for damage in harvest.damage:

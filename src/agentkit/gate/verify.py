@@ -11,7 +11,6 @@ from agentkit.project.git import GitError, git
 from agentkit.project.project import Project
 from agentkit.project.trees import Entry, commit_tree
 from agentkit.runs.cited import CitedRuns
-from agentkit.runs.history import cited_receipts
 from agentkit.runs.receipt import Receipt
 from agentkit.runs.store import Store
 from agentkit.runs.verdict import verdict_for
@@ -79,7 +78,7 @@ def _commits(project: Project, revisions: str) -> list[tuple[str, str]]:
 def _receipts_by_sources(project: Project) -> dict[str | None, list[Receipt]]:
     """Those that reports cite, which travel with a clone, and this machine's own."""
     cited = CitedRuns(project.reports_folder)
-    receipts = (*cited_receipts(cited, cited.ids()), *Store(project.checkout).runs(Receipt))
+    receipts = (*cited.runs(Receipt), *Store(project.checkout).runs(Receipt))
     grouped = defaultdict(list)
     # A stored receipt replaces its redacted copy.
     for receipt in {each.id: each for each in receipts}.values():

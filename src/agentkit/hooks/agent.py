@@ -32,7 +32,7 @@ def _answer(name: str) -> Answer | None:
     project = open_project(event.folder)
     store = Store(project.checkout)
     # Hooks run outside the sandbox that keeps an agent's commands from the common store.
-    store.adopt_strays()
+    store.move_sandbox_runs()
     if not project.settings.hooks.enabled:
         return None
     return (judge_stop if name == "stop" else start_session)(project, store, event)

@@ -34,7 +34,7 @@ def _judge_staged() -> int:
     from agentkit.runs.store import Store
 
     project = open_project()
-    Store(project.checkout).adopt_strays()
+    Store(project.checkout).move_sandbox_runs()
     with console_control() as control:
         receipt, reused = judge(project, Request(staged=True), control)
     warn("\n".join(summarise(receipt, reused)))

@@ -15,7 +15,7 @@ import msgspec
 from msgspec import Struct
 from msgspec.structs import replace
 
-from agentkit.errors import FileError
+from agentkit.errors import FileError, refuse_newer
 from agentkit.install.draft import Blob, Draft, real_path
 from agentkit.install.pieces import AnyContainer, AnyPiece, HookBlock
 from agentkit.install.pieces.base import Document
@@ -188,9 +188,8 @@ def _read(document: Document) -> _Record:
     try:
         data = json.loads(document.text)
         version = data.get("version") if isinstance(data, dict) else None
-        if isinstance(version, int) and version > RECORD_VERSION:
-            problem = f"format version {version} is newer than this agentkit reads"
-            raise FileError(document.path, None, problem, "Upgrade agentkit.")
+        if isinstance(version, int):
+            refuse_newer(document.path, version, RECORD_VERSION)
         return msgspec.convert(data, _Record)
     except (ValueError, RecursionError, msgspec.ValidationError) as error:
         conflict = re.search("(?m)^<{7} ", document.text)

@@ -7,7 +7,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from agentkit.errors import FileError
+from agentkit.errors import FileError, refuse_newer
 from agentkit.files import write_atomically
 from agentkit.install.draft import Blob, Change, Node, read_node
 
@@ -70,8 +70,7 @@ def _read_journal(path: Path) -> Transaction:
         )
     except msgspec.MsgspecError as error:
         raise FileError(path, None, f"not a journal ({error})", remedy) from error
-    if transaction.version > JOURNAL_VERSION:
-        raise FileError(path, None, f"format version {transaction.version} is too new", remedy)
+    refuse_newer(path, transaction.version, JOURNAL_VERSION)
     return transaction
 
 

@@ -10,6 +10,7 @@ from markdown_it.token import Token
 from agentkit.errors import FileError
 from agentkit.files import read_text
 from agentkit.project.project import Project
+from agentkit.reports.front_matter import split_front_matter
 from agentkit.reports.markdown import Block, blank_leading_comments, blocks, parser
 
 # `ADR-004`, `ADR 0002 § 2`, `[ADR-004][]`. The first group is the number.
@@ -95,11 +96,11 @@ def read_adrs(folder: AdrFolder) -> list[Adr]:
 
 
 def read_adr(repository: str, path: Path, digits: str) -> Adr:
-    front_matter, body = _split_front_matter(read_text(path))
+    front_matter, body = split_front_matter(read_text(path))
     tokens = parser().parse(blank_leading_comments(body))
     prose = list(blocks(tokens))
     title = next((block.text for block in prose if tokens[block.index - 1].tag == "h1"), path.stem)
-    fields = dict(_fields([front_matter, *_opening(tokens, prose)]))
+    fields = dict(_fields([front_matter or "", *_opening(tokens, prose)]))
     status = fields.get("status") or _status_section(tokens, prose)
     relations = "; ".join([status, *(f"{key} {text}" for key, text in fields.items())])
     word = re.search(r"[^\W\d_]+", status)
@@ -116,13 +117,6 @@ def read_adr(repository: str, path: Path, digits: str) -> Adr:
         superseded_by=_related(relations, "superseded"),
         tokens=tokens,
     )
-
-
-def _split_front_matter(text: str) -> tuple[str, str]:
-    match = re.match(r"(?s)--- *\n(.*?)\n--- *\n", text)
-    if not match:
-        return "", text
-    return match[1], "\n" * match[0].count("\n") + text[match.end() :]
 
 
 def _opening(tokens: list[Token], prose: list[Block]) -> Iterator[str]:

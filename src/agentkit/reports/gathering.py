@@ -5,11 +5,10 @@ from dataclasses import dataclass, field
 from datetime import timedelta
 
 from agentkit.calls.collecting import collect_session
-from agentkit.runs.benchmark import BenchmarkRun
 from agentkit.runs.calls import CallsRun
 from agentkit.runs.cited import load_finished
-from agentkit.runs.encoding import Run
 from agentkit.runs.identity import now
+from agentkit.runs.kinds import Run
 from agentkit.runs.receipt import Receipt
 from agentkit.runs.sessions import session_id
 from agentkit.runs.store import Store
@@ -28,7 +27,7 @@ class Selection:
     """What the author should know of the choice."""
 
     def add(self, run: Run) -> None:
-        if isinstance(run, Receipt) and run.verdict == "running":
+        if run.is_running:
             self.remarks.append(f"{run.id} is still running. Refresh the report when it ends.")
         elif run.id not in self.run_ids:
             self.run_ids.append(run.id)
@@ -106,9 +105,9 @@ def select_sessions(
     return selection
 
 
-def are_benchmarks(store: Store, run_ids: Sequence[str]) -> bool:
-    """Whether those runs say nothing of which session a report is about."""
-    return all(isinstance(store.load(run_id), BenchmarkRun) for run_id in run_ids)
+def identify_a_session(store: Store, run_ids: Sequence[str]) -> bool:
+    """Whether any of those runs says which session a report is about."""
+    return any(store.load(run_id).identifies_session for run_id in run_ids)
 
 
 def _deciding_receipt(

@@ -1,13 +1,12 @@
 """Bringing a report's generated parts up to date, and leaving every other byte as it is."""
 
-import codecs
 import re
 from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from agentkit.errors import FileError
-from agentkit.files import write_atomically
+from agentkit.files import text_encoding, write_atomically
 from agentkit.project.project import Project
 from agentkit.reports.claims.facts import Facts
 from agentkit.reports.claims.reading import read_claims
@@ -126,8 +125,7 @@ def _header_edits(report: Report, runs: Sequence[CallsRun]) -> list[_Edit]:
 
 def _rewrite(report: Report, edits: list[_Edit], evidence: str) -> None:
     data = report.path.read_bytes()
-    encodings = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
-    encoding = encodings.get(data[:2], "utf-8")
+    encoding = text_encoding(data)
     lines = _LINE.findall(data.decode(encoding)) or [""]
     newline = lines[0][len(lines[0].rstrip("\r\n")) :] or "\n"
     opening = f"**{EVIDENCE_LABEL}**.  "

@@ -1,15 +1,17 @@
 """What checking a report yields."""
 
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Literal
 
+from agentkit.errors import Severity
+from agentkit.problems import Problem
 from agentkit.reports.claims.statement import ClaimKind
 from agentkit.reports.document import Report
 from agentkit.reports.markdown import Place
 from agentkit.runs.kinds import Run
 
 Status = Literal["supported", "contradicted", "unverified"]
-Severity = Literal["error", "warning"]
 
 # The IDs are stable: programs and people's notes refer to them.
 RULES: dict[str, Severity] = {
@@ -72,6 +74,9 @@ class ReportFinding:
     """The report's words, where the finding sets them against a log."""
     logged: str | None = None
     runs: tuple[str, ...] = ()
+
+    def in_file(self, path: Path) -> Problem:
+        return Problem(path, self.line, self.rule, self.message, self.severity)
 
 
 def finding(

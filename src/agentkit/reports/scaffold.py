@@ -11,7 +11,7 @@ from agentkit.project.checkout import find_checkout
 from agentkit.project.project import Project
 from agentkit.rendering import render
 from agentkit.reports.evidence import Stamp, write_evidence
-from agentkit.reports.gathering import are_benchmarks, select_named, select_present
+from agentkit.reports.gathering import identify_a_session, select_named, select_present
 from agentkit.reports.generated import Written, as_text, bullet, calls_among, header_values
 from agentkit.reports.notes import ReportNote, write_note
 from agentkit.reports.privacy import PRIVATE_REPOSITORY, disclosure_of, private_name_pattern
@@ -32,11 +32,11 @@ def new_report(
     store, disclosure = Store(project.checkout), disclosure_of(project)
     snapshot = working_snapshot(project)
     stamp = Stamp(snapshot.sources if snapshot else None, now())
-    if are_benchmarks(store, run_ids):
+    if identify_a_session(store, run_ids):
+        selection = select_named(store, run_ids)
+    else:
         selection = select_present(store, stamp.sources)
         selection.run_ids += dict.fromkeys(run_ids)
-    else:
-        selection = select_named(store, run_ids)
     if not selection.run_ids:
         selection.remarks.append(
             "No runs were found, so the report's claims will be unverified. "

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -48,9 +48,9 @@ class CitedRuns:
             self._read[run_id] = _read_cited(self.path(run_id))
         return self._read[run_id]
 
-    def runs(self, kind: type[Kind]) -> Iterator[Kind]:
+    def runs(self, kind: type[Kind], among: Iterable[str] | None = None) -> Iterator[Kind]:
         """The sound copies of one kind. Warns of each that a newer release wrote."""
-        for run_id in self.ids():
+        for run_id in self.ids() if among is None else among:
             try:
                 copy = self.find(run_id)
             except NewerFormatError as error:

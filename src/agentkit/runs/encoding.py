@@ -8,8 +8,7 @@ import msgspec
 
 from agentkit.errors import FileError, NewerFormatError, refuse_newer
 from agentkit.runs.identity import RUN_ID
-from agentkit.runs.kinds import KINDS
-from agentkit.runs.kinds import Run as Run
+from agentkit.runs.kinds import KINDS, Run
 from agentkit.runs.record import RUN_FORMAT_VERSION
 
 MAX_RUN_BYTES = 64 * 1024 * 1024

@@ -1,6 +1,6 @@
 """The receipts on some sources: finding them, and storing one more after them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
@@ -26,20 +26,13 @@ def stored_receipts(store: Store, sources: str) -> list[Receipt]:
     return [run for run in found if isinstance(run, Receipt) and run.sources == sources]
 
 
-def cited_receipts(cited: CitedRuns, run_ids: Iterable[str]) -> Iterator[Receipt]:
-    for run_id in run_ids:
-        with suppress(FileError):  # `report check` says what is wrong with it.
-            if (found := cited.find(run_id)) and isinstance(found.run, Receipt):
-                yield found.run
-
-
 def store_in_order(store: Store, cited: CitedRuns, receipt: Receipt) -> Receipt:
     """Store a finished receipt, with a list of the finished ones on its sources so far."""
     sources = receipt.sources
     if not (sources and receipt.acceptance):
         store.save(receipt)
         return receipt
-    copies = list(cited_receipts(cited, _ids_that_mention(sources, [cited.folder])))
+    copies = list(cited.runs(Receipt, _ids_that_mention(sources, [cited.folder])))
     with store.lock():
         earlier = {
             run_id

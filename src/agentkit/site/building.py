@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from agentkit.problems import Problem
 from agentkit.project.project import Project
 from agentkit.resources import shipped
 from agentkit.runs.store import Store
@@ -20,7 +21,7 @@ from agentkit.site.pages.reports import add_reports
 from agentkit.site.pages.runs import add_runs
 from agentkit.site.pages.texts import add_texts
 from agentkit.site.privacy import named_repository
-from agentkit.site.problems import Problem, refuse_errors
+from agentkit.site.problems import refuse_errors
 from agentkit.site.record import read_record
 from agentkit.site.scanning import Scanner
 

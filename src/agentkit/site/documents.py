@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 
 from markdown_it.token import Token
 
+from agentkit.reports.front_matter import split_front_matter
 from agentkit.reports.markdown import Block, blank_leading_comments, blocks, parser
 
 Kind = Literal["report", "adr", "instruction", "skill", "page"]
@@ -82,9 +83,8 @@ class Document:
 
 def parse_page(text: str) -> tuple[str, list[Token]]:
     """The front matter, which never reaches MkDocs, and the rest."""
-    match = re.match(r"(?s)---[ \t]*\n(.*?)\n---[ \t]*(?:\n|$)", text)
-    body = "\n" * match[0].count("\n") + text[match.end() :] if match else text
-    return match[1] if match else "", parser().parse(blank_leading_comments(body))
+    front_matter, body = split_front_matter(text)
+    return front_matter or "", parser().parse(blank_leading_comments(body))
 
 
 def first_heading(tokens: list[Token]) -> str | None:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from markdown_it.token import Token
 
+from agentkit.problems import Problem
 from agentkit.reports.adrs import Adr
 from agentkit.reports.markdown import Block, piece
 from agentkit.runs.calls import CallsRun
@@ -14,7 +15,6 @@ from agentkit.site.citations import AdrMention, AdrRegister, RunMention, adr_men
 from agentkit.site.destinations import Destinations
 from agentkit.site.documents import Document
 from agentkit.site.page import address, run_page, slug
-from agentkit.site.problems import Problem
 from agentkit.site.prose import Additions, Mark, Prose, Stretch, Target
 from agentkit.site.record import FieldRecord
 

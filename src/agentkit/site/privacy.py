@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import msgspec
 
+from agentkit.problems import Problem
 from agentkit.project.project import Project
 from agentkit.reports.privacy import private_name_pattern
 from agentkit.site.documents import Document
-from agentkit.site.problems import Problem
 from agentkit.site.record import FieldRecord
 
 _RULE = "private-name"

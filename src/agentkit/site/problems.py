@@ -1,29 +1,9 @@
 """What stops a build, and what only deserves a word."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Literal, Self
 
-from agentkit.errors import AgentkitError, FileError
-
-
-@dataclass(frozen=True)
-class Problem:
-    path: Path
-    line: int | None
-    rule: str
-    message: str
-    severity: Literal["error", "warning"] = "error"
-
-    @classmethod
-    def of(cls, error: FileError, rule: str) -> Self:
-        return cls(Path(error.path), error.line, rule, f"{error.problem}. {error.remedy}")
-
-    def __str__(self) -> str:
-        path = self.path.relative_to(here) if self.path.is_relative_to(here := Path.cwd()) else None
-        place = f"{path or self.path}:{self.line or 1}"
-        return f"{place}: {self.severity} [{self.rule}] {self.message}"
+from agentkit.errors import AgentkitError
+from agentkit.problems import Problem
 
 
 class SiteRefusedError(AgentkitError):

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from agentkit.errors import FileError, NewerFormatError
 from agentkit.files import read_text
+from agentkit.problems import Problem
 from agentkit.project.project import Project
 from agentkit.reports.adrs import Adr, adr_folders, own_adr_folder, read_adrs
 from agentkit.reports.checking import check_reports
@@ -17,7 +18,6 @@ from agentkit.site.documents import Document, first_heading, parse_page
 from agentkit.site.guidance import guidance_files, read_guidance
 from agentkit.site.output import MANIFEST
 from agentkit.site.page import slug
-from agentkit.site.problems import Problem
 from agentkit.site.repositories import Repositories
 
 _UNNAMED = "Field record"
@@ -57,10 +57,7 @@ def read_record(project: Project) -> FieldRecord:
     record.title = project.settings.site.title or name or _UNNAMED
     for result in sorted(checked, key=_time_of):
         record.reports[_report_document(project, result)] = result
-        record.problems += (
-            Problem(result.report.path, error.line, error.rule, error.message)
-            for error in result.errors
-        )
+        record.problems += (error.in_file(result.report.path) for error in result.errors)
     _read_adrs(record, project)
     if _shows(project, project.settings.site.instructions):
         record.guidance += read_guidance(project.root)

@@ -8,10 +8,10 @@ from urllib.parse import unquote
 
 from agentkit.errors import FileError
 from agentkit.files import read_text
+from agentkit.problems import Problem
 from agentkit.runs.encoding import MAX_RUN_BYTES
 from agentkit.runs.redaction import find_leaks
 from agentkit.site.page import Page, visible
-from agentkit.site.problems import Problem
 
 _MESSAGES = {
     "home-path": "a path in a home folder would be published. Write it with `~`, or relative.",

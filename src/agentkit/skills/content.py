@@ -8,9 +8,10 @@ from urllib.parse import unquote
 
 from markdown_it import MarkdownIt
 
+from agentkit.problems import Problem
 from agentkit.reports.placeholders import has_placeholder
 from agentkit.runs.redaction import find_leaks
-from agentkit.skills.problems import Problem
+from agentkit.skills.problems import skill_problem
 
 # The second is the marker that existing skill collections carry.
 EXEMPTIONS = ("skills-check: ok", "lint-skills: ok")
@@ -31,11 +32,11 @@ _ISSUE_NUMBER = re.compile(
 def text_problems(path: Path, text: str) -> Iterator[Problem]:
     """Leaks in any file; in Markdown, also references to one repository's history."""
     for leak in find_leaks(text):
-        yield Problem(leak.kind, path, leak.line, _LEAKS[leak.kind])
+        yield skill_problem(leak.kind, path, leak.line, _LEAKS[leak.kind])
     if path.suffix == ".md":
         for number, line in enumerate(text.split("\n"), 1):
             for rule, message in _stray_references(_URL.sub("", line)):
-                yield Problem(rule, path, number, message)
+                yield skill_problem(rule, path, number, message)
 
 
 def link_problems(path: Path, markdown: str) -> Iterator[Problem]:
@@ -43,7 +44,7 @@ def link_problems(path: Path, markdown: str) -> Iterator[Problem]:
         relative = unquote(re.split("[#?]", target)[0])
         if relative and not _SCHEME.match(target) and not _exists(path.parent, relative):
             message = f"the link to `{relative}` leads nowhere. Links start from this file."
-            yield Problem("dead-link", path, line, message)
+            yield skill_problem("dead-link", path, line, message)
 
 
 def _stray_references(line: str) -> Iterator[tuple[str, str]]:

@@ -1,6 +1,5 @@
 """The YAML that opens a `SKILL.md`, with the line of each field."""
 
-import re
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,10 +7,10 @@ import yaml
 
 from agentkit.errors import FileError
 from agentkit.project.typed_yaml import compose_yaml
+from agentkit.reports.front_matter import FENCE, split_front_matter
 
 MAX_FRONTMATTER_CHARACTERS = 32 * 1024
 
-_FENCE = re.compile(r"(?m)^---[ \t]*$")
 _FIRST_LINE = 1
 
 
@@ -39,17 +38,15 @@ class Frontmatter:
 
 
 def parse_frontmatter(path: Path, text: str) -> Frontmatter:
-    opening = _FENCE.match(text)
-    closing = opening and _FENCE.search(text, opening.end())
-    if not opening or not closing:
+    source, body = split_front_matter(text)
+    if source is None:
         raise FileError(
             path,
             _FIRST_LINE,
-            "the frontmatter is never closed" if opening else "there is no frontmatter",
+            "the frontmatter is never closed" if FENCE.match(text) else "there is no frontmatter",
             "Start the file with `name:` and `description:` between two lines of `---`.",
         )
-    # From the end of the first line, so that YAML's line numbers are the file's.
-    node = _compose(path, text[opening.end() : closing.start()])
+    node = _compose(path, source)
     if not isinstance(node, yaml.MappingNode):
         problem = "the frontmatter has no `key: value` lines"
         raise FileError(path, _FIRST_LINE, problem, "Give it a `name:` and a `description:`.")
@@ -61,7 +58,7 @@ def parse_frontmatter(path: Path, text: str) -> Frontmatter:
         if key.value in fields:
             raise FileError(path, line, f"`{key.value}` is set twice", "Keep one of the two.")
         fields[key.value] = Field(line, _value(value))
-    return Frontmatter(fields, "\n" * text.count("\n", 0, closing.end()) + text[closing.end() :])
+    return Frontmatter(fields, body)
 
 
 def _compose(path: Path, source: str) -> yaml.Node | None:

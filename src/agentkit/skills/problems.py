@@ -1,10 +1,9 @@
 """What `skills check` can find."""
 
-from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal
 
-Severity = Literal["error", "warning"]
+from agentkit import problems
+from agentkit.errors import Severity
 
 RULES: dict[str, Severity] = {
     "unreadable": "error",
@@ -25,15 +24,6 @@ RULES: dict[str, Severity] = {
 }
 
 
-@dataclass(frozen=True)
-class Problem:
-    rule: str
-    """A key of `RULES`."""
-    file: Path
-    line: int | None
-    message: str
-    """The cause, then the remedy."""
-
-    @property
-    def severity(self) -> Severity:
-        return RULES[self.rule]
+def skill_problem(rule: str, file: Path, line: int | None, message: str) -> problems.Problem:
+    """A problem of the rule's own severity."""
+    return problems.Problem(file, line, rule, message, RULES[rule])

@@ -5,8 +5,9 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from agentkit.problems import Problem
 from agentkit.skills.frontmatter import Field, Frontmatter
-from agentkit.skills.problems import Problem
+from agentkit.skills.problems import skill_problem
 
 MAX_NAME_CHARACTERS = 64
 NAME_RULE = (
@@ -26,17 +27,17 @@ def is_valid_name(name: str) -> bool:
 def frontmatter_problems(path: Path, frontmatter: Frontmatter) -> Iterator[Problem]:
     for key in _REQUIRED:
         if key not in frontmatter.fields:
-            yield Problem("field", path, 1, f"there is no `{key}`. Add one.")
+            yield skill_problem("field", path, 1, f"there is no `{key}`. Add one.")
     for key, field in frontmatter.fields.items():
         if key not in _FIELDS:
-            yield Problem("unknown-field", path, field.line, _unknown(key))
+            yield skill_problem("unknown-field", path, field.line, _unknown(key))
         elif fault := _shape_fault(key, field):
-            yield Problem("field", path, field.line, f"`{key}` {fault}")
+            yield skill_problem("field", path, field.line, f"`{key}` {fault}")
         elif key == "name" and (fault := _name_fault(frontmatter.text(key), path.parent.name)):
-            yield Problem("name", path, field.line, fault)
+            yield skill_problem("name", path, field.line, fault)
         elif key == "description" and not _TRIGGER.search(frontmatter.text(key)):
             message = "the description never says when the skill applies. Add `Use when …`."
-            yield Problem("no-trigger", path, field.line, message)
+            yield skill_problem("no-trigger", path, field.line, message)
 
 
 def _unknown(key: str) -> str:

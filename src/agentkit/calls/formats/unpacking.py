@@ -9,6 +9,8 @@ from contextlib import ExitStack
 from pathlib import Path
 from typing import Any, BinaryIO
 
+from agentkit.files import text_encoding
+
 # Transcripts shrink to about a tenth. An archive that passes both limits is taken for a bomb.
 MAX_EXPANSION = 200
 MAX_BYTES_AT_ANY_EXPANSION = 256 * 1024 * 1024
@@ -32,8 +34,8 @@ def open_unpacked(path: Path, stack: ExitStack) -> io.BufferedReader:
         file = _buffered(_limited(stack.enter_context(gzip.GzipFile(fileobj=file)).read1, path))
     elif file.peek().startswith(_ZSTD):
         file = _buffered(_limited(_unzstd(file), path))
-    if file.peek().startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = io.TextIOWrapper(file, "utf-16", errors="replace")
+    if (encoding := text_encoding(file.peek())) != "utf-8":
+        text = io.TextIOWrapper(file, encoding, errors="replace")
         file = _buffered(lambda size: text.read(size).encode())
     while file.peek().startswith(codecs.BOM_UTF8):
         file.read(len(codecs.BOM_UTF8))

@@ -6,7 +6,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from agentkit.errors import FileError
+from agentkit.errors import FileError, refuse_newer
 from agentkit.files import write_atomically
 from agentkit.runs.calls import CallsRun
 from agentkit.runs.identity import GENERATED_RUN_ID
@@ -45,9 +45,7 @@ def finish_changes(store: Store) -> None:
             change = msgspec.json.decode(intent.read_bytes(), type=Change)
         except ValueError as error:
             raise FileError(intent, None, f"cannot be read: {error}", "Remove it.") from error
-        if change.version > CHANGE_FORMAT_VERSION:
-            problem = f"format version {change.version} is newer than this agentkit reads"
-            raise FileError(intent, None, problem, "Upgrade agentkit.")
+        refuse_newer(intent, change.version, CHANGE_FORMAT_VERSION)
         _carry_out(store, change)
         intent.unlink()
 

@@ -27,7 +27,7 @@ from agentkit.calls.session_log import (
     Step,
     from_epoch,
 )
-from agentkit.errors import FileError
+from agentkit.errors import refuse_newer
 from agentkit.files import try_lock
 from agentkit.project.clients import AGENT_CLIENTS
 from agentkit.runs.record import Finding
@@ -81,10 +81,8 @@ class _Reader:
 
     def _apply(self, event: messages.Event, at: datetime) -> None:
         match event:
-            case messages.Open(version=version) if version > JOURNAL_FORMAT_VERSION:
-                problem = f"journal format version {version} is newer than this agentkit reads"
-                raise FileError(self._path, None, problem, "Upgrade agentkit.")
-            case messages.Open():
+            case messages.Open(version=version):
+                refuse_newer(self._path, version, JOURNAL_FORMAT_VERSION, name="journal format")
                 self._opening = event
             case messages.Client():
                 self._client = event

@@ -8,7 +8,8 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from agentkit.checkers.diagnostics import MAX_MESSAGE_LINES, Diagnostic, Severity
+from agentkit.checkers.diagnostics import MAX_MESSAGE_LINES, Diagnostic
+from agentkit.errors import Severity
 
 _NUMBER = r"\d{1,9}"
 _LOCATION = re.compile(

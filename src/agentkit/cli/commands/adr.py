@@ -2,10 +2,10 @@ from typing import Annotated
 
 import typer
 
-from agentkit.cli.output import JsonFlag, say_json, short_path
+from agentkit.cli.output import JsonFlag, say_json
 from agentkit.project.project import open_project
 from agentkit.reports.adr_scaffold import new_adr
-from agentkit.terminal import say
+from agentkit.terminal import say, short_path
 
 EXAMPLE = "Example: agentkit adr new 'Prefer setoids to quotients'"
 

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from agentkit.cli.output import PROBLEMS_FOUND, JsonFlag, say_json, short_path
+from agentkit.cli.output import PROBLEMS_FOUND, JsonFlag, say_json
 from agentkit.project.project import Project, open_project
 from agentkit.reports.annotations import annotation
 from agentkit.reports.checking import check_reports
 from agentkit.reports.document import reports_among
 from agentkit.reports.results import CheckedReport
-from agentkit.terminal import counted, say, warn
+from agentkit.terminal import counted, say, short_path, warn
 
 if TYPE_CHECKING:
     from agentkit.reports.generated import Written
@@ -158,9 +158,8 @@ def _annotate(project: Project, results: Sequence[CheckedReport], strict: bool) 
 
 def _show_checked(results: Sequence[CheckedReport], strict: bool) -> None:
     lines = [
-        f"{name}:{finding.line}: {finding.severity} [{finding.rule}] {finding.message}"
+        str(finding.in_file(result.report.path))
         for result in results
-        for name in [short_path(result.report.path)]
         for finding in result.findings
     ]
     refused = sum(not result.passes(strict) for result in results)

@@ -8,13 +8,14 @@ from typing import Annotated
 
 import typer
 
-from agentkit.cli.output import PROBLEMS_FOUND, JsonFlag, say_json, short_path
+from agentkit.cli.output import PROBLEMS_FOUND, JsonFlag, say_json
 from agentkit.errors import AgentkitError
+from agentkit.problems import Problem
 from agentkit.project.project import open_project
 from agentkit.site.building import Watcher, default_folder, draft_site, write_site
 from agentkit.site.output import fill_folder, owned_files
-from agentkit.site.problems import Problem, SiteRefusedError
-from agentkit.terminal import counted, say, warn
+from agentkit.site.problems import SiteRefusedError
+from agentkit.terminal import counted, say, short_path, warn
 
 app = typer.Typer(name="site", help="The evidence site.", epilog="Example: agentkit site build")
 

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from agentkit.cli.output import PROBLEMS_FOUND, JsonFlag, say_json, short_path
+from agentkit.cli.output import PROBLEMS_FOUND, JsonFlag, say_json
 from agentkit.errors import AgentkitError
 from agentkit.project.checkout import find_checkout
 from agentkit.project.project import open_project
@@ -12,7 +12,7 @@ from agentkit.skills.checking import CheckedSkill, check_skills
 from agentkit.skills.finding import project_skill_folders, skill_folders_at
 from agentkit.skills.listing import ListedSkill, list_skills
 from agentkit.skills.scaffold import new_skill
-from agentkit.terminal import counted, say
+from agentkit.terminal import counted, say, short_path
 from agentkit.toolchain.detect import gate_setup
 
 app = typer.Typer(
@@ -30,7 +30,7 @@ def list_(as_json: JsonFlag = False) -> None:
         return
     width = max(len(skill.name) for skill in skills)
     for skill in skills:
-        say(f"{skill.name:{width}}  {skill.origin:7}  {_standing(skill, project.root)}")
+        say(f"{skill.name:{width}}  {skill.origin:7}  {_where_installed(skill, project.root)}")
 
 
 @app.command(epilog="Example: agentkit skills new bumping-the-standard-library")
@@ -68,8 +68,7 @@ def check(
         say_json({"skills": [_describe(skill) for skill in skills]})
     else:
         for problem in (problem for skill in skills for problem in skill.problems):
-            place = short_path(problem.file) + (f":{problem.line}" if problem.line else "")
-            say(f"{place}: {problem.severity} [{problem.rule}] {problem.message}")
+            say(str(problem))
         say(f"{counted(len(skills), 'skill')} checked, {failed} refused")
     raise typer.Exit(PROBLEMS_FOUND if failed else 0)
 
@@ -79,7 +78,7 @@ def _absolute(path: Path) -> Path:
     return Path(os.path.normpath(path.absolute()))
 
 
-def _standing(skill: ListedSkill, root: Path) -> str:
+def _where_installed(skill: ListedSkill, root: Path) -> str:
     if skill.fault:
         return f"cannot be read: {skill.fault}"
     if skill.folders:
@@ -88,5 +87,14 @@ def _standing(skill: ListedSkill, root: Path) -> str:
 
 
 def _describe(skill: CheckedSkill) -> dict[str, object]:
-    findings = [{**vars(problem), "severity": problem.severity} for problem in skill.problems]
+    findings = [
+        {
+            "rule": problem.rule,
+            "file": problem.path,
+            "line": problem.line,
+            "message": problem.message,
+            "severity": problem.severity,
+        }
+        for problem in skill.problems
+    ]
     return {"name": skill.folder.name, "path": skill.folder, "findings": findings}

@@ -18,7 +18,10 @@ MAX_LOG_BYTES = 100_000_000
 
 @contextmanager
 def live_log(path: Path) -> Iterator[BinaryIO]:
-    """Locked while the gate lives, and read-only once it has ended well. See `as_it_stands`."""
+    """Locked while the gate lives, and read-only once it has ended well.
+
+    `Receipt.with_current_status` reads both signs.
+    """
     descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, stat.S_IRUSR | stat.S_IWUSR)
     with os.fdopen(descriptor, "wb", buffering=0) as log:
         fcntl.flock(log, fcntl.LOCK_EX)

@@ -10,6 +10,7 @@ from typing import Annotated, Any, ClassVar, Self
 from msgspec import Meta, Struct
 
 from agentkit.errors import FileError
+from agentkit.files import text_encoding
 from agentkit.install.draft import Blob, Draft, Node, Symlink, new_mode
 
 Keys = tuple[str, ...]
@@ -42,7 +43,7 @@ class Document:
         if isinstance(self.node, Symlink):
             raise FileError(self.path, None, "a link that leads to no file of its own", BY_HAND)
         data = self.node.data if self.node else b""
-        if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) or b"\0" in data:
+        if text_encoding(data) != "utf-8" or b"\0" in data:
             raise FileError(self.path, 1, "not UTF-8 text", "Save the file as UTF-8.")
         # Bytes of an older encoding pass through as they are.
         return data.removeprefix(codecs.BOM_UTF8).decode(errors="surrogateescape")

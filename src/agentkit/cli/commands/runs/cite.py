@@ -3,12 +3,12 @@ from typing import Annotated
 import typer
 
 from agentkit.calls.collecting import collect_recorded
-from agentkit.cli.output import JsonFlag, say_json, short_path
+from agentkit.cli.output import JsonFlag, say_json
 from agentkit.project.project import open_project
 from agentkit.reports.privacy import disclosure_of
 from agentkit.runs.cited import CitedRuns
 from agentkit.runs.store import Store
-from agentkit.terminal import say
+from agentkit.terminal import say, short_path
 
 app = typer.Typer()
 
