@@ -5,7 +5,7 @@ from contextlib import ExitStack
 
 import pytest
 
-from agentkit.process.task import Call
+from agentkit.process.task import Task
 from agentkit.server.dispatch import dispatch
 from agentkit.server.service import Service
 from tests.support.programs import ROOT, require
@@ -60,7 +60,7 @@ def direct():
 
             def call(tool, is_error=False, **arguments):
                 plain = json.loads(json.dumps(arguments, default=str))
-                reply = dispatch(service, Call(), tool, plain)
+                reply = dispatch(service, Task(), tool, plain)
                 assert is_error in (None, reply.is_error), reply.text
                 return json.loads(reply.text)
 

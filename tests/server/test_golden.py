@@ -93,7 +93,7 @@ def test_answers_are_the_stored_ones(agda, request, library, direct, home):
         (re.escape(str(library.root)), "ROOT"),
         (re.escape(str(home)), "HOME"),
         (re.escape(checker["path"]), "AGDA"),
-        (re.escape(str(Path(checker["path"]).parents[1])) + "(?=/)", "TOOLCHAIN"),
+        (re.escape(str(Path(checker["path"]).resolve().parents[1])) + "(?=/)", "TOOLCHAIN"),
         (r"mirrors/\w+", "mirrors/ID"),
         (r"gate-\d{8}-\d{6}-\w+", "RECEIPT"),
         (r"\b[\d.]+ m?s\b", "TIME"),

@@ -9,12 +9,14 @@ from hypothesis import strategies as st
 
 from agentkit.checkers.diagnostics import Diagnostic
 from agentkit.drivers.agda.output import HOLES, unsolved_places
-from agentkit.drivers.agda.profile import describe_profile, split_profile
+from agentkit.drivers.agda.profile import split_profile
 from agentkit.drivers.agda.protocol import haskell_string
-from agentkit.drivers.agda.source import Place, Position, Source, Span, find_place
+from agentkit.drivers.agda.source import Source, find_place
 from agentkit.drivers.agda.splice import splice
-from agentkit.drivers.agda.why_in_scope import parse_candidates
-from agentkit.process.errors import Refusal
+from agentkit.drivers.agda.why_in_scope import parse_meanings
+from agentkit.drivers.errors import Refusal
+from agentkit.drivers.types import Place, Position, Span
+from agentkit.server.tools.answers import describe_profile
 from agentkit.server.tools.arguments import read_arguments
 from agentkit.server.tools.diagnostics import describe_diagnostics
 from agentkit.server.tools.registry import TOOLS
@@ -48,7 +50,7 @@ def test_each_meaning_of_a_name_is_found_with_its_definition(meanings, gap):
         f"\n    - its definition at{gap}{printed(place, '.')}"
         for name, place in meanings
     )
-    assert [(each.qualified, each.definition) for each in parse_candidates(message)] == meanings
+    assert [(each.qualified, each.definition) for each in parse_meanings(message)] == meanings
 
 
 @given(st.dictionaries(NAMES, st.integers(0, 10**7)))

@@ -1,29 +1,32 @@
-"""A child process that is read under limits of time, memory and output, and can be cancelled."""
+"""A child process that is read under limits of time, memory and output, and ends whole."""
 
 import os
 import resource
-import selectors
-import signal
+import select
 import subprocess
 import sys
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple, Self
 
 import psutil
 
-from agentkit.process.errors import SETUP_REMEDY, Answer, Breakdown, LimitReached
-from agentkit.process.task import POLL_SECONDS, Call
-from agentkit.process.watchdog import REAPER
+from agentkit.process.budget import MEGABYTE, MEMORY, Budget
+from agentkit.process.errors import SETUP_REMEDY, LimitReached, ToolFailure
+from agentkit.process.family import Family
+from agentkit.process.task import POLL_SECONDS
+from agentkit.process.watchdog import WATCHDOG
 
-MEGABYTE = 1 << 20
+CHUNK_BYTES = 1 << 16
 MAX_OUTPUT_BYTES = 64 * MEGABYTE
 TAIL_CHARACTERS = 2000
-# Listing a process's descendants reads the whole process table, so it is done sparingly.
-_DESCENDANTS_SECONDS = 0.25
+DRAIN_SECONDS = 1.0
+"""How long what the child left in the background may go on writing."""
+
+# Listing a family reads the whole process table, so it is done sparingly.
+_LISTING_SECONDS = 0.25
 _MAXRSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
@@ -32,64 +35,52 @@ class Command(NamedTuple):
     folder: Path
     environment: Mapping[str, str]
 
-    def describe(self) -> Answer:
-        return {"binary": self.arguments[0], "args": self.arguments[1:], "cwd": self.folder}
 
-
-@dataclass(frozen=True)
-class Budget:
-    """What a call may spend, counted from when this was made."""
-
-    call: Call
+class Exit(NamedTuple):
+    exit_code: int
+    """As a shell gives it: 128 + N after signal N."""
     seconds: float
-    memory_bytes: int
-    began: float = field(default_factory=time.monotonic)
-
-    def renewed(self) -> Self:
-        """The same from now, for a call that had to wait its turn."""
-        return replace(self, began=time.monotonic())
-
-    def check_time(self) -> None:
-        self.call.stop_if_cancelled()
-        if time.monotonic() - self.began > self.seconds:
-            raise LimitReached("time", f"{self.seconds:g} s")
+    stopped: bool
+    cpu_seconds: float | None
+    """None after a stop, when the use of the unfinished processes goes uncounted."""
+    peak_memory_bytes: int | None
+    """Of the largest single process, by the kernel's count."""
 
 
 class Child:
-    """The leader of a process group of its own. Its stderr is merged into its stdout."""
+    """The leader of a session of its own. Its stderr is merged into its stdout."""
 
     def __init__(self, command: Command, *, takes_input: bool = False) -> None:
+        stdin = subprocess.PIPE if takes_input else subprocess.DEVNULL
+        self.began = time.monotonic()
         try:
-            self._process = subprocess.Popen(
-                command.arguments,
-                cwd=command.folder,
-                env=command.environment,
-                stdin=subprocess.PIPE if takes_input else subprocess.DEVNULL,
-                stdout=subprocess.PIPE,
-                stderr=subprocess.STDOUT,
-                start_new_session=True,
-            )
+            self._process = WATCHDOG.start(*command, (stdin, subprocess.PIPE, subprocess.STDOUT))
         except OSError as error:
-            raise Breakdown(
-                "spawn-failure",
-                f"cannot start `{command.arguments[0]}`: {error.strerror}",
-                SETUP_REMEDY,
-            ) from error
+            cause = f"cannot start `{command.arguments[0]}`: {error.strerror}"
+            raise ToolFailure("spawn-failure", cause, SETUP_REMEDY) from error
         self.pid = self._process.pid
-        REAPER.adopt(self.pid)
-        assert self._process.stdout
-        self._output = self._process.stdout
-        self._selector = selectors.DefaultSelector()
-        self._selector.register(self._output, selectors.EVENT_READ)
-        self._family = [psutil.Process(self.pid)]
-        self._listed = self._sampled = 0.0
         self.peak_memory_bytes = 0
+        """Of the whole family, as far as it was seen under a budget."""
+        assert self._process.stdout
+        self._pipe = self._process.stdout
+        self._poller = select.poll()
+        self._poller.register(self._pipe, select.POLLIN)
+        self._is_writing = True
+        self._exit: Exit | None = None
+        self._family = Family(self.pid)
+        self._members = [psutil.Process(self.pid)]
+        self._listed = self._sampled = 0.0
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         self.end()
+
+    @property
+    def exit(self) -> Exit:
+        assert self._exit, "known once the child has ended"
+        return self._exit
 
     def send(self, text: str) -> None:
         """Write to the child. If it has died, the next read finds the end of its output."""
@@ -98,13 +89,34 @@ class Child:
             self._process.stdin.write(text.encode())
             self._process.stdin.flush()
 
+    def output(self, should_stop: Callable[[], bool] = bool) -> Iterator[bytes]:
+        """Everything that it prints, until it exits. An empty chunk marks a moment of silence."""
+        while not self.has_exited():
+            if should_stop():
+                for _ in self._family.stopping():
+                    yield self._read()
+                self._reap(0, stopped=True)
+                break
+            yield self._read()
+        # The time that the reader takes is not the background's.
+        waited = 0.0
+        while self._is_writing and waited < DRAIN_SECONDS:
+            began = time.monotonic()
+            chunk = self._read()
+            waited += max(time.monotonic() - began, 0.005)
+            yield chunk
+
     def lines(self, budget: Budget, prompt: bytes | None = None) -> Iterator[str]:
         """Lines up to the end of output, or up to a prompt that no newline follows.
 
         Raises EOFError where the output ends before the prompt.
         """
-        pending = bytearray()
-        for chunk in self._chunks(budget):
+        pending, total = bytearray(), 0
+        for chunk in self.output():
+            budget.check_time()
+            self._check_memory(budget)
+            if (total := total + len(chunk)) > MAX_OUTPUT_BYTES:
+                raise LimitReached("output", f"{MAX_OUTPUT_BYTES // MEGABYTE} MB", budget.program)
             pending += chunk
             if b"\n" in chunk:
                 *complete, pending = pending.split(b"\n")
@@ -118,68 +130,68 @@ class Child:
             raise EOFError
 
     def has_exited(self) -> bool:
-        return self._reap(os.WNOHANG)
+        return self._reap(os.WNOHANG, stopped=False)
 
     def wait(self, budget: Budget) -> int:
-        """The exit code of a child whose output has ended; -N after signal N."""
-        while not self.has_exited():
+        """The leader's exit code, as `end` gives it. What it still prints is dropped."""
+        for _ in self.output():
             budget.check_time()
-            time.sleep(0.001)
         return self.end()
 
     def end(self) -> int:
-        """Kill whatever is left of the group, and return the leader's exit code."""
-        if not self._output.closed:
-            # macOS answers EPERM for a group that holds only zombies.
-            with suppress(ProcessLookupError, PermissionError):
-                os.killpg(self.pid, signal.SIGKILL)
-            self._reap(0)
-            REAPER.release(self.pid)
-            self._selector.close()
-            self._output.close()
+        """Stop whatever is left of the family. Returns the leader's code; -N after signal N."""
+        if not self._pipe.closed:
+            self.has_exited()
+            self._pipe.close()
+            self._is_writing = False
+            self._family.stop()
+            self._reap(0, stopped=True)
+            WATCHDOG.release(self.pid)
+            MEMORY.release(self.pid)
             if self._process.stdin:
                 with suppress(BrokenPipeError):
                     self._process.stdin.close()
         return self._process.returncode
 
-    def _chunks(self, budget: Budget) -> Iterator[bytes]:
-        total = 0
-        while True:
-            ready = self._selector.select(POLL_SECONDS)
-            budget.check_time()
-            self._check_memory(budget)
-            if not ready:
-                continue
-            if not (chunk := os.read(self._output.fileno(), 1 << 16)):
-                return
-            if (total := total + len(chunk)) > MAX_OUTPUT_BYTES:
-                raise LimitReached("output", f"{MAX_OUTPUT_BYTES // MEGABYTE} MB")
-            yield chunk
+    def _read(self) -> bytes:
+        if not self._is_writing:
+            time.sleep(0.001)
+            return b""
+        if not self._poller.poll(POLL_SECONDS * 1000):
+            return b""
+        chunk = os.read(self._pipe.fileno(), CHUNK_BYTES)
+        self._is_writing = bool(chunk)
+        return chunk
 
     def _check_memory(self, budget: Budget) -> None:
         # Counted from the request's start too, so that a quick answer pays for none of this.
-        now, limit = time.monotonic(), budget.memory_bytes
+        now = time.monotonic()
         if now - max(self._sampled, budget.began) < POLL_SECONDS / 2:
             return
         self._sampled = now
-        if now - max(self._listed, budget.began) > _DESCENDANTS_SECONDS:
-            self._listed = now
-            with suppress(psutil.Error):
-                self._family[1:] = self._family[0].children(recursive=True)
-        resident = sum(map(_resident_bytes, self._family))
+        if now - max(self._listed, budget.began) > _LISTING_SECONDS:
+            self._listed, self._members = now, self._family.members()
+        resident = sum(map(_resident_bytes, self._members))
         self.peak_memory_bytes = max(self.peak_memory_bytes, resident)
-        if resident > limit:
-            raise LimitReached("memory", f"{limit // MEGABYTE:,} MB")
+        MEMORY.charge(self.pid, resident, budget)
 
-    def _reap(self, flags: int) -> bool:
-        if self._process.returncode is None:
+    def _reap(self, flags: int, stopped: bool) -> bool:
+        if self._exit is None:
             pid, status, usage = os.wait4(self.pid, flags)
             if not pid:
                 return False
-            self._process.returncode = os.waitstatus_to_exitcode(status)
+            code = self._process.returncode = os.waitstatus_to_exitcode(status)
+            peak = usage.ru_maxrss * _MAXRSS_UNIT
             # The kernel's figure starts at the parent's size, so only a larger one is the child's.
             if usage.ru_maxrss > resource.getrusage(resource.RUSAGE_SELF).ru_maxrss:
-                self.peak_memory_bytes = usage.ru_maxrss * _MAXRSS_UNIT
+                self.peak_memory_bytes = peak
+            self._exit = Exit(
+                exit_code=128 - code if code < 0 else code,
+                seconds=round(time.monotonic() - self.began, 3),
+                stopped=stopped,
+                cpu_seconds=None if stopped else round(usage.ru_utime + usage.ru_stime, 3),
+                peak_memory_bytes=None if stopped else peak,
+            )
         return True
 
 

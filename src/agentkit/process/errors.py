@@ -1,24 +1,23 @@
-"""The ways in which a call ends without Agda's answer."""
+"""The ways in which work ends without the program's answer."""
 
-from typing import Any, Literal
+from typing import Literal
 
 from agentkit.errors import AgentkitError
 
-Answer = dict[str, Any]
 Limit = Literal["time", "memory", "output"]
 SETUP_REMEDY = "Check `gate.launcher` and `server.agda` in agentkit.yaml."
 
 
-class Refusal(AgentkitError):
-    """A wrong request or setup. `details` say the same as the cause, for a program."""
+class DetailedError(AgentkitError):
+    """`details` say the same as the cause, for a program."""
 
     def __init__(self, cause: str, remedy: str, **details: object) -> None:
         super().__init__(cause, remedy)
         self.details = details
 
 
-class Breakdown(Refusal):
-    """The tool broke, and nothing was judged. Log readers know that by the `event`."""
+class ToolFailure(DetailedError):
+    """The program broke, and nothing was judged. Log readers know that by the `event`."""
 
     def __init__(
         self,
@@ -27,14 +26,14 @@ class Breakdown(Refusal):
         remedy: str,
         **details: object,
     ) -> None:
-        super().__init__(cause, remedy, event=event, timedOut=event == "timeout", **details)
+        super().__init__(cause, remedy, event=event, timed_out=event == "timeout", **details)
 
 
-class LimitReached(Breakdown):
-    def __init__(self, limit: Limit, amount: str) -> None:
+class LimitReached(ToolFailure):
+    def __init__(self, limit: Limit, amount: str, program: str = "Agda") -> None:
         super().__init__(
             "timeout" if limit == "time" else "crash",
-            f"Agda was stopped at the {limit} limit of {amount}",
+            f"{program} was stopped at the {limit} limit of {amount}",
             _REMEDIES[limit],
             limit=limit,
         )
@@ -42,7 +41,7 @@ class LimitReached(Breakdown):
 
 
 class Cancelled(Exception):
-    """The client gave up on the call, and wants no answer."""
+    """Whoever asked for the work gave it up, and wants no answer."""
 
 
 _REMEDIES = {
@@ -52,8 +51,3 @@ _REMEDIES = {
     "or `server.max_memory_mb` in agentkit.yaml.",
     "output": "Ask about a smaller term, or turn down the file's verbosity options.",
 }
-
-
-def describe_failure(error: AgentkitError) -> Answer:
-    details = error.details if isinstance(error, Refusal) else {}
-    return {"error": error.cause, "remedy": error.remedy, **details}

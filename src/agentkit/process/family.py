@@ -1,154 +1,83 @@
-"""A command in a session of its own, which ends whole: on a timeout, or if agentkit is killed."""
+"""A session's leader and all that it starts, and the one way in which they are stopped.
+
+A process group is not enough: `timeout` leaves the group, and `setsid` the session too.
+"""
 
 import os
-import select
 import signal
-import subprocess
-import sys
 import time
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
-from pathlib import Path
-from typing import NamedTuple, Self
 
 import psutil
 
-CHUNK_BYTES = 1 << 16
-TICK_SECONDS = 0.05
 GRACE_SECONDS = 2.0
-"""Between SIGTERM and SIGKILL."""
-DRAIN_SECONDS = 1.0
-"""How long what the command left in the background may go on writing."""
-
-# `read` returns when agentkit closes the pipe, which the kernel does even after SIGKILL.
-_WATCHDOG = 'read -r group && { read -r done || kill -s KILL -- "-$group"; }'
+"""Between the request to stop and SIGKILL."""
 
 
-class Ending(NamedTuple):
-    exit_code: int
-    seconds: float
-    stopped: bool
-    cpu_seconds: float | None
-    """None after a stop, when the use of the unfinished processes goes uncounted."""
-    peak_memory_bytes: int | None
+class Family:
+    def __init__(self, leader: int) -> None:
+        self._leader = leader
+        # Remembered, since a process of another session cannot be traced once its parent is dead.
+        self._known: set[psutil.Process] = set()
 
+    def members(self) -> list[psutil.Process]:
+        """The session and its descendants. This reads the whole process table."""
+        self._note_descendants(self._session())
+        return list(self._known)
 
-class Supervised:
-    def __init__(self, arguments: Sequence[str], folder: Path, env: Mapping[str, str]) -> None:
-        self._watchdog = subprocess.Popen(
-            ["/bin/sh", "-c", _WATCHDOG],
-            cwd="/",
-            stdin=subprocess.PIPE,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-            bufsize=0,
-        )
-        self.began = time.monotonic()
-        self._process = subprocess.Popen(
-            arguments,
-            cwd=folder,
-            env=env,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.PIPE,
-            stderr=subprocess.STDOUT,
-            start_new_session=True,
-        )
-        assert self._process.stdout and self._watchdog.stdin
-        self._watchdog.stdin.write(b"%d\n" % self._process.pid)
-        self._pipe = self._process.stdout
-        self._poller = select.poll()
-        self._poller.register(self._pipe, select.POLLIN)
-        self._open = True
-        self._ending: Ending | None = None
-
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        if self._open or self._ending is None:
-            self._signal(signal.SIGKILL, self._family())
-        else:
-            self._signal(signal.SIGKILL, [])
-        self._process.wait()
-        self._pipe.close()
-        self._watchdog.communicate(b"done\n")
-
-    @property
-    def ending(self) -> Ending:
-        assert self._ending, "known once `output` is exhausted"
-        return self._ending
-
-    def output(self, should_stop: Callable[[], bool]) -> Iterator[bytes]:
-        """Everything that it prints. An empty chunk marks a moment of silence."""
-        while not self._reaped(stopped=False):
-            if should_stop():
-                yield from self._stop()
-                break
-            yield self._read()
-        # The time that the reader takes is not the background's.
-        waited = 0.0
-        while self._open and waited < DRAIN_SECONDS:
-            began = time.monotonic()
-            chunk = self._read()
-            waited += max(time.monotonic() - began, 0.005)
-            yield chunk
-
-    def _stop(self) -> Iterator[bytes]:
-        family = self._family()
-        self._signal(signal.SIGTERM, family)
-        deadline = time.monotonic() + GRACE_SECONDS
-        while (not self._reaped(stopped=True) or self._open) and time.monotonic() < deadline:
-            yield self._read()
-        self._signal(signal.SIGKILL, family + self._family())
-        while not self._reaped(stopped=True):
-            yield self._read()
-
-    def _read(self) -> bytes:
-        if not self._open:
+    def stop(self, grace: float = GRACE_SECONDS) -> None:
+        for _ in self.stopping(grace):
             time.sleep(0.002)
-            return b""
-        if not self._poller.poll(TICK_SECONDS * 1000):
-            return b""
-        chunk = os.read(self._pipe.fileno(), CHUNK_BYTES)
-        self._open = bool(chunk)
-        return chunk
 
-    def _reaped(self, stopped: bool) -> bool:
-        if self._ending is None:
-            pid, status, usage = os.wait4(self._process.pid, os.WNOHANG)
-            if pid == 0:
-                return False
-            code = self._process.returncode = os.waitstatus_to_exitcode(status)
-            peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-            self._ending = Ending(
-                exit_code=128 - code if code < 0 else code,
-                seconds=round(time.monotonic() - self.began, 3),
-                stopped=stopped,
-                cpu_seconds=None if stopped else round(usage.ru_utime + usage.ru_stime, 3),
-                peak_memory_bytes=None if stopped else peak,
-            )
-        return True
+    def stopping(
+        self, grace: float = GRACE_SECONDS, number: int = signal.SIGTERM
+    ) -> Iterator[None]:
+        """Ask the session to end, yield while it takes its time, and kill whatever remains.
 
-    def _family(self) -> list[psutil.Process]:
-        """The session and its descendants: `timeout` and `setsid` each leave the group."""
-        members = []
+        Other sessions are not asked. Their parent may be stopping them in good order, as the
+        server does a gate, which must not look as if its command had failed.
+        """
+        deadline = time.monotonic() + grace
+        session = self._session()
+        self._note_descendants(session)
+        self._signal(number, session)
+        while session and time.monotonic() < deadline:
+            yield
+            session = [each for each in session if _is_alive(each)] or self._session()
+        self._note_descendants(session)
+        self._signal(signal.SIGKILL, list(self._known))
+
+    def _session(self) -> list[psutil.Process]:
+        found = []
         for pid in psutil.pids():
             with suppress(OSError, psutil.Error):
-                if os.getsid(pid) == self._process.pid:
-                    members.append(psutil.Process(pid))
-        family = set(members)
-        pids = {member.pid for member in members}
-        for member in members:
-            with suppress(psutil.Error):
-                if member.ppid() not in pids:
-                    family.update(member.children(recursive=True))
-        return list(family)
+                if os.getsid(pid) == self._leader and _is_alive(process := psutil.Process(pid)):
+                    found.append(process)
+        return found
 
-    def _signal(self, number: int, family: list[psutil.Process]) -> None:
+    def _note_descendants(self, session: list[psutil.Process]) -> None:
+        self._known = {*session, *filter(_is_alive, self._known)}
+        pids = {each.pid for each in self._known}
+        for process in list(self._known):
+            with suppress(psutil.Error):
+                if process.ppid() not in pids:
+                    self._known.update(process.children(recursive=True))
+
+    def _signal(self, number: int, processes: list[psutil.Process]) -> None:
+        if not processes:
+            return  # The leader's number may be another process's by now.
+        # The group at once, which catches a member that forks meanwhile.
         with suppress(ProcessLookupError, PermissionError):
-            os.killpg(self._process.pid, number)
-        for member in family:
+            os.killpg(self._leader, number)
+        for process in processes:
             with suppress(OSError, psutil.Error):
-                if os.getpgid(member.pid) != self._process.pid:
-                    member.send_signal(number)
+                if os.getpgid(process.pid) != self._leader:
+                    process.send_signal(number)
+
+
+def _is_alive(process: psutil.Process) -> bool:
+    try:
+        return process.is_running() and process.status() != psutil.STATUS_ZOMBIE
+    except psutil.Error:
+        return False

@@ -1,4 +1,4 @@
-"""One tool call, as its worker thread and the protocol's event loop share it."""
+"""One unit of work, shared by the thread that does it and whoever watches or cancels it."""
 
 import threading
 import time
@@ -8,16 +8,16 @@ from dataclasses import dataclass, field
 
 from agentkit.process.errors import Cancelled
 
-# How long a waiting call may take to notice that it was cancelled or is out of time.
+# How long a waiting task may take to notice that it was cancelled or is out of time.
 POLL_SECONDS = 0.05
 
 
 @dataclass(eq=False)
-class Call:
+class Task:
     session: str | None = None
     """The agent's session, where the request names it."""
     activity: str = "Starting"
-    """What the next progress notification will say."""
+    """What to show as its progress."""
     cancelled: threading.Event = field(default_factory=threading.Event)
     began: float = field(default_factory=time.monotonic)
 

@@ -15,7 +15,7 @@ from mcp.server.stdio import stdio_server
 
 from agentkit import __version__
 from agentkit.calls.recorder.messages import session_in
-from agentkit.process.task import Call
+from agentkit.process.task import Task
 from agentkit.server.dispatch import dispatch
 from agentkit.server.pipes import open_pipes
 from agentkit.server.service import Service
@@ -35,7 +35,7 @@ class _App:
     def __init__(self, service: Service) -> None:
         self._service = service
         self._workers = ThreadPoolExecutor(MAX_CALLS_AT_ONCE)
-        self._calls: set[Call] = set()
+        self._tasks: set[Task] = set()
 
     async def run(self) -> None:
         server = Server(
@@ -59,19 +59,19 @@ class _App:
     async def _call_tool(
         self, context: ServerRequestContext[Any], request: types.CallToolRequestParams
     ) -> types.CallToolResult:
-        call = Call(session=session_in(dict(context.meta or {})))
-        self._calls.add(call)
+        task = Task(session=session_in(dict(context.meta or {})))
+        self._tasks.add(task)
         work = asyncio.get_running_loop().run_in_executor(
-            self._workers, dispatch, self._service, call, request.name, request.arguments or {}
+            self._workers, dispatch, self._service, task, request.name, request.arguments or {}
         )
         try:
             while not (await asyncio.wait([work], timeout=PROGRESS_SECONDS))[0]:
-                seconds = round(time.monotonic() - call.began, 1)
-                await context.session.report_progress(seconds, message=call.activity)
+                seconds = round(time.monotonic() - task.began, 1)
+                await context.session.report_progress(seconds, message=task.activity)
         finally:
             # If the client has cancelled, this is how the thread learns of it.
-            call.cancelled.set()
-            self._calls.discard(call)
+            task.cancelled.set()
+            self._tasks.discard(task)
         reply = work.result()
         content = types.TextContent(text=reply.text)
         return types.CallToolResult(content=[content], is_error=reply.is_error)
@@ -82,8 +82,8 @@ class _App:
             await asyncio.to_thread(self._service.close_idle)
 
     def _close(self) -> None:
-        for call in self._calls:
-            call.cancelled.set()
+        for task in self._tasks:
+            task.cancelled.set()
         self._workers.shutdown(cancel_futures=True)
         self._service.close()
 

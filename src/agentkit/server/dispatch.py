@@ -7,10 +7,12 @@ import traceback
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
+from agentkit.drivers.errors import Refusal
 from agentkit.errors import AgentkitError
-from agentkit.process.errors import Answer, Breakdown, Cancelled, Refusal, describe_failure
-from agentkit.process.task import Call
+from agentkit.process.errors import Cancelled, ToolFailure
+from agentkit.process.task import Task
 from agentkit.server.service import Service
+from agentkit.server.tools.answers import Answer, describe_failure
 from agentkit.server.tools.arguments import read_arguments
 from agentkit.server.tools.registry import TOOLS
 
@@ -20,31 +22,31 @@ class Reply(NamedTuple):
     is_error: bool
 
 
-def dispatch(service: Service, call: Call, name: str, given: Mapping[str, Any]) -> Reply:
+def dispatch(service: Service, task: Task, name: str, given: Mapping[str, Any]) -> Reply:
     try:
-        return Reply(_as_json(_run(service, call, name, given)), is_error=False)
+        return Reply(_as_json(_run(service, task, name, given)), is_error=False)
     except Exception as error:
         return Reply(_as_json(describe_failure(_explained(error))), is_error=True)
 
 
-def _run(service: Service, call: Call, name: str, given: Mapping[str, Any]) -> Answer:
+def _run(service: Service, task: Task, name: str, given: Mapping[str, Any]) -> Answer:
     if name not in TOOLS:
         hint = "".join(f"Try `{each}`. " for each in difflib.get_close_matches(name, TOOLS, 1))
         raise Refusal(f"there is no tool `{name[:80]}`", f"{hint}There are: {', '.join(TOOLS)}.")
     tool = TOOLS[name]
-    return tool.run(service, call, read_arguments(name, tool.shape, given))
+    return tool.run(service, task, read_arguments(name, tool.shape, given))
 
 
 def _explained(error: Exception) -> AgentkitError:
     if isinstance(error, AgentkitError):
         return error
     if isinstance(error, Cancelled):
-        return Breakdown("crash", "the server was stopped during the call", "Call again.")
+        return ToolFailure("crash", "the server was stopped during the call", "Call again.")
     if isinstance(error, OSError):
         cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
-        return Breakdown("crash", cause, "Check the path, its permissions and the disk space.")
+        return ToolFailure("crash", cause, "Check the path, its permissions and the disk space.")
     traceback.print_exception(error)
-    return Breakdown(
+    return ToolFailure(
         "crash",
         f"internal error in agentkit: {type(error).__name__}: {error}",
         "Please report it, with the traceback from the server's stderr.",

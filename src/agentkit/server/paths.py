@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from agentkit.checkers.agda.coverage import SUFFIXES
-from agentkit.process.errors import Refusal
+from agentkit.drivers.errors import Refusal
 from agentkit.project.worktrees import Worktrees
 
 MAX_SOURCE_BYTES = 32 * 1024 * 1024

@@ -6,12 +6,9 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from agentkit.checkers.agda.coverage import SUFFIXES
+from agentkit.checkers.agda.library import Library, uncommented_text
 from agentkit.checkers.checker import Libraries
-from agentkit.errors import FileError
-from agentkit.files import read_text
 
-_COMMENT = re.compile(r"(?m)(?:^|(?<=\s))--\s.*")
-_FIELD = re.compile(r"(?m)^(\w+):(.*(?>(?:\n[ \t].*)*))")
 _VARIABLE = re.compile(r"\$\{?(\w+)")
 _VERSION = re.compile(r"-[\d.]{1,40}$")
 
@@ -39,7 +36,8 @@ def _lists(folders: list[Path], name: str) -> list[Path]:
 
 
 def _entries(lists: list[Path]) -> list[str]:
-    return [entry for path in lists for line in _text(path).split("\n") if (entry := line.strip())]
+    lines = (line for path in lists for line in uncommented_text(path).split("\n"))
+    return [entry for line in lines if (entry := line.strip())]
 
 
 def _needed(own: list[Path], defaults: list[str], installed: list[Path]) -> Iterator[Path]:
@@ -65,22 +63,9 @@ def _agda_folders() -> list[Path]:
     return [Path.home() / ".agda", Path(config, "agda")]
 
 
-def field_words(library: Path, field: str) -> list[str]:
-    """The words of one field of an `.agda-lib` file, in which `\\ ` is a space."""
-    value = " ".join(text for name, text in _FIELD.findall(_text(library)) if name == field)
-    return [re.sub(r"\\([ \\])", r"\1", word) for word in re.findall(r"(?:\\.|\S)+", value)]
-
-
 def _names(library: Path, field: str) -> list[str]:
-    names = " ".join(field_words(library, field)).replace(",", " ").split()
+    names = " ".join(Library.read(library).field(field)).replace(",", " ").split()
     return [_VERSION.sub("", name) for name in names]
-
-
-def _text(path: Path) -> str:
-    try:
-        return _COMMENT.sub("", read_text(path))
-    except FileError:
-        return ""  # Agda says what is wrong with it, if it matters.
 
 
 def _walk(library: Path) -> Iterator[tuple[str, list[str]]]:

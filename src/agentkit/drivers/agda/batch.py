@@ -11,16 +11,16 @@ from agentkit.checkers.agda.coverage import TRACE_OPTION
 from agentkit.checkers.diagnostics import Diagnostic
 from agentkit.drivers.agda.mirror import Mirror
 from agentkit.drivers.agda.output import announced_module, unsolved_places
-from agentkit.drivers.agda.source import Place
-from agentkit.drivers.agda.workspace import Target
-from agentkit.process.child import MEGABYTE, Budget, Child, Command, tail
-from agentkit.process.errors import Answer, Breakdown, LimitReached
+from agentkit.drivers.agda.target import Target
+from agentkit.drivers.types import CheckResult, CommandLine, Failure, Place
+from agentkit.process.budget import MEGABYTE, Budget
+from agentkit.process.child import Child, Command, tail
+from agentkit.process.errors import LimitReached, ToolFailure
 from agentkit.process.task import milliseconds_since
 
 REJECTED, HEAP_EXHAUSTED = 42, 251
 TIMED_OUT = -1
 """In place of an exit code, as agda-mcp writes it."""
-_MEANING = "Agda exits 0 only if the file checks, and 42 if it has a fault or a hole."
 
 
 @dataclass(frozen=True)
@@ -54,34 +54,29 @@ class BatchRun:
     def unsolved(self) -> dict[str, list[Place]]:
         return unsolved_places(self.output)
 
-    def describe(self, verbose: bool) -> Answer:
-        """What ran, where, and how it ended."""
-        answer: Answer = {
-            "verdict": {"exitCode": self.exit_code, "equivalentTo": self.equivalent},
-            "timedOut": self.timed_out,
-            "elapsedMs": self.elapsed_ms,
-            "peakMemoryBytes": self.peak_memory_bytes,
-            **self.target.describe(verbose),
-        }
-        if self.checked_from_source is not None:
-            answer["checkedFromSource"] = self.checked_from_source
-        if verbose:
-            answer["verdict"]["meaning"] = _MEANING
-            answer["command"] = self.command.describe()
-        return answer
+    def result(self) -> CheckResult:
+        is_explained = self.exit_code == 0 or bool(self.diagnostics)
+        return CheckResult(
+            setup=self.target.setup(),
+            command=CommandLine(tuple(self.command.arguments), self.command.folder),
+            equivalent=self.equivalent,
+            exit_code=self.exit_code,
+            elapsed_ms=self.elapsed_ms,
+            peak_memory_bytes=self.peak_memory_bytes,
+            checked_from_source=self.checked_from_source,
+            failure=None if is_explained else self._failure(),
+            diagnostics=tuple(self.diagnostics),
+            unsolved={code: tuple(places) for code, places in self.unsolved.items()},
+        )
 
-    def describe_breakdown(self) -> Answer:
-        """Why a run that judged nothing ended."""
-        failure = self.limit or Breakdown(
+    def _failure(self) -> Failure:
+        error = self.limit or ToolFailure(
             "crash",
             f"Agda ended with code {self.exit_code}, and named no fault in the file",
             "See `outputTail`. Code -9 is usually the system's answer to a lack of memory.",
         )
-        return {
-            "message": f"{failure.cause}. {failure.remedy}",
-            **({"limit": self.limit.limit} if self.limit else {}),
-            "outputTail": tail(self.output) or failure.cause,
-        }
+        limit = self.limit.limit if self.limit else None
+        return Failure(f"{error.cause}. {error.remedy}", limit, tail(self.output) or error.cause)
 
 
 def run_batch(
@@ -92,17 +87,17 @@ def run_batch(
     max_heap_mb: int | None = None,
 ) -> BatchRun:
     """Check the target's file, or its copy in a mirror."""
-    toolchain = target.toolchain
+    agda = target.executable
     if mirror:
         folder, arguments = mirror.root, [*mirror.registry_arguments(), str(mirror.source)]
     else:
         registry = target.registry_arguments(target.own_libraries())
         folder, arguments = target.library.root, [*registry, str(target.source)]
-    heap_cap = toolchain.heap_cap(max_heap_mb, budget) if max_heap_mb else []
+    heap_cap = agda.heap_cap(max_heap_mb, budget) if max_heap_mb else []
     if max_heap_mb and not heap_cap:
         budget = replace(budget, memory_bytes=min(budget.memory_bytes, max_heap_mb * MEGABYTE))
     arguments = [*heap_cap, *options, *arguments]
-    command = toolchain.command(folder, [TRACE_OPTION, *arguments])
+    command = agda.command(folder, [TRACE_OPTION, *arguments])
 
     began = time.monotonic()
     reader = _Reader(target.source, mirror)
@@ -114,13 +109,13 @@ def run_batch(
     return BatchRun(
         target=target,
         command=command,
-        equivalent=toolchain.equivalent(folder, arguments),
+        equivalent=agda.equivalent(folder, arguments),
         exit_code=exit_code,
         output=reader.output,
         limit=limit,
         checked_from_source=reader.checked_from_source if reader.modules else None,
         elapsed_ms=milliseconds_since(began),
-        peak_memory_bytes=(child.peak_memory_bytes or None) if toolchain.is_local else None,
+        peak_memory_bytes=(child.peak_memory_bytes or None) if agda.environment.is_local else None,
     )
 
 
@@ -144,6 +139,6 @@ class _Reader:
     def _take(self, line: str, budget: Budget) -> None:
         self.output.append(line)
         if module := announced_module(line):
-            budget.call.activity = module.activity
+            budget.task.activity = module.activity
             self.modules.append(module.path)
             self.checked_from_source |= module.path == self._source

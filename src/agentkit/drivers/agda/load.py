@@ -9,7 +9,8 @@ from pathlib import Path
 from typing import NamedTuple
 
 from agentkit.drivers.agda.protocol import Message, displayed, span_of
-from agentkit.drivers.agda.source import Source, Span, find_place
+from agentkit.drivers.agda.source import Source, find_place
+from agentkit.drivers.types import Span
 
 _LAST_HOLE = "_ = ?"
 _CODE_BLOCKS = {
@@ -24,7 +25,7 @@ _CODE_BLOCKS = {
 }
 
 
-class Goal(NamedTuple):
+class InteractionPoint(NamedTuple):
     id: int
     type: str | None
 
@@ -36,7 +37,7 @@ class Load:
     path: Path
     source: Source
     error: str | None = None
-    goals: dict[Span, Goal] = field(default_factory=dict)
+    goals: dict[Span, InteractionPoint] = field(default_factory=dict)
     """In the file's order."""
     metas: dict[str, Span] = field(default_factory=dict)
     """The unsolved ones, by the names that they have in the goals' types."""
@@ -71,7 +72,7 @@ def read_load(path: Path, source: Source, messages: list[Message]) -> Load:
 
     types = {goal["constraintObj"]["id"]: goal.get("type") for goal in info["visibleGoals"]}
     goals = {
-        span: Goal(point["id"], types.get(point["id"]))
+        span: InteractionPoint(point["id"], types.get(point["id"]))
         for message in messages
         for point in message.get("interactionPoints", ())
         if (span := users_span(point))

@@ -14,11 +14,11 @@ from pathlib import Path
 from typing import Literal, get_args
 
 from agentkit.checkers.agda.coverage import SUFFIXES, source_of
-from agentkit.drivers.agda.libraries import LIBRARY_SUFFIX, library_file_in
-from agentkit.drivers.agda.workspace import Target
+from agentkit.checkers.agda.library import LIBRARY_SUFFIX, library_file_in
+from agentkit.drivers.agda.target import Target
+from agentkit.drivers.errors import Refusal
 from agentkit.files import try_lock
-from agentkit.process.errors import Refusal
-from agentkit.process.task import POLL_SECONDS, Call
+from agentkit.process.task import POLL_SECONDS, Task
 
 # One mirror for each, so that a long trial holds up no question.
 Purpose = Literal["questions", "trials"]
@@ -72,7 +72,7 @@ class Mirror:
         )
 
     @contextmanager
-    def refreshed(self, call: Call) -> Iterator[None]:
+    def refreshed(self, task: Task) -> Iterator[None]:
         """Bring the mirror up to date, and keep other calls and other servers out of it."""
         self.root.mkdir(parents=True, exist_ok=True)
         with suppress(FileExistsError):
@@ -80,10 +80,10 @@ class Mirror:
             _remove_orphans(self._home.parent)
         with self._folder.with_suffix(".lock").open("ab") as lock:
             while not try_lock(lock.fileno()):
-                call.activity = "Waiting for another call on this library"
-                call.cancelled.wait(POLL_SECONDS)
-                call.stop_if_cancelled()
-            call.activity = "Copying the library's changes"
+                task.activity = "Waiting for another call on this library"
+                task.cancelled.wait(POLL_SECONDS)
+                task.stop_if_cancelled()
+            task.activity = "Copying the library's changes"
             self._copy_sources()
             self._copy_interfaces()
             self._shut_out_enclosing_library()

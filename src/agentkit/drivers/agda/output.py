@@ -4,7 +4,8 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from agentkit.checkers.agda.coverage import TRACE_LINE
-from agentkit.drivers.agda.source import Place, find_place
+from agentkit.drivers.agda.source import find_place
+from agentkit.drivers.types import Place
 
 HOLES, METAS, CONSTRAINTS = (
     "UnsolvedInteractionMetas",

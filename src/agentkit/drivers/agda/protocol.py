@@ -6,10 +6,11 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any, Self
 
-from agentkit.drivers.agda.executable import Toolchain
-from agentkit.drivers.agda.source import Position, Span
-from agentkit.process.child import Budget, Child, tail
-from agentkit.process.errors import Breakdown
+from agentkit.drivers.agda.executable import Executable
+from agentkit.drivers.types import Position, Span
+from agentkit.process.budget import Budget
+from agentkit.process.child import Child, tail
+from agentkit.process.errors import ToolFailure
 
 Message = dict[str, Any]
 _PROMPT = b"JSON> "
@@ -18,8 +19,8 @@ _PROMPT = b"JSON> "
 class Interaction:
     """After any exception the protocol may be out of step, and the process must be ended."""
 
-    def __init__(self, toolchain: Toolchain, folder: Path, arguments: Sequence[str] = ()) -> None:
-        self.command = toolchain.command(folder, [*arguments, "--interaction-json"])
+    def __init__(self, agda: Executable, folder: Path, arguments: Sequence[str] = ()) -> None:
+        self.command = agda.command(folder, [*arguments, "--interaction-json"])
         self.child = Child(self.command, takes_input=True)
         self._has_prompted = False
 
@@ -49,11 +50,11 @@ class Interaction:
                     stray.append(line)
         except EOFError:
             code = self.child.wait(budget)
-            raise Breakdown(
+            raise ToolFailure(
                 "crash" if self._has_prompted else "spawn-failure",
                 f"the interactive Agda ended with code {code}",
                 "Ask again, which starts another. `check_file` may show the cause.",
-                stderrTail=tail(stray),
+                stderr_tail=tail(stray),
             ) from None
 
 
@@ -70,7 +71,7 @@ def displayed(messages: Sequence[Message]) -> Message:
         if message["kind"] == "DisplayInfo":
             info: Message = message["info"]
             return info
-    raise Breakdown("crash", "Agda gave no answer", "Ask again, which starts another Agda.")
+    raise ToolFailure("crash", "Agda gave no answer", "Ask again, which starts another Agda.")
 
 
 def span_of(entry: Message) -> Span | None:

@@ -2,9 +2,8 @@
 
 import re
 from bisect import bisect_right
-from typing import NamedTuple
 
-from agentkit.process.errors import Answer
+from agentkit.drivers.types import Place, Position, Span
 
 BYTE_ORDER_MARK = "\ufeff"
 # Agda reads each of these as a newline.
@@ -14,35 +13,6 @@ _PLACE = re.compile(
     r"(?P<file>/.{1,4096}?):(?P<line>\d{1,9})[.,](?P<column>\d{1,9})"
     r"(?:-(?:(?P<end_line>\d{1,9})[.,])?(?P<end_column>\d{1,9}))?"
 )
-
-
-class Position(NamedTuple):
-    """Both count from 1, and a column is a code point."""
-
-    line: int
-    column: int
-
-
-class Span(NamedTuple):
-    start: Position
-    end: Position
-    """One past the last character."""
-
-    def holds(self, position: Position) -> bool:
-        return self.start <= position < self.end
-
-    def describe(self) -> Answer:
-        keys = ("startLine", "startCol", "endLine", "endCol")
-        return dict(zip(keys, (*self.start, *self.end), strict=True))
-
-
-class Place(NamedTuple):
-    file: str
-    span: Span
-
-    def describe(self) -> Answer:
-        keys = ("file", "line", "col", "endLine", "endCol")
-        return dict(zip(keys, (self.file, *self.span.start, *self.span.end), strict=True))
 
 
 class Source:

@@ -4,8 +4,9 @@ import re
 from itertools import dropwhile
 from typing import NamedTuple
 
-from agentkit.drivers.agda.source import ENDS_CODE, LINE_END, Source, Span
-from agentkit.process.errors import Refusal
+from agentkit.drivers.agda.source import ENDS_CODE, LINE_END, Source
+from agentkit.drivers.errors import Refusal
+from agentkit.drivers.types import Span
 
 _ATOM = re.compile(r"[^\s(){};@\"\\]+|\{! *!\}")
 _CLAUSE_HEAD = re.compile(r"\S += +$")

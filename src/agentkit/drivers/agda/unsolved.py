@@ -6,8 +6,8 @@ from collections import Counter
 from agentkit.drivers.agda.batch import BatchRun
 from agentkit.drivers.agda.load import Load
 from agentkit.drivers.agda.output import CONSTRAINTS, METAS
-from agentkit.drivers.agda.source import Position
 from agentkit.drivers.agda.splice import Splice
+from agentkit.drivers.types import Position
 
 
 def all_inherited(before: BatchRun, after: BatchRun, load: Load, trial: Splice) -> bool:

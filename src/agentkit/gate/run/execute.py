@@ -14,7 +14,7 @@ from agentkit.gate.control import Control, Progress
 from agentkit.gate.definition import Gate
 from agentkit.gate.run.output import Markers, Transcript
 from agentkit.gate.run.wrapper import Watch
-from agentkit.process.family import CHUNK_BYTES, Ending, Supervised
+from agentkit.process.child import CHUNK_BYTES, Child, Command, Exit
 from agentkit.project.checkout import Checkout
 from agentkit.sources.monitor import Monitor
 from agentkit.sources.roles import Scope
@@ -60,7 +60,7 @@ class Execution:
     environment: dict[str, str]
     began: float
     """By the wall clock."""
-    ending: Ending
+    ending: Exit
     transcript: Transcript
     tail: str
     """The end of the output."""
@@ -100,7 +100,7 @@ def execute(job: Job, watch: Watch | None, log: BinaryIO, control: Control) -> E
     else:
         script += f"exec /bin/sh -c {shlex.quote(gate.command)}"
     began = time.time()
-    with Supervised(launched(gate.launcher, script), job.root, environment) as process:
+    with Child(Command(launched(gate.launcher, script), job.root, environment)) as process:
         follower = _Follower(process, transcript, monitor, log, control)
         transcript.read(follower.chunks(gate.timeout))
     first_start = watch and watch.first_start_ns()
@@ -108,7 +108,7 @@ def execute(job: Job, watch: Watch | None, log: BinaryIO, control: Control) -> E
         job=job,
         environment=environment,
         began=began,
-        ending=process.ending,
+        ending=process.exit,
         transcript=transcript,
         tail=follower.tail.decode(errors="replace"),
         invocations=watch.invocations() if watch else [],
@@ -127,7 +127,7 @@ class _Follower:
 
     def __init__(
         self,
-        process: Supervised,
+        process: Child,
         transcript: Transcript,
         monitor: Monitor,
         log: BinaryIO,

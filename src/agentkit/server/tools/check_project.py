@@ -5,41 +5,42 @@ from pathlib import Path
 
 import msgspec
 
+from agentkit.checkers.agda.library import find_library
 from agentkit.checkers.diagnostics import Diagnostic
-from agentkit.drivers.agda.executable import Toolchain, shell_equivalent
-from agentkit.drivers.agda.libraries import find_library
 from agentkit.gate.control import Control, Progress
 from agentkit.gate.definition import resolve_gate
 from agentkit.gate.run.worktree import run_gate
 from agentkit.gate.summary import summarise
 from agentkit.process.child import TAIL_CHARACTERS, tail
-from agentkit.process.errors import Answer
-from agentkit.process.task import Call, milliseconds_since
+from agentkit.process.task import Task, milliseconds_since
+from agentkit.project.project import open_project
 from agentkit.runs.receipt import Receipt
 from agentkit.server.service import Service
+from agentkit.server.tools.answers import Answer
 from agentkit.server.tools.arguments import CheckProject
 from agentkit.server.tools.diagnostics import describe_diagnostics
+from agentkit.toolchain.environment import shell_equivalent
 
 MAX_FINDINGS = 10
 _MEANING = "`success` is true only if the gate exited 0 and its audit found nothing against that."
 
 
-def check_project(service: Service, call: Call, request: CheckProject) -> Answer:
-    workspace = service.workspace(request.project_path)
-    gate = resolve_gate(workspace.project, request.target)
-    call.activity = f"Running {gate.command}"
+def check_project(service: Service, task: Task, request: CheckProject) -> Answer:
+    project = open_project(service.worktree(request.project_path))
+    gate = resolve_gate(project, request.target)
+    task.activity = f"Running {gate.command}"
     modules = 0
 
     def follow(progress: Progress) -> None:
         nonlocal modules
         modules = progress.modules
         if progress.module:
-            call.activity = f"Checking {progress.module} (module {modules:,})"
+            task.activity = f"Checking {progress.module} (module {modules:,})"
 
-    control = Control(cancel=call.cancelled, on_progress=follow, session=call.session)
-    receipt = run_gate(workspace.project, gate, control)
-    call.stop_if_cancelled()
-    command = shell_equivalent(workspace.root, gate.launcher, gate.command)
+    control = Control(cancel=task.cancelled, on_progress=follow, session=task.session)
+    receipt = run_gate(project, gate, control)
+    task.stop_if_cancelled()
+    command = shell_equivalent(project.root, gate.launcher, gate.command)
     return {
         "success": receipt.verdict == "green",
         "receipt": receipt.id,
@@ -49,20 +50,20 @@ def check_project(service: Service, call: Call, request: CheckProject) -> Answer
             "equivalentTo": command,
             **({"meaning": _MEANING} if request.verbose else {}),
         },
-        **_describe_outcome(receipt, workspace.root, request.max_diagnostics),
-        **_compare_toolchains(receipt, workspace.entered_toolchain()),
+        **_describe_outcome(receipt, project.root, request.max_diagnostics),
+        **_compare_toolchains(receipt, service.drivers.get(project.root, "agda").version),
         "timedOut": receipt.verdict == "timeout",
         "timeoutSeconds": gate.timeout,
         "modulesChecked": modules,
-        "elapsedMs": milliseconds_since(call.began),
+        "elapsedMs": milliseconds_since(task.began),
         "peakMemoryBytes": receipt.peak_memory_bytes,
         "gate": {
             "source": "agentkit",
             "target": gate.name,
-            "searchedFrom": workspace.root,
+            "searchedFrom": project.root,
             "log": receipt.log,
         },
-        "project": {"root": workspace.root},
+        "project": {"root": project.root},
         **({"run": receipt.describe()} if request.verbose else {}),
     }
 
@@ -92,13 +93,13 @@ def _describe_outcome(receipt: Receipt, root: Path, cap: int) -> Answer:
     }
 
 
-def _compare_toolchains(receipt: Receipt, toolchain: Toolchain | None) -> Answer:
+def _compare_toolchains(receipt: Receipt, ours: str | None) -> Answer:
     """The gate's command may name an Agda of its own, and then the two can disagree on a file."""
     theirs = receipt.checker_version if receipt.checker == "agda" else None
-    if not (toolchain and theirs) or theirs.partition("-")[0] == toolchain.version:
+    if not (ours and theirs) or theirs.partition("-")[0] == ours:
         return {}
     remedy = "Set `server.agda` in agentkit.yaml to the Agda that the gate runs."
-    return {"toolchainMismatch": {"gate": theirs, "server": toolchain.version, "remedy": remedy}}
+    return {"toolchainMismatch": {"gate": theirs, "server": ours, "remedy": remedy}}
 
 
 def _absolute(diagnostic: Diagnostic, root: Path) -> Diagnostic:

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from agentkit.checkers.diagnostics import Diagnostic
 from agentkit.drivers.agda.output import CONSTRAINTS, HOLES, METAS, unsolved_places
-from agentkit.drivers.agda.source import Place, Position, Span
-from agentkit.process.errors import Answer
+from agentkit.drivers.types import Place, Position, Span
+from agentkit.server.tools.answers import Answer, describe_place, describe_span
 
 MAX_MESSAGE_LINES = 24
 MAX_MESSAGE_CHARACTERS = 2000
@@ -37,7 +37,9 @@ def root_cause_first(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
 
 
 def describe_diagnostics(
-    diagnostics: Sequence[Diagnostic], cap: int, unsolved: Mapping[str, list[Place]] | None = None
+    diagnostics: Sequence[Diagnostic],
+    cap: int,
+    unsolved: Mapping[str, Sequence[Place]] | None = None,
 ) -> Answer:
     """`unsolved` has the whole lists of places, where they are known."""
     kept = root_cause_first(diagnostics)[: cap or None]
@@ -74,7 +76,7 @@ def involved(diagnostic: Diagnostic) -> Answer:
     return {"candidates": candidates} if candidates else {}
 
 
-def _describe(diagnostic: Diagnostic, unsolved: Mapping[str, list[Place]] | None) -> Answer:
+def _describe(diagnostic: Diagnostic, unsolved: Mapping[str, Sequence[Place]] | None) -> Answer:
     answer: Answer = {"severity": diagnostic.severity, "code": diagnostic.code}
     file, span = diagnostic.file, _span(diagnostic)
     message, parts = shorten(diagnostic.message), involved(diagnostic)
@@ -83,11 +85,11 @@ def _describe(diagnostic: Diagnostic, unsolved: Mapping[str, list[Place]] | None
         # Agda's own range runs from the first of them to the last.
         file, span = places[0]
         message = _summary(diagnostic.message, places)
-        parts = {"locations": [each.describe() for each in places[:MAX_PLACES]]}
+        parts = {"locations": list(map(describe_place, places[:MAX_PLACES]))}
         parts["total"] = len(places)
     if file and span:
         line, column = span.start
-        answer |= {"file": file, "range": span.describe(), "line": line, "col": column}
+        answer |= {"file": file, "range": describe_span(span), "line": line, "col": column}
     return {**answer, "message": message, **({"involved": parts} if parts else {})}
 
 

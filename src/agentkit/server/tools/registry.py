@@ -4,14 +4,14 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from agentkit.process.errors import Answer
-from agentkit.process.task import Call
+from agentkit.process.task import Task
 from agentkit.server.service import Service
 from agentkit.server.tools import arguments
 from agentkit.server.tools import check_file as checking
 from agentkit.server.tools import check_project as gating
 from agentkit.server.tools import fill_hole as filling
 from agentkit.server.tools import queries as questions
+from agentkit.server.tools.answers import Answer
 
 _VERDICT = "A verdict, from a fresh batch Agda's exit code."
 _KNOWLEDGE = "Knowledge from a kept interactive Agda, with no verdict."
@@ -20,7 +20,7 @@ _IN_SCOPE = "With a hole's `line`, its local variables are in scope too."
 
 class Tool(NamedTuple):
     shape: type[arguments.Arguments]
-    run: Callable[[Service, Call, Any], Answer]
+    run: Callable[[Service, Task, Any], Answer]
     description: str
     read_only: bool = True
     """Whether it leaves the user's files alone. Agda's interface cache does not count."""

@@ -1,17 +1,17 @@
-"""The Agda library that a file belongs to, and the registry in which Agda finds the others."""
+"""An `.agda-lib` file, and the library that a source file belongs to."""
 
 import os
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple
+from typing import Self
 
-from agentkit.checkers.agda.libraries import field_words
-from agentkit.drivers.agda.executable import Toolchain
-from agentkit.process.child import Budget, run_briefly
-from agentkit.stamps import Stamps
+from agentkit.errors import FileError
+from agentkit.files import read_text
 
 LIBRARY_SUFFIX = ".agda-lib"
+_COMMENT = re.compile(r"(?m)(?:^|(?<=\s))--\s.*")
+_FIELD = re.compile(r"(?m)^(\w+):(.*(?>(?:\n[ \t].*)*))")
 
 
 @dataclass(frozen=True)
@@ -20,18 +20,23 @@ class Library:
     """Where Agda must run to read the library's file, and so its flags."""
     file: Path | None = None
     text: str = ""
+    """Without comments."""
+
+    @classmethod
+    def read(cls, file: Path) -> Self:
+        return cls(file.parent, file, uncommented_text(file))
 
     @property
     def name(self) -> str | None:
-        return next(iter(self._field("name")), None)
+        return next(iter(self.field("name")), None)
 
     @property
     def includes(self) -> list[Path]:
-        return [self.root / each for each in self._field("include")] or [self.root]
+        return [self.root / each for each in self.field("include")] or [self.root]
 
     @property
     def dependencies(self) -> list[str]:
-        return " ".join(self._field("depend")).replace(",", " ").split()
+        return " ".join(self.field("depend")).replace(",", " ").split()
 
     def module_name(self, source: Path) -> str | None:
         """The name that Agda requires of a file in this place."""
@@ -41,26 +46,17 @@ class Library:
         folders = source.parent.relative_to(max(holders)).parts
         return ".".join((*folders, source.name.partition(".")[0]))
 
-    def _field(self, name: str) -> list[str]:
-        return field_words(self.file, name) if self.file else []
-
-
-class Registry(NamedTuple):
-    file: Path | None
-    libraries: tuple[Path, ...]
-    stamps: Stamps
-    is_missing: bool = False
-    """Whether Agda was told to read a file that does not exist, and so checks nothing."""
-
-
-UNKNOWN_REGISTRY = Registry(None, (), Stamps())
+    def field(self, name: str) -> list[str]:
+        """The field's words, in which `\\ ` is a space."""
+        value = " ".join(text for found, text in _FIELD.findall(self.text) if found == name)
+        return [re.sub(r"\\([ \\])", r"\1", word) for word in re.findall(r"(?:\\.|\S)+", value)]
 
 
 def find_library(source: Path, worktree: Path) -> Library:
     """The nearest `.agda-lib`, as Agda seeks it; else the folder that the module's name implies."""
     for folder in source.parents:
         if file := library_file_in(folder):
-            return Library(folder, file, file.read_text("utf-8", "replace"))
+            return Library.read(file)
         if folder == worktree:
             break
     parts = (*source.parent.parts, source.name.partition(".")[0])
@@ -72,23 +68,17 @@ def find_library(source: Path, worktree: Path) -> Library:
     return Library(source.parent)
 
 
-def ask_registry(toolchain: Toolchain, library: Library, source: Path, budget: Budget) -> Registry:
-    """Only Agda knows which registry a wrapper gives it. It tells when a library is missing."""
-    inquiry = toolchain.command(library.root, ["--library=agentkit-inquiry", str(source)])
-    output = run_briefly(inquiry, budget)[1]
-    if missing := re.search(r"Libraries file not found:\s+(/.*)", output):
-        return Registry(Path(missing[1]), (), Stamps([missing[1]]), is_missing=True)
-    if not (named := re.search(r"(?m)^ +'(/.*)'$", output)):
-        return UNKNOWN_REGISTRY
-    file = Path(named[1])
-    listed = re.findall(r"(?m) \((/.*\.agda-lib)\)$", output.partition("Installed libraries:")[2])
-    libraries = tuple(Path(each).resolve() for each in listed)
-    return Registry(file, libraries, Stamps([file, *libraries]))
-
-
 def library_file_in(folder: Path) -> Path | None:
     try:
         names = [name for name in os.listdir(folder) if name.endswith(LIBRARY_SUFFIX)]  # noqa: PTH208
     except OSError:
         return None
     return next((folder / name for name in sorted(names) if (folder / name).is_file()), None)
+
+
+def uncommented_text(path: Path) -> str:
+    """Of a library's file, or of a list of libraries."""
+    try:
+        return _COMMENT.sub("", read_text(path))
+    except FileError:
+        return ""  # Agda says what is wrong with it, if it matters.

@@ -1,0 +1,101 @@
+"""Batch Agda's verdict on a file with a candidate term in one hole."""
+
+from agentkit.checkers.agda import parse_diagnostics
+from agentkit.checkers.diagnostics import Diagnostic
+from agentkit.drivers.agda.batch import BatchRun, run_batch
+from agentkit.drivers.agda.holes import holes_after
+from agentkit.drivers.agda.kept import KeptAgda
+from agentkit.drivers.agda.load import Load
+from agentkit.drivers.agda.mirror import Mirror
+from agentkit.drivers.agda.output import CONSTRAINTS, HOLES, METAS
+from agentkit.drivers.agda.splice import Splice, splice
+from agentkit.drivers.agda.target import Target
+from agentkit.drivers.agda.unsolved import all_inherited
+from agentkit.drivers.holes import addressed_hole, numbered
+from agentkit.drivers.types import Address, Edit, Trial, TrialStatus
+from agentkit.process.budget import Budget
+
+ACCEPTED = ("ok", "undetermined")
+
+
+def run_trial(target: Target, kept: KeptAgda, address: Address, term: str, budget: Budget) -> Trial:
+    with kept.session(target, budget) as session:
+        load, holes = session.load, session.state.holes
+        is_term = load.error is None and session.parses(term)
+    if load.error:
+        check = run_batch(target, budget.renewed()).result()
+        return Trial(
+            status="type_error", check=check, reasons=check.diagnostics, load_error=load.error
+        )
+    hole = addressed_hole(holes, address)
+    spliced = splice(load.source, hole.span, term)
+    status, run = _judge(target, load, spliced, is_term, budget)
+    accepted = status in ACCEPTED
+    spans = holes_after(run, spliced.source, budget.task) if accepted else None
+    return Trial(
+        status=status,
+        check=run.result(),
+        reasons=() if status == "ok" else tuple(_reasons(run, load)),
+        hole=hole,
+        edit=Edit(target.source, load.source.content, spliced.source.content),
+        holes=(None if spans is None else numbered(spans)) if accepted else holes,
+        new_holes=sum(spliced.span.holds(span.start) for span in spans or ()),
+    )
+
+
+def _judge(
+    target: Target, load: Load, spliced: Splice, is_term: bool, budget: Budget
+) -> tuple[TrialStatus, BatchRun]:
+    mirror = Mirror(target, "trials")
+    with mirror.refreshed(budget.task):
+        mirror.write_source(spliced.source.content)
+        run = run_batch(target, budget.renewed(), mirror=mirror)
+        status = _status(run, load, spliced)
+        if status in ACCEPTED and not is_term:  # `x) (y` can pass in its brackets.
+            return "type_error", run
+        if status == "undetermined" and not _has_holes(spliced, run):
+            # A term without holes may leave unsolved only what the file left unsolved before.
+            mirror.write_source(load.source.content)
+            before = run_batch(target, budget.renewed(), mirror=mirror)
+            status = status if all_inherited(before, run, load, spliced) else "type_error"
+    return status, run
+
+
+def _status(run: BatchRun, load: Load, spliced: Splice) -> TrialStatus:
+    if run.exit_code == 0:
+        return "ok"
+    if not run.diagnostics:
+        return "timeout" if run.timed_out else "crash"
+    objections = {each.code for each in _objections(run, load)}
+    if not run.unsolved[HOLES] or not objections <= {METAS, CONSTRAINTS}:
+        return "type_error"
+    if not objections:
+        return "ok"
+    return "undetermined" if load.metas or _has_holes(spliced, run) else "type_error"
+
+
+def _has_holes(spliced: Splice, run: BatchRun) -> bool:
+    return any(spliced.span.holds(hole.span.start) for hole in run.unsolved[HOLES])
+
+
+def _reasons(run: BatchRun, load: Load) -> list[Diagnostic]:
+    # With no objection and no holes left, a warning was fatal, as under -Werror.
+    return _objections(run, load) or ([] if run.unsolved[HOLES] else run.diagnostics)
+
+
+def _objections(run: BatchRun, load: Load) -> list[Diagnostic]:
+    """What batch Agda holds against the file, besides its holes."""
+    # Agda 2.6.2 prints errors and warnings alike. A complaint of unknown kind is taken for a
+    # warning only if the interactive Agda, which keeps the two apart, has called it one.
+    lines = "\n".join(load.warnings).split("\n")
+    harmless = {_opening(each) for each in parse_diagnostics(lines)}
+    return [
+        each
+        for each in run.diagnostics
+        if each.code != HOLES
+        and (each.severity == "error" if each.code else _opening(each) not in harmless)
+    ]
+
+
+def _opening(diagnostic: Diagnostic) -> str:
+    return diagnostic.message.partition("\n")[0]

@@ -1,0 +1,195 @@
+"""The frozen values that go into a driver and come out of it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+from agentkit.checkers.diagnostics import Diagnostic
+from agentkit.process.errors import Limit
+
+Form = Literal["AsIs", "Instantiated", "HeadNormal", "Simplified", "Normalised"]
+"""How far definitions are unfolded in a type."""
+ProfileMode = Literal["definitions", "modules", "internal"]
+TrialStatus = Literal["ok", "undetermined", "type_error", "timeout", "crash"]
+
+
+class Position(NamedTuple):
+    """Both count from 1, and a column is a code point."""
+
+    line: int
+    column: int
+
+
+class Span(NamedTuple):
+    start: Position
+    end: Position
+    """One past the last character."""
+
+    def holds(self, position: Position) -> bool:
+        return self.start <= position < self.end
+
+
+class Place(NamedTuple):
+    file: str
+    span: Span
+
+
+@dataclass(frozen=True)
+class Hole:
+    index: int
+    """From 0, in the file's order."""
+    span: Span
+    goal: str | None = None
+    """Its type, where that is known."""
+
+
+class Address(NamedTuple):
+    """Names one hole. What is left out matches any, so `Address()` is a file's only hole."""
+
+    line: int | None = None
+    column: int | None = None
+    hole_index: int | None = None
+
+
+@dataclass(frozen=True, kw_only=True)
+class Setup:
+    """The library and the checker that a file resolved to."""
+
+    file: Path
+    worktree: Path
+    program: str
+    version: str
+    launcher: str | None
+    library_root: Path
+    library_file: Path | None = None
+    library_name: str | None = None
+    includes: tuple[Path, ...] = ()
+    dependencies: tuple[str, ...] = ()
+    registry_file: Path | None = None
+    registry_is_missing: bool = False
+    registered: tuple[Path, ...] = ()
+    replaced: tuple[Path, ...] = ()
+    """Registered libraries of another worktree, for which this worktree's own were used."""
+
+
+class CommandLine(NamedTuple):
+    arguments: tuple[str, ...]
+    folder: Path
+
+
+class Failure(NamedTuple):
+    """Why a run ended without naming a fault in the file."""
+
+    message: str
+    limit: Limit | None
+    output_tail: str
+
+
+@dataclass(frozen=True, kw_only=True)
+class CheckResult:
+    """One run of a fresh checker, which is the only source of a verdict."""
+
+    setup: Setup
+    command: CommandLine
+    equivalent: str
+    """What to type in a shell for the same run."""
+    exit_code: int
+    elapsed_ms: int
+    peak_memory_bytes: int | None = None
+    checked_from_source: bool | None = None
+    """False where a cached result was still good. None where the checker did not say."""
+    failure: Failure | None = None
+    diagnostics: tuple[Diagnostic, ...] = ()
+    unsolved: Mapping[str, tuple[Place, ...]] = field(default_factory=dict)
+    """Every place of a diagnostic that lists many, by its code."""
+    holes: tuple[Hole, ...] | None = None
+    """None where they are not known."""
+    profile: Mapping[str, int] = field(default_factory=dict)
+    """Milliseconds by name, if they were asked for."""
+
+    @property
+    def passed(self) -> bool:
+        return self.exit_code == 0
+
+    @property
+    def timed_out(self) -> bool:
+        return self.failure is not None and self.failure.limit == "time"
+
+
+@dataclass(frozen=True)
+class Edit:
+    """A change that has not been made yet."""
+
+    file: Path
+    before: bytes
+    after: bytes
+
+
+@dataclass(frozen=True, kw_only=True)
+class Trial:
+    """The verdict on a file with a term in one of its holes."""
+
+    status: TrialStatus
+    check: CheckResult
+    reasons: tuple[Diagnostic, ...] = ()
+    """What the checker holds against the file, besides its holes."""
+    hole: Hole | None = None
+    edit: Edit | None = None
+    load_error: str | None = None
+    """Why the term was not tried. There is then no `hole` and no `edit`."""
+    holes: tuple[Hole, ...] | None = None
+    """Those after an accepted edit; else those of the file as it stands."""
+    new_holes: int = 0
+
+    @property
+    def accepted(self) -> bool:
+        return self.status in ("ok", "undetermined")
+
+
+@dataclass(frozen=True, kw_only=True)
+class SessionState:
+    """What a kept checker made of a file. It can load one that a fresh checker rejects."""
+
+    setup: Setup
+    command: CommandLine
+    pid: int
+    spawned: bool
+    load: Literal["first", "switch", "retry", "changed", "reused"]
+    """Why the file was loaded, unless the last load was reused."""
+    load_ms: int | None
+    error: str | None
+    holes: tuple[Hole, ...]
+
+
+class Binding(NamedTuple):
+    name: str
+    type: str
+    in_scope: bool = True
+
+
+class Goal(NamedTuple):
+    type: str
+    context: tuple[Binding, ...]
+
+
+class ScopeStep(NamedTuple):
+    description: str
+    place: Place | None
+
+
+@dataclass(frozen=True)
+class Meaning:
+    """One thing that a name can stand for."""
+
+    description: str
+    qualified: str | None
+    """None for a local variable."""
+    definition: Place | None
+    steps: tuple[ScopeStep, ...]
+    """How it came into scope."""
+
+
+class Exports(NamedTuple):
+    names: tuple[Binding, ...]
+    modules: tuple[str, ...]

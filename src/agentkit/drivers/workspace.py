@@ -1,0 +1,34 @@
+"""One worktree as any driver works in it: its settings, its limits and its scratch folders."""
+
+from pathlib import Path
+
+from agentkit.process.budget import MEGABYTE, Budget, shared_memory_bytes
+from agentkit.process.task import Task
+from agentkit.project.project import open_project, private_home_pointer
+from agentkit.project.worktrees import Worktrees
+from agentkit.runs.location import writable_store
+from agentkit.stamps import Stamps
+
+
+class Workspace:
+    """Make another once `stamps` show that the settings have changed."""
+
+    def __init__(self, root: Path, worktrees: Worktrees, program: str = "Agda") -> None:
+        self.root = root
+        self.worktrees = worktrees
+        self.project = open_project(root)
+        pointer = private_home_pointer(self.project.checkout)
+        self.stamps = Stamps([self.project.settings_path, *([pointer] if pointer else [])])
+        self.settings = self.project.settings.server
+        self._program = program
+
+    def budget(self, task: Task, seconds: float | None = None) -> Budget:
+        megabytes = self.settings.max_memory_mb
+        memory = megabytes * MEGABYTE if megabytes else shared_memory_bytes()
+        return Budget(task, seconds or self.settings.timeout, memory, self._program)
+
+    def scratch(self, name: str) -> Path:
+        """A folder of the drivers' own, which `git status` never shows."""
+        folder = writable_store(self.project.checkout) / "server" / name
+        folder.mkdir(parents=True, exist_ok=True)
+        return folder
