@@ -10,7 +10,7 @@ import pytest
 
 from agentkit.errors import AgentkitError
 from agentkit.gate.control import Control
-from agentkit.gate.reuse.cache_read import take_shortcut
+from agentkit.gate.reuse.cache_read import read_reuse_cache
 from agentkit.gate.reuse.lookup import gate_state
 from agentkit.gate.verify import verify_commits
 from agentkit.project.project import open_project
@@ -50,7 +50,7 @@ def is_reused(repository, **request):
 
 
 def has_shortcut(repository):
-    return bool(take_shortcut(open_project(repository.root).checkout))
+    return bool(read_reuse_cache(open_project(repository.root).checkout))
 
 
 @pytest.mark.parametrize("how", ["untracked", "intent-to-add", "rm-cached", "ignored", "excluded"])

@@ -13,7 +13,7 @@ from msgspec import structs
 
 from agentkit.cli.main import run
 from agentkit.gate.definition import resolve_gate
-from agentkit.gate.reuse.cache_write import leave_shortcut
+from agentkit.gate.reuse.cache_write import write_reuse_cache
 from agentkit.gate.reuse.lookup import reusable_receipt
 from agentkit.gate.run.logs import live_log
 from agentkit.gate.verify import verify_commits
@@ -172,7 +172,7 @@ def test_all_readers_agree(project, ordering, monkeypatch, capsys, tmp_path):
             for each, is_unordered in receipts_of(history, ordering, template):
                 store.save(each) if is_unordered else store_in_order(store, cited, each)
                 if each.verdict == "green":
-                    leave_shortcut(readers.project, tree)
+                    write_reuse_cache(readers.project, tree)
             expected = dict.fromkeys(READERS, is_green(history))
             # The stop hook asks for no second gate while one runs.
             expected["stop"] |= "running" in history

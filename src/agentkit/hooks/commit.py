@@ -1,7 +1,7 @@
 """The commit hook: no commit without a green gate."""
 
 from agentkit.errors import AgentkitError
-from agentkit.gate.reuse.cache_read import take_shortcut
+from agentkit.gate.reuse.cache_read import read_reuse_cache
 from agentkit.project.checkout import find_checkout
 from agentkit.terminal import warn
 
@@ -11,7 +11,7 @@ COULD_NOT_RUN = 125
 def gate_commit() -> int:
     """`agentkit gate --staged`, printed to stderr."""
     try:
-        if reused := take_shortcut(find_checkout()):
+        if reused := read_reuse_cache(find_checkout()):
             warn(reused)
             return 0
         status = _judge_staged()
@@ -25,7 +25,7 @@ def gate_commit() -> int:
 
 
 def _judge_staged() -> int:
-    # Imported here, since these take longer to load than the shortcut takes in all.
+    # Imported here, since these take longer to load than reading the reuse cache takes in all.
     from agentkit.gate.console import console_control
     from agentkit.gate.exit_codes import exit_status
     from agentkit.gate.request import Request, judge

@@ -10,7 +10,7 @@ from pathlib import Path
 from agentkit.project.project import Project
 from agentkit.runs.receipt import Receipt
 from agentkit.runs.store import Store
-from agentkit.sources.digest import Globs
+from agentkit.sources.globs import Globs
 from agentkit.sources.roles import Scope
 from agentkit.toolchain.detect import gate_profile
 
@@ -18,12 +18,13 @@ from agentkit.toolchain.detect import gate_profile
 def warm_worktree(project: Project) -> None:
     """Give a new worktree what it lacks from the sibling that has the most."""
     caches = Scope(project, gate_profile(project)).caches
-    siblings = [root for root in project.checkout.worktrees() if root != project.root]
+    worktrees = project.checkout.worktrees()
+    siblings = [root for root in worktrees if root != project.root]
     if not (caches.patterns and siblings):
         return
     if _has_passed_here(project):
         return  # So a cache that the user deleted stays deleted.
-    donor = max(siblings, key=lambda root: len(_cached(root, caches)))
+    donor = max(siblings, key=lambda root: len(caches.find(root, skipped=worktrees)))
     copy_caches(donor, project.root, caches, siblings)
 
 
@@ -43,21 +44,15 @@ def _has_passed_here(project: Project) -> bool:
 def copy_caches(
     donor: Path, root: Path, caches: Globs, others: Sequence[Path] = (), refresh: bool = False
 ) -> None:
-    """Copy what is missing, and with `refresh` the files that are newer, each in one step."""
-    for source in _cached(donor, caches):
-        if any(source.is_relative_to(other) for other in (root, *others) if donor in other.parents):
-            continue  # It belongs to a worktree inside the donor.
-        target = root / source.relative_to(donor)
+    """Copy what is missing, and with `refresh` the files that are newer, each in one step.
+
+    `others` are worktrees, which may lie inside the donor and are no part of it.
+    """
+    for path in caches.find(donor, skipped=(root, *others)):
+        source, target = donor / path, root / path
         with suppress(OSError):  # A cold check is slower, and no less right.
             if not os.path.lexists(target) or (refresh and _is_newer_file(source, target)):
                 _copy(source, target)
-
-
-def _cached(root: Path, caches: Globs) -> list[Path]:
-    inside = (glob for glob in caches.patterns if glob and ".." not in glob.split("/"))
-    with suppress(OSError, ValueError):
-        return [path for glob in inside for path in root.glob(glob)]
-    return []
 
 
 def _is_newer_file(source: Path, target: Path) -> bool:

@@ -1,36 +1,19 @@
 """Which files of a tree are sources, and their digest. Light enough for the commit hook."""
 
-import fnmatch
 import hashlib
-import re
-from collections.abc import Iterable, Sequence
-from functools import cached_property
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from agentkit.project.clients import agent_folders
 from agentkit.project.trees import Entry, Tree, joined
+from agentkit.sources.globs import Globs
 
 # A skill may hold example proofs, which no build reads.
 _AGENT_FOLDERS = tuple(f"{folder}/" for folder in agent_folders())
 
 
-class Globs:
-    """Patterns for paths from the root. `*` crosses folders, and a folder covers its contents."""
-
-    def __init__(self, patterns: Iterable[str]) -> None:
-        self.patterns = tuple(each.removeprefix("./").strip("/") for each in patterns)
-
-    def __contains__(self, path: str) -> bool:
-        return bool(self.patterns and self._regex.match(f"{path}/"))
-
-    @cached_property
-    def _regex(self) -> re.Pattern[str]:
-        forms = {form for each in self.patterns for form in (each, each.replace("**/", ""))}
-        return re.compile("|".join(fnmatch.translate(f"{form}/*") for form in sorted(forms)))
-
-
 class Rules(NamedTuple):
-    """Plain data, so that a shortcut can hold them."""
+    """Plain data, so that the reuse cache can hold them."""
 
     inert: Sequence[str]
     sources: Sequence[str]

@@ -1,6 +1,5 @@
-"""Whether the sources stood still while the command ran."""
+"""Whether any source changed while the command ran."""
 
-import os
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -8,12 +7,11 @@ from pathlib import Path
 from agentkit.project.git import ask_git
 from agentkit.sources.roles import Scope
 from agentkit.sources.snapshot import Listing
+from agentkit.stamps import Stamp, stamp_of
 
 # Looking takes at most this share of the time, however many files there are.
 _SHARE_OF_TIME = 0.01
 _SHORTEST_PAUSE_SECONDS = 0.04
-
-_Stamp = tuple[int, int, int]
 
 
 class Monitor:
@@ -30,7 +28,7 @@ class Monitor:
         }
         self._first = {path: self._stamp(path) for path in self._blobs}
         self._verified = dict(self._first)
-        self._suspects: dict[str, _Stamp | None] = {}
+        self._suspects: dict[str, Stamp | None] = {}
         self._next_look = 0.0
         self.changed: set[str] = set()
 
@@ -52,7 +50,7 @@ class Monitor:
             if stamp and stamp != self._first[path] and stamp[0] > moment_ns
         ]
 
-    def _compare(self, moved: dict[str, _Stamp | None]) -> None:
+    def _compare(self, moved: dict[str, Stamp | None]) -> None:
         for path, stamp in moved.items():
             blob = stamp and ask_git(self._root, "hash-object", "--", path)
             if blob == self._blobs[path]:
@@ -66,12 +64,8 @@ class Monitor:
                 # A recipe may be halfway through generating the same text again.
                 self._suspects[path] = stamp
 
-    def _stamp(self, path: str) -> _Stamp | None:
-        try:
-            status = os.lstat(f"{self._root}/{path}")
-        except OSError:
-            return None
-        return status.st_ctime_ns, status.st_size, status.st_ino
+    def _stamp(self, path: str) -> Stamp | None:
+        return stamp_of(f"{self._root}/{path}")
 
 
 def differences(before: Listing, after: Listing, scope: Scope) -> tuple[list[str], list[str]]:

@@ -5,7 +5,8 @@ import glob
 from agentkit.checkers.registry import CHECKERS
 from agentkit.project.profiles import Profile
 from agentkit.project.project import Project
-from agentkit.sources.digest import Globs, Rules, Selection
+from agentkit.sources.digest import Rules, Selection
+from agentkit.sources.globs import Globs
 
 _READ_BY_A_CHECKER = tuple(
     ending for each in CHECKERS.values() for ending in each.suffixes + each.project_files

@@ -1,69 +1,55 @@
 """After a green gate: deciding now whether committing those sources could reuse its receipt."""
 
-import glob
+import json
 from contextlib import suppress
-from pathlib import Path
 
 from agentkit.errors import AgentkitError
-from agentkit.gate.definition import Gate, resolve_gate
-from agentkit.gate.reuse.cache_read import Inputs, write_shortcut
-from agentkit.gate.reuse.fingerprints import toolchain_inputs
+from agentkit.files import write_atomically
+from agentkit.gate.definition import resolve_gate
+from agentkit.gate.reuse.cache_read import CachedReuse, cache_key, cache_path, tree_digest
+from agentkit.gate.reuse.fingerprints import reuse_inputs
+from agentkit.gate.reuse.inputs import cache_digest
 from agentkit.gate.reuse.lookup import reusable_receipt
 from agentkit.gate.summary import summarise
-from agentkit.project.profiles import profile_path
-from agentkit.project.project import Project, open_project, private_home_pointer
+from agentkit.project.project import Project, open_project
 from agentkit.project.trees import Tree
-from agentkit.runs.location import FALLBACK_FOLDER, common_store
 from agentkit.sources.roles import Scope
 from agentkit.sources.snapshot import tree_snapshot
 
-# They decide where settings and libraries are looked for.
-_HOMES = ("HOME", "XDG_CONFIG_HOME")
 
-
-def leave_shortcut(project: Project, tree: Tree) -> None:
-    """A note for the commit hook, which does as well without one, only more slowly."""
+def write_reuse_cache(project: Project, tree: Tree) -> None:
+    """A failure is ignored: without the cache, the commit hook is only slower."""
     settings = project.settings.gate
     if not (settings.profile and settings.commands):
-        return  # Detection looks at more than a note could list.
+        return  # The gate is detected, from more files than the cache could list.
     with suppress(OSError, AgentkitError):
-        gate = resolve_gate(project)
-        inputs = _inputs_of_reuse(project, gate, settings.profile)
-        # Observed before the decision, so that a change in between voids the note.
-        observed = inputs.observe()
-        if open_project(project.root) != project or resolve_gate(project) != gate:
-            return
-        scope = Scope(project, gate.profile)
-        # The gate's own untracked outputs are not staged with the rest.
-        staged = {
-            path: entry
-            for path, entry in tree.entries.items()
-            if not (path in tree.untracked and path in scope.outputs)
-        }
-        tree = tree._replace(entries=staged)
-        if receipt := reusable_receipt(project, gate, tree_snapshot(tree, scope)):
-            summary = "\n".join(summarise(receipt, reused=True))
-            write_shortcut(project.checkout, tree, scope.rules, inputs, observed, summary)
+        if cached := _decide(project, tree):
+            text = json.dumps(cached._asdict())
+            write_atomically(cache_path(project.checkout), text.encode(), mode=0o600)
 
 
-def _inputs_of_reuse(project: Project, gate: Gate, profile: str) -> Inputs:
-    checkout = project.checkout
-    stores = [common_store(checkout), *(root / FALLBACK_FOLDER for root in checkout.worktrees())]
-    files = [
-        project.settings_path,
-        private_home_pointer(checkout),
-        profile_path(profile, project.home),
-        # A later receipt may overrule this one, and storing any changes its folder.
-        *(store / "runs" for store in stores if store),
-        # A new worktree may bring a store of its own.
-        f"{checkout.common_dir}/worktrees",
-    ]
-    toolchain = toolchain_inputs(project.root, gate)
-    # What is inert depends on where this leads, if it is a link.
-    reports = project.home / Path(project.settings.reports.folder).expanduser()
-    return Inputs(
-        files=[*toolchain.files, *map(str, files)],
-        programs=toolchain.programs,
-        variables=[*toolchain.variables, *_HOMES],
-        globs=[*toolchain.globs, glob.escape(str(reports))],
+def _decide(project: Project, tree: Tree) -> CachedReuse | None:
+    gate = resolve_gate(project)
+    inputs = reuse_inputs(project, gate)
+    # Taken before the decision, so that a change in between voids the cache.
+    inputs_digest = cache_digest(inputs)
+    if open_project(project.root) != project or resolve_gate(project) != gate:
+        return None
+    scope = Scope(project, gate.profile)
+    # The gate's own untracked outputs are not staged with the rest.
+    staged = {
+        path: entry
+        for path, entry in tree.entries.items()
+        if not (path in tree.untracked and path in scope.outputs)
+    }
+    tree = tree._replace(entries=staged)
+    if not (receipt := reusable_receipt(project, gate, tree_snapshot(tree, scope))):
+        return None
+    return CachedReuse(
+        key=cache_key(project.checkout),
+        rules=scope.rules,
+        tree_digest=tree_digest(tree, scope.rules),
+        inputs=inputs,
+        inputs_digest=inputs_digest,
+        summary="\n".join(summarise(receipt, reused=True)),
     )

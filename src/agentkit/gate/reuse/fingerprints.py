@@ -1,10 +1,6 @@
-"""Digests of how a gate is run, and with what. Neither starts a program or enters the launcher."""
+"""Everything but the sources that reuse depends on. Nothing here enters the launcher."""
 
 import glob
-import hashlib
-import os
-import shutil
-from collections.abc import Iterable
 from pathlib import Path
 
 import msgspec
@@ -12,12 +8,10 @@ import msgspec
 from agentkit import __version__
 from agentkit.checkers.checker import Libraries
 from agentkit.gate.definition import Gate
-from agentkit.gate.reuse.cache_read import Inputs
-from agentkit.project.project import Project
-
-_MAKE_VARIABLES = ("MAKEFLAGS", "GNUMAKEFLAGS", "MAKEFILES")
-# Flags that git's own caller, such as `make commit`, hands down. They change no verdict.
-_HARMLESS_MAKE_FLAGS = ("-j", "--jobserver", "--no-print-directory")
+from agentkit.gate.reuse.inputs import Inputs, digest_of, receipt_digest
+from agentkit.project.profiles import profile_path
+from agentkit.project.project import Project, private_home_pointer
+from agentkit.runs.location import FALLBACK_FOLDER, common_store
 
 
 def configuration_digest(project: Project, gate: Gate) -> str:
@@ -25,38 +19,33 @@ def configuration_digest(project: Project, gate: Gate) -> str:
     settings = msgspec.structs.replace(
         project.settings.gate, commands={}, timeout=None, strict=False
     )
-    return _digest([__version__, gate.command, gate.launcher, gate.profile, settings])
+    return digest_of([__version__, gate.command, gate.launcher, gate.profile, settings])
 
 
 def toolchain_digest(project: Project, gate: Gate) -> str:
-    root = project.root
-    files = [*_locks(root, gate), *_libraries(root, gate).files]
-    programs = (os.path.realpath(found) for found in map(shutil.which, _programs(gate)) if found)
-    return _digest(
-        [
-            *(_identity(path, f"{root}/") for path in (*files, *programs)),
-            *map(_words_of, _variables(gate)),
-        ]
-    )
+    return receipt_digest(reuse_inputs(project, gate), project.root)
 
 
-def toolchain_inputs(root: Path, gate: Gate) -> Inputs:
-    """While these stand, so does `toolchain_digest`."""
-    libraries = _libraries(root, gate)
-    return Inputs(
-        files=[*_locks(root, gate), *libraries.files, *libraries.consulted],
-        programs=_programs(gate),
-        variables=[*_variables(gate), *libraries.variables],
-        globs=[f"{glob.escape(str(root))}/{pattern}" for pattern in gate.profile.locks],
-    )
-
-
-def _locks(root: Path, gate: Gate) -> list[str]:
-    return [str(path) for pattern in gate.profile.locks for path in sorted(root.glob(pattern))]
-
-
-def _libraries(root: Path, gate: Gate) -> Libraries:
-    return gate.checker.libraries(root) if gate.checker else Libraries()
+def reuse_inputs(project: Project, gate: Gate) -> list[Inputs]:
+    """The one list. An input that is added here reaches both the receipt and the cache."""
+    root, checker = project.root, gate.checker
+    libraries = checker.libraries(root) if checker else Libraries()
+    reports = project.home / Path(project.settings.reports.folder).expanduser()
+    return [
+        Inputs("globs", [f"{glob.escape(str(root))}/{lock}" for lock in gate.profile.locks]),
+        Inputs("files", libraries.files),
+        Inputs("programs", _programs(gate)),
+        Inputs("make-flags", ["MAKEFLAGS", "GNUMAKEFLAGS", "MAKEFILES"]),
+        Inputs("variables", checker.variables if checker else ()),
+        # What decides which files the libraries are, and where the settings are.
+        Inputs("files", libraries.consulted, in_receipt=False),
+        Inputs("variables", [*libraries.variables, "HOME", "XDG_CONFIG_HOME"], in_receipt=False),
+        Inputs("files", _settings_files(project), in_receipt=False),
+        # Which paths are inert depends on where this leads.
+        Inputs("links", [str(reports)], in_receipt=False),
+        # A later receipt may overrule this one.
+        Inputs("files", _receipt_folders(project), in_receipt=False),
+    ]
 
 
 def _programs(gate: Gate) -> list[str]:
@@ -66,25 +55,15 @@ def _programs(gate: Gate) -> list[str]:
     return [*named, *(gate.checker.programs if gate.checker else ())]
 
 
-def _variables(gate: Gate) -> list[str]:
-    return [*_MAKE_VARIABLES, *(gate.checker.variables if gate.checker else ())]
+def _settings_files(project: Project) -> list[str]:
+    """What `configuration_digest` is read from."""
+    profile = project.settings.gate.profile
+    paths = [project.settings_path, private_home_pointer(project.checkout)]
+    return [str(path) for path in (*paths, profile and profile_path(profile, project.home)) if path]
 
 
-def _identity(path: str, root: str) -> tuple[object, ...] | None:
-    """Inside the checkout it is the contents, which a launcher may write anew each time."""
-    try:
-        if path.startswith(root):
-            return path.removeprefix(root), hashlib.sha256(Path(path).read_bytes()).hexdigest()
-        status = os.stat(path)  # noqa: PTH116 (thousands of files, and `Path` is slow to make)
-    except OSError:
-        return None
-    return path, status.st_size, status.st_mtime_ns
-
-
-def _words_of(variable: str) -> list[str]:
-    words = os.environ.get(variable, "").split()
-    return [word for word in words if not word.startswith(_HARMLESS_MAKE_FLAGS)]
-
-
-def _digest(parts: Iterable[object]) -> str:
-    return hashlib.sha256(ascii(list(parts)).encode()).hexdigest()
+def _receipt_folders(project: Project) -> list[str]:
+    """With git's list of worktrees, since a new one may bring a store of its own."""
+    checkout = project.checkout
+    stores = [common_store(checkout), *(root / FALLBACK_FOLDER for root in checkout.worktrees())]
+    return [*(f"{store}/runs" for store in stores if store), f"{checkout.common_dir}/worktrees"]
