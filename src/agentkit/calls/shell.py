@@ -1,11 +1,13 @@
 """Whether a shell command runs a checker, and whether the shell's exit code is the checker's."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from agentkit.checkers.registry import CHECKERS, checking_programs
+from agentkit.shell import SimpleCommand, simple_commands
 
 MAX_COMMAND_CHARACTERS = 20_000
 MAX_SHELL_NESTING = 4
@@ -35,63 +37,42 @@ _LAUNCHERS = {"nix": ("--command", "-c"), "direnv": (".",)} | {
     program: words for checker in CHECKERS.values() for program, words in checker.launchers.items()
 }
 _SHELLS = frozenset({"bash", "sh", "zsh", "dash", "nix-shell"})
+_SHELL_OPTION_SETTERS = frozenset({"set", "setopt", "unsetopt"})
 _SCRIPT_OPTION = re.compile(r"-[a-z]*c|--run|--command")
 
-_HERE_DOCUMENT = re.compile(r"(?<!<)<<-? ?['\"]?(\w+)")
-_TOKEN = re.compile(
-    r"""(?P<skipped>\#.*|\\\n|(?:\d|&)?[<>]+&?[ ]*[^\s|&;()]*)
-    |(?P<operator>&&|\|\||\|&|[|&;()\n])
-    |(?P<word>(?>(?:[^\s|&;()<>'"\\]|\\.|'[^']*+'|"(?>(?:[^"\\]|\\[\s\S])*)")+))""",
-    re.VERBOSE,
-)
 
-
-class CheckerRun(NamedTuple):
+class ShellCheck(NamedTuple):
     checker: str
     masked: bool
 
 
 @lru_cache(maxsize=1024)
-def find_checker(script: str, depth: int = 0) -> CheckerRun | None:
+def find_checker(script: str, depth: int = 0) -> ShellCheck | None:
     """The first checker that the script runs. One that is only named, as by `grep`, is none."""
     script = script[:MAX_COMMAND_CHARACTERS]
     if depth > MAX_SHELL_NESTING or not _MENTION.search(script):
         return None
-    commands = list(_commands(_without_here_documents(script)))
+    commands = list(simple_commands(script))
     for place, (words, _) in enumerate(commands):
         if found := _checker_in(words, depth):
-            keeps_status = {"&&", "|", "|&"} if "pipefail" in script else {"&&"}
+            keeps_status = {"&&", "|", "|&"} if _has_pipefail(commands[:place]) else {"&&"}
             between = {operator for _, operator in commands[place:-1]}
-            masked = not between <= keeps_status or commands[-1][1] == "&"
-            return CheckerRun(found.checker, found.masked or masked)
+            masked = not between <= keeps_status or commands[-1].operator == "&"
+            return ShellCheck(found.checker, found.masked or masked)
     return None
 
 
-def _without_here_documents(script: str) -> str:
-    kept, end = [], None
-    for line in script.split("\n"):
-        if end is None:
-            kept.append(line)
-            end = opened[1] if (opened := _HERE_DOCUMENT.search(line)) else None
-        elif line.strip() == end:
-            end = None
-    return "\n".join(kept)
+def _has_pipefail(earlier: Iterable[SimpleCommand]) -> bool:
+    """Whether those commands leave a pipeline failing with any of its parts."""
+    is_on = False
+    for words, _ in earlier:
+        for option, name in pairwise(words):
+            if name == "pipefail" and words[0] in _SHELL_OPTION_SETTERS:
+                is_on = option.startswith(("-", "setopt"))
+    return is_on
 
 
-def _commands(script: str) -> Iterator[tuple[list[str], str]]:
-    """Each simple command's words, and the operator after it."""
-    words: list[str] = []
-    for token in _TOKEN.finditer(script):
-        if word := token["word"]:
-            words.append(word[1:-1] if word[0] in "'\"" and word[-1] == word[0] else word)
-        elif words and token["operator"] and token["operator"] != ")":
-            yield words, token["operator"]
-            words = []
-    if words:
-        yield words, ""
-
-
-def _checker_in(words: list[str], depth: int) -> CheckerRun | None:
+def _checker_in(words: list[str], depth: int) -> ShellCheck | None:
     for place, word in enumerate(words):
         program = word.rpartition("/")[2]
         if program in _PREFIXES or _OPTION_OR_SETTING.fullmatch(word):
@@ -102,7 +83,7 @@ def _checker_in(words: list[str], depth: int) -> CheckerRun | None:
                 return find_checker(arguments[before + 1], depth + 1)
             if argument in _LAUNCHERS.get(program, ()) and depth < MAX_SHELL_NESTING:
                 return _checker_in(arguments[before + 1 :], depth + 1)
-        return CheckerRun(program, False) if _checks(program, arguments) else None
+        return ShellCheck(program, False) if _checks(program, arguments) else None
     return None
 
 

@@ -17,10 +17,10 @@ from agentkit.install.pieces.blocks import SHEBANG
 from agentkit.install.pieces.whole import set_aside
 from agentkit.install.pieces.yaml import parse_yaml
 from agentkit.install.reconciling import Want
-from agentkit.install.visibility import innermost
 from agentkit.install.worktree import Worktree
 from agentkit.project.git import ask_git, git
 from agentkit.project.settings.agents import HookKind
+from agentkit.project.worktrees import owning_root
 from agentkit.rendering import render
 
 PRE_COMMIT_CONFIG = ".pre-commit-config.yaml"
@@ -88,7 +88,7 @@ def hook_wants(
         by_framework = kind == "pre-commit" and name in GATE_HOOKS
         if by_framework and is_framework_hook(worktree.draft[path]) and os.access(path, os.X_OK):
             continue
-        holder = innermost([worktree.root, common_dir], path)
+        holder = owning_root([worktree.root, common_dir], path)
         script = render(
             "post-checkout.sh.j2" if name == "post-checkout" else "commit-hook.sh.j2",
             through_pre_commit=by_framework and name == "pre-commit",

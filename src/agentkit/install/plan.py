@@ -15,8 +15,8 @@ from agentkit.install.pieces import AnyPiece
 from agentkit.install.pieces.base import Document
 from agentkit.install.reconciling import Want, reconcile
 from agentkit.install.transaction import Transaction
-from agentkit.install.visibility import innermost
 from agentkit.project.checkout import Checkout
+from agentkit.project.worktrees import owning_root
 
 
 @dataclass(frozen=True)
@@ -104,7 +104,7 @@ def finish(
             changes=tuple(changes), new_folders=_missing_folders(draft), old_folders=old_folders
         ),
         tuple(dict.fromkeys(notes)),
-        tuple(each.path for each in changes if not innermost(filter(None, own), each.path)),
+        tuple(each.path for each in changes if not owning_root(filter(None, own), each.path)),
         private_home,
     )
 

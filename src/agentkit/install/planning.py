@@ -30,10 +30,11 @@ from agentkit.install.ownership import (
 from agentkit.install.pieces import AnyPiece, HookBlock, HookWrapper, IgnoreBlock, Setting
 from agentkit.install.plan import Plan, finish, forget_tracked, in_scope, settle, settle_folders
 from agentkit.install.reconciling import Want
-from agentkit.install.visibility import TrackedFiles, ignored, innermost
+from agentkit.install.visibility import TrackedFiles, ignored
 from agentkit.install.worktree import Worktree
 from agentkit.project.checkout import Checkout
 from agentkit.project.project import Project
+from agentkit.project.worktrees import owning_root
 
 Attributed = tuple[str | None, Want]
 """A want with its worktree; None for one that all worktrees share."""
@@ -142,7 +143,7 @@ def _attributed(
 def _in_git_folder(checkout: Checkout, root: Path, path: Path) -> bool:
     """A bare repository may hold its worktrees inside git's folder."""
     common_dir = checkout.common_dir
-    return common_dir is not None and innermost([root, common_dir], path) == common_dir
+    return common_dir is not None and owning_root([root, common_dir], path) == common_dir
 
 
 def _needs_no_consent(checkout: Checkout, want: Want) -> bool:

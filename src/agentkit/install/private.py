@@ -13,12 +13,13 @@ from agentkit.install.ownership import LOCK_FILE
 from agentkit.install.pieces import HookWrapper, IgnoreBlock, WholeFile
 from agentkit.install.pieces.whole import set_aside
 from agentkit.install.reconciling import Want
-from agentkit.install.visibility import exclude_file, exclude_pattern, innermost, unhideable
+from agentkit.install.visibility import exclude_file, exclude_pattern, unhideable
 from agentkit.install.worktree import Worktree
 from agentkit.project.checkout import SETTINGS_FILE, Checkout
 from agentkit.project.clients import agent_folders
 from agentkit.project.project import Project, private_home_pointer
 from agentkit.project.settings import load_settings
+from agentkit.project.worktrees import owning_root
 
 
 def is_private(checkout: Checkout) -> bool:
@@ -41,7 +42,7 @@ def moved_to_private_home(project: Project) -> Project:
     base = Path(data) if data.startswith("/") else Path.home() / ".local/share"
     unique = hashlib.sha256(os.fsencode(checkout.common_dir)).hexdigest()[:8]
     home = real_path(base / "agentkit" / f"{roots[0].name}-{unique}")
-    if innermost([*roots, checkout.common_dir], home):
+    if owning_root([*roots, checkout.common_dir], home):
         raise AgentkitError(
             f"the private home {home} would lie inside the repository",
             "Set XDG_DATA_HOME to a folder outside it.",
@@ -85,7 +86,7 @@ def exclusion_wants(worktrees: Sequence[Worktree], wants: Sequence[Want]) -> lis
     roots = {worktree.root: worktree for worktree in worktrees}
     patterns = set()
     for want in wants:
-        root = innermost(roots, want.path)
+        root = owning_root(roots, want.path)
         if root and _is_new_in(roots[root], want):
             pattern = exclude_pattern((want.skill or want.path).relative_to(root))
             patterns.add(pattern + "/**" if want.skill else pattern)

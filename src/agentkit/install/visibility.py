@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -41,11 +41,6 @@ def exclude_file(root: Path) -> Path:
 
 def exclude_pattern(name: Path) -> str:
     return "/" + re.sub(r"[\\*?\[ ]", r"\\\g<0>", name.as_posix())
-
-
-def innermost(roots: Iterable[Path], path: Path) -> Path | None:
-    """The worktree that holds the path. One worktree may lie inside another."""
-    return max((root for root in roots if path.is_relative_to(root)), default=None)
 
 
 def _ignore_rules(root: Path, paths: Collection[Path]) -> list[tuple[Path, str]]:

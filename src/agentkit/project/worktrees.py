@@ -1,10 +1,19 @@
 """The project's worktrees, and which of them holds a path."""
 
 import os
+from collections.abc import Iterable
 from pathlib import Path
 
 from agentkit.project.checkout import Checkout
 from agentkit.stamps import Stamps
+
+
+def owning_root(roots: Iterable[Path], path: str | Path) -> Path | None:
+    """The deepest of those that hold the path, since one worktree may lie inside another."""
+    # As text, since a gate asks about thousands of files and `is_relative_to` is slow.
+    text = f"{path}{os.sep}"
+    holders = (root for root in roots if text.startswith(f"{str(root).rstrip(os.sep)}{os.sep}"))
+    return max(holders, default=None)
 
 
 class Worktrees:
@@ -23,8 +32,7 @@ class Worktrees:
         return self._known[1]
 
     def owner(self, path: Path) -> Path | None:
-        text = f"{path}{os.sep}"
-        return next((root for root in self.roots() if text.startswith(f"{root}{os.sep}")), None)
+        return owning_root(self.roots(), path)
 
     def _anchor(self) -> Checkout:
         """The worktree in which the server started may since have been removed."""

@@ -35,7 +35,7 @@ def contradictions(execution: Execution, reach: Reach, changed: list[str]) -> It
 
 
 def unrepeated_check(earlier: Receipt | None) -> Iterator[Finding]:
-    """For a run that saw no checker. A recipe that hid a failure may have left its stamp file."""
+    """A recipe that once hid the checker's failure may now skip it, thanks to a stamp file."""
     if earlier and {"checker-failed", "nothing-checked"} & set(earlier.contradicted_by):
         message = f"The checker did not pass these sources in {earlier.id}, and was not seen to "
         message += "run again. Clean the build."
@@ -72,7 +72,7 @@ def _hidden_in_output(execution: Execution, reach: Reach) -> Iterator[Finding]:
     job, transcript = execution.job, execution.transcript
     errors = transcript.errors
     if execution.invocations:
-        # The wrapper's word stands, except on a file that it did not see pass.
+        # Exit codes outrank printed errors, except for a file that was not seen to pass.
         unseen = job.place.before.files.keys() - reach.checked
         errors = [error for error in errors if error.file in unseen]
     if errors:
@@ -96,7 +96,7 @@ def _hidden_in_output(execution: Execution, reach: Reach) -> Iterator[Finding]:
 
 
 def _why_it_never_ran(execution: Execution, reach: Reach) -> str | None:
-    """The wrapper saw nothing, which alone proves nothing: the checker has other ways in."""
+    """Evidence that no checker ran. That the wrapper saw none is not: a recipe can bypass it."""
     gate, environment = execution.job.gate, execution.environment
     call = make_call(gate.command, environment)
     switches = call.switches if call else inherited_switches(environment) if gate.checker else set()
@@ -113,7 +113,7 @@ def _why_it_never_ran(execution: Execution, reach: Reach) -> str | None:
 
 
 def _is_a_finished_build(execution: Execution, reach: Reach, call: MakeCall | None) -> bool:
-    """Rocq's compiled files name the text that they came from, so make may rightly rest."""
+    """Whether make was right to do nothing: Rocq's compiled files show that they are current."""
     shadowed = any((execution.job.root / goal).is_dir() for goal in (call.goals if call else ()))
     return reach.coverage is not None and not (shadowed and reach.coverage.missing)
 
@@ -129,7 +129,7 @@ def _make_was_idle(execution: Execution, call: MakeCall | None) -> bool:
     # could run at all.
     goals = [execution.job.root / goal for goal in call.goals]
     are_old = goals and all(_is_older(goal, execution.began) for goal in goals)
-    return _make_agrees(execution, "--question" if are_old else "--question --always-make")
+    return _make_is_up_to_date(execution, "--question" if are_old else "--question --always-make")
 
 
 def _is_older(path: Path, moment: float) -> bool:
@@ -137,7 +137,7 @@ def _is_older(path: Path, moment: float) -> bool:
     return path.is_dir() or (path.exists() and path.stat().st_mtime < moment - 0.05)
 
 
-def _make_agrees(execution: Execution, question: str) -> bool:
+def _make_is_up_to_date(execution: Execution, question: str) -> bool:
     gate = execution.job.gate
     try:
         asked = subprocess.run(

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from agentkit.gate.run.execute import Execution, Job
 from agentkit.project.trees import SUBMODULE_MODE
+from agentkit.project.worktrees import owning_root
 from agentkit.runs.receipt import Coverage
 from agentkit.sources.snapshot import stray_proofs
 
@@ -75,14 +76,13 @@ def _resolver() -> Callable[[str], str]:
 def _strays(job: Job, paths: list[str]) -> tuple[tuple[Path, ...], tuple[str, ...]]:
     files, scope = job.place.before.files, job.scope
     inner = tuple(f"{path}/" for path, entry in files.items() if entry.mode == SUBMODULE_MODE)
-    # One worktree may lie inside another, so the deepest owns a file.
-    roots = sorted({f"{root}/" for root in (job.root, *job.worktrees)}, key=len, reverse=True)
+    roots = {job.root, *job.worktrees}
     foreign, unlisted = [], []
     for path in paths:
-        if not (owner := next(filter(path.startswith, roots), None)):
+        if not (owner := owning_root(roots, path)):
             continue
-        name = path.removeprefix(owner)
-        if owner != f"{job.root}/":
+        name = path.removeprefix(f"{owner}/")
+        if owner != job.root:
             foreign += [Path(path)] if name in files else []
         elif not (scope.is_generated(name) or name.startswith(inner)):
             unlisted.append(name)

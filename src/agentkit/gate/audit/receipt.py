@@ -70,7 +70,7 @@ def audited(
         contradicted_by=tuple(dict.fromkeys(each.rule for each in failing)),
         findings=_first_of_each_rule(against + others),
         finding_counts=dict(Counter(each.rule for each in against + others)),
-        # What the checker names is evidence only of a run that succeeded, on files that stood.
+        # What the checker names is evidence only of a run that succeeded, on unchanged files.
         coverage=None if hid_a_failure or changed else reach.coverage,
     )
 

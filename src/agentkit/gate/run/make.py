@@ -1,11 +1,13 @@
 """What make says of its own work, and what its flags mean."""
 
 import re
-import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from itertools import chain, dropwhile, pairwise
 from pathlib import PurePath
 from typing import NamedTuple
+
+from agentkit.shell import is_one_command, simple_commands
 
 MAX_KEPT = 100
 
@@ -69,25 +71,20 @@ class MakeCall(NamedTuple):
 
 def make_call(command: str, environment: Mapping[str, str]) -> MakeCall | None:
     """How the command calls make, if it names it."""
-    try:
-        lexer = shlex.shlex(command.replace("\n", " ; "), posix=True, punctuation_chars=True)
-        lexer.whitespace_split = True
-        words = list(lexer)
-    except ValueError:
+    commands = [each.words for each in simple_commands(command)]
+    calls = [list(dropwhile(lambda word: not _is_make(word), words)) for words in commands]
+    if not any(calls):
         return None
-    if not any(map(_is_make, words)):
-        return None
-    switches, goals, in_make = set(inherited_switches(environment)), set(), False
-    for before, word in zip(["", *words], words, strict=False):
-        if _is_make(word) or _is_operator(word):
-            in_make = _is_make(word)
-        elif word.startswith("MAKEFLAGS="):
+    switches, goals = set(inherited_switches(environment)), set()
+    for word in chain.from_iterable(commands):
+        if word.startswith("MAKEFLAGS="):
             switches |= inherited_switches({"MAKEFLAGS": word.partition("=")[2]})
-        elif in_make and word.startswith("-"):
+    for before, word in chain.from_iterable(map(pairwise, calls)):
+        if word.startswith("-"):
             switches |= _letters(word)
-        elif in_make and not ("=" in word or word.isdigit() or before in _TAKES_A_VALUE):
+        elif not ("=" in word or word.isdigit() or _is_make(word) or before in _TAKES_A_VALUE):
             goals.add(word)
-    is_alone = _is_make(words[0]) and not any(map(_is_operator, words))
+    is_alone = _is_make(commands[0][0]) and is_one_command(command)
     return MakeCall(frozenset(switches), frozenset(goals), is_alone)
 
 
@@ -103,10 +100,6 @@ def _letters(word: str) -> set[str]:
 
 def _is_make(word: str) -> bool:
     return PurePath(word).name in ("make", "gmake")
-
-
-def _is_operator(word: str) -> bool:
-    return not word.strip("();<>|&")
 
 
 def _failure(text: str) -> Failure | None:

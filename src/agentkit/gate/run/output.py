@@ -10,7 +10,7 @@ from msgspec import structs
 from agentkit.checkers.checker import Checker
 from agentkit.checkers.diagnostics import Diagnostic
 from agentkit.gate.run.make import MakeOutput
-from agentkit.sources.digest import Globs
+from agentkit.sources.globs import Globs
 
 MAX_ERRORS = 50
 MAX_WARNINGS_OF_A_KIND = 3

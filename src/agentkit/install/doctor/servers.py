@@ -14,9 +14,9 @@ from agentkit.install.doctor.checkers import compare_with_gate, version_of
 from agentkit.install.doctor.login_shell import check_login_shell
 from agentkit.install.doctor.probe import Answer, probe
 from agentkit.install.servers import checker_of
-from agentkit.install.visibility import innermost
 from agentkit.install.worktree import Worktree
 from agentkit.project.project import Project
+from agentkit.project.worktrees import owning_root
 from agentkit.terminal import counted
 from agentkit.toolchain.detect import GateSetup
 
@@ -61,7 +61,7 @@ def _check_paths(
         re.match(r"(?:--[\w-]+=|path:)?(/[^#:]+)", client.expand(str(word))) for word in words
     )
     for path in dict.fromkeys(Path(match[1]) for match in matches if match):
-        holder = innermost(roots, Path(os.path.realpath(path)))
+        holder = owning_root(roots, Path(os.path.realpath(path)))
         names = f"{_label(client, registration)} names {path}"
         remedy = (
             "Correct its entry. A server starts in the worktree, so a relative path follows it."
