@@ -69,7 +69,7 @@ VARIABLES = """
 | `AGENTKIT_NO_LOG=1` | `record` and `serve` relay without logging |
 | `AGENTKIT_DEBUG=1` | A bug prints its traceback |
 | `NO_COLOR` | No colour on a terminal |
-| `XDG_CACHE_HOME`, `XDG_DATA_HOME` | Where kept checkouts, and private installs, live |
+| `XDG_CACHE_HOME`, `XDG_DATA_HOME` | Where scratch checkouts, and private installs, live |
 """
 
 

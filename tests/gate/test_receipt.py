@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from agentkit.checkers.registry import CHECKERS
 from agentkit.gate.run.make import MakeOutput, make_call
-from agentkit.gate.run.output import Markers, Transcript
+from agentkit.gate.run.output import Markers, OutputParser
 from agentkit.runs.redaction import Disclosure
-from agentkit.sources.digest import Globs
+from agentkit.sources.globs import Globs
 from tests.support.gates import agda_project, gate, settings
 
 
@@ -53,18 +53,18 @@ OUTPUT = (
 ).encode()
 
 
-def transcript_of(chunks, root):
-    transcript = Transcript(CHECKERS["agda"], [root], Globs([]), Markers("run"))
-    transcript.read(chunks)
-    return transcript
+def parse(chunks, root):
+    parsed = OutputParser(CHECKERS["agda"], [root], Globs([]), Markers("run"))
+    parsed.read(chunks)
+    return parsed
 
 
 @given(st.lists(st.integers(0, len(OUTPUT))))
 def test_output_reads_the_same_however_it_is_cut(cuts):
     edges = [0, *sorted(cuts), len(OUTPUT)]
-    transcript = transcript_of((OUTPUT[a:b] for a, b in pairwise(edges)), Path("/r"))
-    assert [(each.file, each.message) for each in transcript.errors] == [("A.agda", "ℕ != Set")]
-    assert (transcript.module, transcript.make.innermost_code) == ("A", 42)
+    parsed = parse((OUTPUT[a:b] for a, b in pairwise(edges)), Path("/r"))
+    assert [(each.file, each.message) for each in parsed.errors] == [("A.agda", "ℕ != Set")]
+    assert (parsed.module, parsed.make.innermost_code) == ("A", 42)
 
 
 @given(st.text(), st.text())

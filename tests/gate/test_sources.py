@@ -5,7 +5,7 @@ import os
 import pytest
 
 from agentkit.project.project import open_project
-from agentkit.sources.digest import Globs
+from agentkit.sources.globs import Globs
 from agentkit.sources.snapshot import snapshot_of, working_snapshot
 from tests.support.gates import GOOD, agda_project, gate, settings
 from tests.support.repository import Repository

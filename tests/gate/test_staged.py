@@ -14,7 +14,7 @@ from agentkit.gate.reuse.cache_read import read_reuse_cache
 from agentkit.gate.reuse.lookup import gate_state
 from agentkit.gate.verify import verify_commits
 from agentkit.project.project import open_project
-from agentkit.sources.scratch_checkout import remove_kept_checkouts
+from agentkit.sources.scratch_checkout import remove_scratch_checkouts
 from tests.support.gates import (
     BAD,
     GOOD,
@@ -42,14 +42,14 @@ def log_of(receipt):
 
 
 def is_reused(repository, **request):
-    """The hook's shortcut may miss a reuse, but never finds one that the full decision denies."""
-    has_note = has_shortcut(repository)
+    """The reuse cache may miss a reuse, but never finds one that the full decision denies."""
+    was_cached = is_cached(repository)
     reused = outcome(repository, staged=True, **request).reused
-    assert reused or request or not has_note
+    assert reused or request or not was_cached
     return reused
 
 
-def has_shortcut(repository):
+def is_cached(repository):
     return bool(read_reuse_cache(open_project(repository.root).checkout))
 
 
@@ -66,12 +66,12 @@ def test_an_import_that_the_commit_lacks(project, how):
         project.write({".gitignore" if how == "ignored" else ".git/info/exclude": "_build\nNew.*"})
         project.git("add", "--update")
     assert gate(project).verdict == "green"
-    assert not has_shortcut(project)
+    assert not is_cached(project)
     receipt = gate(project, staged=True)
     assert (receipt.exit_code, receipt.tree) == (42, project.git("write-tree"))
 
 
-def test_the_kept_checkout_is_warm_and_exact_and_can_be_removed(project, home):
+def test_the_scratch_checkout_is_warm_and_exact_and_can_be_removed(project, home):
     command = 'test "$(git rev-parse --show-toplevel)" = "$(pwd -P)" && agda Good.agda && ls'
     project.write({**IMPORTING, **settings(f"{command} && touch litter"), "old": ""})
     project.commit("Import")
@@ -86,11 +86,11 @@ def test_the_kept_checkout_is_warm_and_exact_and_can_be_removed(project, home):
     second = log_of(gate(project, staged=True))
     assert ("Checking Good" in second, "Checking New" in second) == (True, False)
     assert {"new", "old", "litter"} & set(second.split()) == {"new"}
-    remove_kept_checkouts(open_project(project.root).checkout)
+    remove_scratch_checkouts(open_project(project.root).checkout)
     assert not list(home.glob(".cache/agentkit/checkouts/*"))
 
 
-def test_a_damaged_kept_checkout_mends_itself(project, home):
+def test_a_damaged_scratch_checkout_mends_itself(project, home):
     project.write({"Scratch.agda": BAD})
     gate(project, staged=True)
     [kept] = home.glob(".cache/agentkit/checkouts/*/tree/lib")
@@ -98,7 +98,7 @@ def test_a_damaged_kept_checkout_mends_itself(project, home):
     assert gate(project, staged=True, fresh=True).verdict == "green"
 
 
-def test_gates_take_turns_in_the_kept_checkout(repo, tmp_path):
+def test_gates_take_turns_in_the_scratch_checkout(repo, tmp_path):
     waiting = f"until [ -e {tmp_path}/go ]; do sleep 0.05; done"
     repo.write(settings(f"mkdir {tmp_path}/in && {waiting} && rmdir {tmp_path}/in"))
     giving_up, started = Control(), threading.Event()
@@ -191,7 +191,7 @@ def test_a_later_red_on_the_same_sources_ends_reuse(repo, tmp_path):
     repo.write(settings(f"test ! -e {tmp_path}/fail", profile="command"))
     repo.commit("Configure")
     gate(repo)
-    assert has_shortcut(repo)
+    assert is_cached(repo)
     (tmp_path / "fail").touch()
     red = gate(repo)
     assert gate_state(open_project(repo.root)).verdict == ("failed", red, None)
@@ -209,7 +209,7 @@ def test_a_launcher_that_rewrites_agdas_folder_does_not_end_reuse(project, tmp_p
 
 
 @pytest.mark.parametrize("staged", [False, True])
-def test_the_shortcut_outlasts_prose_and_nothing_else(repo, staged):
+def test_the_reuse_cache_outlasts_prose_and_nothing_else(repo, staged):
     files = {"check.sh": "true", "docs/real.sh": "true", "reports/README.md": ""}
     repo.write(files | settings("true", profile="command", inert=["docs", "*.yaml"]))
     (repo.root / "linked.sh").symlink_to("docs/real.sh")
@@ -217,14 +217,14 @@ def test_the_shortcut_outlasts_prose_and_nothing_else(repo, staged):
     gate(repo, staged=staged)
     repo.write({"docs/guide.md": "Prose", "reports/0001-a.md": "Report"})
     repo.git("add", "--all")
-    assert has_shortcut(repo) and is_reused(repo)
+    assert is_cached(repo) and is_reused(repo)
     for name in ("check.sh", "docs/real.sh", "agentkit.yaml", "new.sh"):
         # Staged alone, so that no working file gives the change away.
         blob = repo.run("git", "hash-object", "-w", "--stdin", stdin="version: 1\n", expect=0)
         repo.git("update-index", "--add", "--cacheinfo", f"100644,{blob.stdout.strip()},{name}")
-        assert not has_shortcut(repo), name
+        assert not is_cached(repo), name
         repo.git("reset", "--quiet")
-        assert has_shortcut(repo)
+        assert is_cached(repo)
 
 
 def test_a_failure_hidden_from_a_strict_run_ends_reuse(tmp_path):
@@ -236,12 +236,12 @@ def test_a_failure_hidden_from_a_strict_run_ends_reuse(tmp_path):
     assert not is_reused(project)
 
 
-def test_a_damaged_shortcut_is_passed_over(project):
+def test_a_damaged_reuse_cache_is_passed_over(project):
     gate(project)
     [note] = project.root.glob(".git/agentkit/shortcuts/*")
     for text in ("{", "[]", '{"for": 1}'):
         note.write_text(text)
-        assert not has_shortcut(project)
+        assert not is_cached(project)
 
 
 def test_strict_reuses_no_receipt_with_findings(project):
@@ -279,7 +279,7 @@ def test_another_toolchain_or_configuration_is_not_reused(
     )
     assert gate(project).verdict == "green"
     entered.unlink()
-    assert has_shortcut(project)
+    assert is_cached(project)
     assert is_reused(project)
     assert not entered.exists()
     {

@@ -9,12 +9,12 @@ from agentkit.errors import AgentkitError
 from agentkit.project.checkout import SETTINGS_FILE
 from agentkit.project.git import GitError, git
 from agentkit.project.project import Project
-from agentkit.project.trees import Entry, commit_tree
+from agentkit.project.trees import TreeEntry, commit_tree
 from agentkit.runs.cited import CitedRuns
 from agentkit.runs.receipt import Receipt
 from agentkit.runs.store import Store
 from agentkit.runs.verdict import verdict_for
-from agentkit.sources.roles import Scope
+from agentkit.sources.roles import PathRoles
 from agentkit.sources.snapshot import project_at, tree_snapshot
 from agentkit.toolchain.detect import gate_profile
 
@@ -31,17 +31,17 @@ def verify_commits(project: Project, revisions: str, gate: str | None = None) ->
     """One commit, or a range of them from the oldest. `gate` is by default the first gate."""
     commits = _commits(project, revisions)
     receipts = _receipts_by_sources(project)
-    scopes: dict[Entry | None, Scope] = {}
+    roles_by_settings: dict[TreeEntry | None, PathRoles] = {}
     verified = []
     for commit, subject in commits:
         tree = commit_tree(project.root, commit)
         # What is inert is decided by each commit's own settings.
-        if (settings := tree.entries.get(SETTINGS_FILE)) not in scopes:
-            scopes[settings] = Scope(project, gate_profile(project))
+        if (settings := tree.entries.get(SETTINGS_FILE)) not in roles_by_settings:
+            roles_by_settings[settings] = PathRoles(project, gate_profile(project))
             with suppress(AgentkitError):
                 then = project_at(project, tree)
-                scopes[settings] = Scope(then, gate_profile(then))
-        snapshot = tree_snapshot(tree, scopes[settings])
+                roles_by_settings[settings] = PathRoles(then, gate_profile(then))
+        snapshot = tree_snapshot(tree, roles_by_settings[settings])
         green = verdict_for(receipts.get(snapshot.sources, ()), snapshot.sources, gate).green
         receipt = green.id if green else None
         verified.append(

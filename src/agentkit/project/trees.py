@@ -31,14 +31,14 @@ PLAIN_INDEX = tuple(word for setting in _SETTINGS for word in ("-c", setting))
 Git = Callable[..., str]
 
 
-class Entry(NamedTuple):
+class TreeEntry(NamedTuple):
     mode: str
     object_id: str
 
 
 class Tree(NamedTuple):
     id: str
-    entries: dict[str, Entry]
+    entries: dict[str, TreeEntry]
     links: dict[str, str]
     """Where each symbolic link points, as a path from the root."""
     untracked: frozenset[str] = frozenset()
@@ -122,11 +122,11 @@ def _read_tree(run: Git, tree_id: str) -> Tree:
     for line in _fields(run("ls-tree", "-r", "-z", "--full-tree", tree_id)):
         details, _, path = line.partition("\t")
         mode, _, object_id = details.split()
-        entries[path] = Entry(mode, object_id)
+        entries[path] = TreeEntry(mode, object_id)
     return Tree(tree_id, entries, _link_targets(run, entries))
 
 
-def _link_targets(run: Git, entries: dict[str, Entry]) -> dict[str, str]:
+def _link_targets(run: Git, entries: dict[str, TreeEntry]) -> dict[str, str]:
     links = {path: entry.object_id for path, entry in entries.items() if entry.mode == LINK_MODE}
     if not links:
         return {}

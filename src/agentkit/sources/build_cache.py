@@ -11,13 +11,13 @@ from agentkit.project.project import Project
 from agentkit.runs.receipt import Receipt
 from agentkit.runs.store import Store
 from agentkit.sources.globs import Globs
-from agentkit.sources.roles import Scope
+from agentkit.sources.roles import PathRoles
 from agentkit.toolchain.detect import gate_profile
 
 
 def warm_worktree(project: Project) -> None:
     """Give a new worktree what it lacks from the sibling that has the most."""
-    caches = Scope(project, gate_profile(project)).caches
+    caches = PathRoles(project, gate_profile(project)).caches
     worktrees = project.checkout.worktrees()
     siblings = [root for root in worktrees if root != project.root]
     if not (caches.patterns and siblings):

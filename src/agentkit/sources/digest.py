@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from agentkit.project.clients import agent_folders
-from agentkit.project.trees import Entry, Tree, joined
+from agentkit.project.trees import Tree, TreeEntry, joined
 from agentkit.sources.globs import Globs
 
 # A skill may hold example proofs, which no build reads.
 _AGENT_FOLDERS = tuple(f"{folder}/" for folder in agent_folders())
 
 
-class Rules(NamedTuple):
+class SourceRules(NamedTuple):
     """Plain data, so that the reuse cache can hold them."""
 
     inert: Sequence[str]
@@ -23,8 +23,8 @@ class Rules(NamedTuple):
     """Name endings of the files that some checker reads."""
 
 
-class Selection:
-    def __init__(self, rules: Rules) -> None:
+class SourceFilter:
+    def __init__(self, rules: SourceRules) -> None:
         self.rules = rules
         self.outputs = Globs(rules.outputs)
         self._inert = Globs(rules.inert)
@@ -40,7 +40,7 @@ class Selection:
     def is_proof(self, path: str) -> bool:
         return path.endswith(self._proof_suffixes)
 
-    def sources_in(self, tree: Tree) -> dict[str, Entry]:
+    def sources_in(self, tree: Tree) -> dict[str, TreeEntry]:
         linked = self._behind_links(tree)
         return {
             path: entry
@@ -58,6 +58,6 @@ class Selection:
         return tuple(f"{target}/" for target in targets)
 
 
-def sources_digest(files: dict[str, Entry]) -> str:
+def sources_digest(files: dict[str, TreeEntry]) -> str:
     lines = (f"{mode} {object_id}\t{path}" for path, (mode, object_id) in sorted(files.items()))
     return hashlib.sha256(joined(lines)).hexdigest()

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from pathlib import Path
 
 from agentkit.project.git import ask_git
-from agentkit.sources.roles import Scope
-from agentkit.sources.snapshot import Listing
+from agentkit.sources.roles import PathRoles
+from agentkit.sources.snapshot import SourceListing
 from agentkit.stamps import Stamp, stamp_of
 
 # Looking takes at most this share of the time, however many files there are.
@@ -17,7 +17,9 @@ _SHORTEST_PAUSE_SECONDS = 0.04
 class Monitor:
     """Looks at the files during the run, since an edit that is undone leaves no trace after it."""
 
-    def __init__(self, root: Path, before: Listing, is_reading: Callable[[], bool] | None) -> None:
+    def __init__(
+        self, root: Path, before: SourceListing, is_reading: Callable[[], bool] | None
+    ) -> None:
         """`is_reading` says whether the checker is running. Without it, any moment may count."""
         self._root = root
         self._is_reading = is_reading
@@ -68,7 +70,9 @@ class Monitor:
         return stamp_of(f"{self._root}/{path}")
 
 
-def differences(before: Listing, after: Listing, scope: Scope) -> tuple[list[str], list[str]]:
+def differences(
+    before: SourceListing, after: SourceListing, roles: PathRoles
+) -> tuple[list[str], list[str]]:
     """The sources that changed, and the new files that are more likely the command's output."""
     paths = sorted(before.files.keys() | after.files.keys())
     differing = [path for path in paths if before.files.get(path) != after.files.get(path)]
@@ -76,6 +80,6 @@ def differences(before: Listing, after: Listing, scope: Scope) -> tuple[list[str
     new = {
         path
         for path in differing
-        if path not in before.files and path in untracked and not scope.is_proof(path)
+        if path not in before.files and path in untracked and not roles.is_proof(path)
     }
     return [path for path in differing if path not in new], sorted(new)

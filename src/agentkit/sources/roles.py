@@ -5,7 +5,7 @@ import glob
 from agentkit.checkers.registry import CHECKERS
 from agentkit.project.profiles import Profile
 from agentkit.project.project import Project
-from agentkit.sources.digest import Rules, Selection
+from agentkit.sources.digest import SourceFilter, SourceRules
 from agentkit.sources.globs import Globs
 
 _READ_BY_A_CHECKER = tuple(
@@ -13,10 +13,10 @@ _READ_BY_A_CHECKER = tuple(
 )
 
 
-class Scope(Selection):
+class PathRoles(SourceFilter):
     def __init__(self, project: Project, profile: Profile) -> None:
         settings = project.settings.gate
-        rules = Rules(
+        rules = SourceRules(
             inert=(*profile.inert, *settings.inert, *_reports(project)),
             sources=settings.sources,
             outputs=profile.outputs + settings.outputs,

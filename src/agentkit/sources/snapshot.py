@@ -15,15 +15,15 @@ from agentkit.project.project import Project
 from agentkit.project.settings import load_settings
 from agentkit.project.trees import (
     SUBMODULE_MODE,
-    Entry,
     Tree,
+    TreeEntry,
     commit_tree,
     ignored_files,
     own_index,
     working_tree,
 )
 from agentkit.sources.digest import sources_digest
-from agentkit.sources.roles import Scope
+from agentkit.sources.roles import PathRoles
 from agentkit.toolchain.detect import gate_profile
 
 
@@ -33,10 +33,10 @@ class Snapshot(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Listing:
+class SourceListing:
     """The sources, file by file."""
 
-    files: dict[str, Entry]
+    files: dict[str, TreeEntry]
     snapshot: Snapshot | None
     """None outside a repository."""
     tree: Tree | None = None
@@ -46,39 +46,43 @@ def working_snapshot(project: Project) -> Snapshot | None:
     """The files as they stand, untracked ones included. None outside a repository."""
     if project.checkout.common_dir is None:
         return None
-    return working_listing(project.checkout, Scope(project, gate_profile(project))).snapshot
+    return working_listing(project.checkout, PathRoles(project, gate_profile(project))).snapshot
 
 
 def snapshot_of(project: Project, revision: str) -> Snapshot:
     """Of a commit or a tree."""
-    return tree_snapshot(commit_tree(project.root, revision), Scope(project, gate_profile(project)))
+    return tree_snapshot(
+        commit_tree(project.root, revision), PathRoles(project, gate_profile(project))
+    )
 
 
-def tree_snapshot(tree: Tree, scope: Scope) -> Snapshot:
-    return Snapshot(tree.id, sources_digest(scope.sources_in(tree)))
+def tree_snapshot(tree: Tree, roles: PathRoles) -> Snapshot:
+    return Snapshot(tree.id, sources_digest(roles.sources_in(tree)))
 
 
-def working_listing(checkout: Checkout, scope: Scope, index: Path | None = None) -> Listing:
+def working_listing(
+    checkout: Checkout, roles: PathRoles, index: Path | None = None
+) -> SourceListing:
     if checkout.common_dir is None:
-        return Listing(_proofs_in_folder(checkout.root, scope), None)
-    tree = working_tree(checkout, index or own_index(checkout), scope.is_inert)
-    files = scope.sources_in(tree)
+        return SourceListing(_proofs_in_folder(checkout.root, roles), None)
+    tree = working_tree(checkout, index or own_index(checkout), roles.is_inert)
+    files = roles.sources_in(tree)
     # An edit inside another repository changes no entry of this one's tree.
     submodules = [path for path, entry in files.items() if entry.mode == SUBMODULE_MODE]
-    nested = [path for path in tree.nested if not (scope.is_inert(path) or path in scope.outputs)]
+    nested = [path for path in tree.nested if not (roles.is_inert(path) or path in roles.outputs)]
     for path in (*submodules, *nested):
         if state := _uncommitted_state(checkout, checkout.root / path, path in files):
-            files[path] = Entry(SUBMODULE_MODE, state)
-    return Listing(files, Snapshot(tree.id, sources_digest(files)), tree)
+            files[path] = TreeEntry(SUBMODULE_MODE, state)
+    return SourceListing(files, Snapshot(tree.id, sources_digest(files)), tree)
 
 
-def stray_proofs(checkout: Checkout, scope: Scope, index: Path | None = None) -> list[str]:
+def stray_proofs(checkout: Checkout, roles: PathRoles, index: Path | None = None) -> list[str]:
     """Ignored proof files, which can satisfy an import that a commit leaves dangling."""
     if checkout.common_dir is None:
         return []
     ask = partial(git, checkout.root, env={"GIT_INDEX_FILE": str(index)} if index else None)
-    ignored = ignored_files(ask, scope.proof_pathspecs)
-    return [path for path in ignored if not (scope.is_generated(path) or scope.is_inert(path))]
+    ignored = ignored_files(ask, roles.proof_pathspecs)
+    return [path for path in ignored if not (roles.is_generated(path) or roles.is_inert(path))]
 
 
 def project_at(project: Project, tree: Tree) -> Project:
@@ -120,11 +124,11 @@ def _uncommitted_state(outer: Checkout, folder: Path, is_submodule: bool) -> str
     return "+".join(["files", tree.id, *filter(None, deeper)])
 
 
-def _proofs_in_folder(root: Path, scope: Scope) -> dict[str, Entry]:
+def _proofs_in_folder(root: Path, roles: PathRoles) -> dict[str, TreeEntry]:
     files = {}
-    for parent, folders, names in os.walk(root) if scope.proof_pathspecs else ():
+    for parent, folders, names in os.walk(root) if roles.proof_pathspecs else ():
         folders[:] = [name for name in folders if not name.startswith(".")]
-        for file in (Path(parent, name) for name in names if scope.is_proof(name)):
-            if (path := str(file.relative_to(root))) not in scope.outputs and file.is_file():
-                files[path] = Entry("file", hashlib.sha256(file.read_bytes()).hexdigest())
+        for file in (Path(parent, name) for name in names if roles.is_proof(name)):
+            if (path := str(file.relative_to(root))) not in roles.outputs and file.is_file():
+                files[path] = TreeEntry("file", hashlib.sha256(file.read_bytes()).hexdigest())
     return files

@@ -4,7 +4,7 @@ from agentkit.cli.output import JsonFlag
 from agentkit.cli.plans import DryRunFlag, YesFlag, carry_out
 from agentkit.install.removal import plan_uninstall
 from agentkit.project.checkout import find_checkout
-from agentkit.sources.scratch_checkout import remove_kept_checkouts
+from agentkit.sources.scratch_checkout import remove_scratch_checkouts
 from agentkit.terminal import say
 
 app = typer.Typer()
@@ -18,7 +18,7 @@ def uninstall(yes: YesFlag = False, dry_run: DryRunFlag = False, as_json: JsonFl
         checkout, lambda: plan_uninstall(checkout), yes=yes, dry_run=dry_run, as_json=as_json
     )
     if not dry_run:
-        remove_kept_checkouts(checkout)
+        remove_scratch_checkouts(checkout)
     if as_json:
         return
     if not plan.changes:

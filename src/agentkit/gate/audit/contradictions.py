@@ -5,7 +5,7 @@ import subprocess
 from collections.abc import Iterator
 from pathlib import Path
 
-from agentkit.gate.audit.coverage import Reach
+from agentkit.gate.audit.coverage import CheckedFiles
 from agentkit.gate.run.execute import Execution
 from agentkit.gate.run.make import MakeCall, inherited_switches, make_call
 from agentkit.runs.receipt import Receipt
@@ -19,10 +19,12 @@ _DOES_NOTHING = ("true", ":", "echo", "/bin/true", "/usr/bin/true")
 _UNHIDE = "Let the recipe fail with it, or list the file under `gate.expected_failures`."
 
 
-def contradictions(execution: Execution, reach: Reach, changed: list[str]) -> Iterator[Finding]:
+def contradictions(
+    execution: Execution, files: CheckedFiles, changed: list[str]
+) -> Iterator[Finding]:
     yield from _launcher(execution)
-    yield from list(_hidden_exits(execution)) or _hidden_in_output(execution, reach)
-    if not execution.invocations and (reason := _why_it_never_ran(execution, reach)):
+    yield from list(_hidden_exits(execution)) or _hidden_in_output(execution, files)
+    if not execution.invocations and (reason := _why_it_never_ran(execution, files)):
         yield Finding(rule="checker-never-ran", message=reason)
     if changed:
         yield Finding(
@@ -31,7 +33,7 @@ def contradictions(execution: Execution, reach: Reach, changed: list[str]) -> It
             "the gate writes this file, untrack it and list it under `gate.outputs`.",
             file=changed[0],
         )
-    yield from _wrong_files(execution, reach)
+    yield from _wrong_files(execution, files)
 
 
 def unrepeated_check(earlier: Receipt | None) -> Iterator[Finding]:
@@ -43,7 +45,7 @@ def unrepeated_check(earlier: Receipt | None) -> Iterator[Finding]:
 
 
 def _launcher(execution: Execution) -> Iterator[Finding]:
-    markers = execution.transcript.markers
+    markers = execution.parsed.markers
     if not execution.job.gate.launcher or markers.exit_code == 0:
         return
     if markers.exit_code:
@@ -68,12 +70,12 @@ def _hidden_exits(execution: Execution) -> Iterator[Finding]:
             yield Finding(rule="checker-failed", message=message)
 
 
-def _hidden_in_output(execution: Execution, reach: Reach) -> Iterator[Finding]:
-    job, transcript = execution.job, execution.transcript
-    errors = transcript.errors
+def _hidden_in_output(execution: Execution, files: CheckedFiles) -> Iterator[Finding]:
+    job, parsed = execution.job, execution.parsed
+    errors = parsed.errors
     if execution.invocations:
         # Exit codes outrank printed errors, except for a file that was not seen to pass.
-        unseen = job.place.before.files.keys() - reach.checked
+        unseen = job.place.before.files.keys() - files.checked
         errors = [error for error in errors if error.file in unseen]
     if errors:
         message = f"The checker printed an error, and the command hid its failure. {_UNHIDE}"
@@ -85,9 +87,9 @@ def _hidden_in_output(execution: Execution, reach: Reach) -> Iterator[Finding]:
         return  # That failure may be what make reports.
     call = make_call(job.gate.command, execution.environment)
     ignores_all = "i" in (call.switches if call else inherited_switches(execution.environment))
-    for failure in transcript.make.failures:
+    for failure in parsed.make.failures:
         if (ignores_all or not failure.ignored) and (
-            failure.target not in job.scope.expected_failures
+            failure.target not in job.roles.expected_failures
         ):
             message = "make reported a failure, and the command still exited 0. Let it fail, or "
             message += "list the target under `gate.expected_failures`."
@@ -95,34 +97,34 @@ def _hidden_in_output(execution: Execution, reach: Reach) -> Iterator[Finding]:
             return
 
 
-def _why_it_never_ran(execution: Execution, reach: Reach) -> str | None:
+def _why_it_never_ran(execution: Execution, files: CheckedFiles) -> str | None:
     """Evidence that no checker ran. That the wrapper saw none is not: a recipe can bypass it."""
     gate, environment = execution.job.gate, execution.environment
     call = make_call(gate.command, environment)
     switches = call.switches if call else inherited_switches(environment) if gate.checker else set()
     if skipping := sorted(switches & {"n", "t", "q"}):
         return f"make's flag `-{skipping[0]}` runs no recipe. Remove it, or unset MAKEFLAGS."
-    if execution.transcript.checker_is_absent:
+    if execution.parsed.checker_is_absent:
         return "The checker was not found, and the command hid it. Install it, or set a launcher."
     for program in gate.checker.programs if gate.checker else ():
         if environment.get(program.upper()) in _DOES_NOTHING:
             return f"The variable {program.upper()} names a program that checks nothing. Unset it."
-    if not _is_a_finished_build(execution, reach, call) and _make_was_idle(execution, call):
+    if not _is_a_finished_build(execution, files, call) and _make_was_idle(execution, call):
         return "make had nothing to do. Give the target a recipe, and declare it `.PHONY`."
     return None
 
 
-def _is_a_finished_build(execution: Execution, reach: Reach, call: MakeCall | None) -> bool:
+def _is_a_finished_build(execution: Execution, files: CheckedFiles, call: MakeCall | None) -> bool:
     """Whether make was right to do nothing: Rocq's compiled files show that they are current."""
     shadowed = any((execution.job.root / goal).is_dir() for goal in (call.goals if call else ()))
-    return reach.coverage is not None and not (shadowed and reach.coverage.missing)
+    return files.coverage is not None and not (shadowed and files.coverage.missing)
 
 
 def _make_was_idle(execution: Execution, call: MakeCall | None) -> bool:
-    transcript = execution.transcript
-    if idle := transcript.make.idle:
-        return call.goals <= idle if call and call.goals else not transcript.has_other_output
-    if not (call and call.is_alone) or transcript.has_other_output:
+    parsed = execution.parsed
+    if idle := parsed.make.idle:
+        return call.goals <= idle if call and call.goals else not parsed.has_other_output
+    if not (call and call.is_alone) or parsed.has_other_output:
         return False
     # `-s` and `.SILENT` hide make's message, so it is asked. Whatever this run has just built is
     # up to date as well, so unless the goals are old files, the question is whether any recipe
@@ -154,20 +156,20 @@ def _make_is_up_to_date(execution: Execution, question: str) -> bool:
     return asked.returncode == 0
 
 
-def _wrong_files(execution: Execution, reach: Reach) -> Iterator[Finding]:
-    if reach.foreign:
+def _wrong_files(execution: Execution, files: CheckedFiles) -> Iterator[Finding]:
+    if files.foreign:
         yield Finding(
             rule="other-worktree",
-            message=f"{counted(len(reach.foreign), 'module')} came from another worktree, so its "
+            message=f"{counted(len(files.foreign), 'module')} came from another worktree, so its "
             "code was checked, not this tree's. Point the checker's list of libraries here.",
-            file=str(reach.foreign[0]),
+            file=str(files.foreign[0]),
         )
-    if reach.stale:
+    if files.stale:
         message = "The build used a compiled file that no longer matches this source. Clean it."
-        yield Finding(rule="stale-build", message=message, file=reach.stale[0])
+        yield Finding(rule="stale-build", message=message, file=files.stale[0])
     all_fine = execution.invocations and not any(
         each.exit_code != 0 for each in execution.invocations
     )
-    if all_fine and reach.coverage and not (reach.checked_anything or reach.foreign):
+    if all_fine and files.coverage and not (files.checked_anything or files.foreign):
         message = "The checker ran, but checked the proofs of none of the project's files."
         yield Finding(rule="nothing-checked", message=f"{message} Look at its arguments.")

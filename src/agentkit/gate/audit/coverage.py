@@ -16,7 +16,7 @@ MAX_MISSING = 2000
 
 
 @dataclass(frozen=True)
-class Reach:
+class CheckedFiles:
     coverage: Coverage | None = None
     checked: frozenset[str] = frozenset()
     """The project's own files."""
@@ -28,25 +28,27 @@ class Reach:
     """Files in the checkout that were checked, or may have been, but are not among the sources."""
 
 
-def reach_of(execution: Execution) -> Reach:
+def checked_files(execution: Execution) -> CheckedFiles:
     job = execution.job
     if job.gate.checker is None:
-        return Reach()
-    proofs = sorted(filter(job.scope.is_proof, job.place.before.files))
+        return CheckedFiles()
+    proofs = sorted(filter(job.roles.is_proof, job.place.before.files))
     succeeded = [each for each in execution.invocations if each.exit_code == 0]
     evidence = job.gate.checker.evidence(succeeded, job.root, proofs)
     stale = tuple(filter(None, map(job.relative, evidence.stale)))
     if evidence.checked is None:
-        return Reach(stale=stale, unlisted=tuple(stray_proofs(job.place.checkout, job.scope)))
+        return CheckedFiles(
+            stale=stale, unlisted=tuple(stray_proofs(job.place.checkout, job.roles))
+        )
     resolve = _resolver()
     real = {resolve(str(path)) for path in evidence.checked}
     own = {path: resolve(f"{job.root}/{path}") for path in proofs}
     checked = frozenset(path for path in proofs if own[path] in real)
-    audited = list(filter(job.scope.is_audited, proofs))
+    audited = list(filter(job.roles.is_audited, proofs))
     missing = [path for path in audited if path not in checked]
     others = real - set(own.values())
-    foreign, unlisted = _strays(job, sorted(others))
-    return Reach(
+    foreign, unlisted = _outside_the_sources(job, sorted(others))
+    return CheckedFiles(
         coverage=Coverage(
             checked=len(audited) - len(missing),
             total=len(audited),
@@ -73,8 +75,8 @@ def _resolver() -> Callable[[str], str]:
     return resolve
 
 
-def _strays(job: Job, paths: list[str]) -> tuple[tuple[Path, ...], tuple[str, ...]]:
-    files, scope = job.place.before.files, job.scope
+def _outside_the_sources(job: Job, paths: list[str]) -> tuple[tuple[Path, ...], tuple[str, ...]]:
+    files, roles = job.place.before.files, job.roles
     inner = tuple(f"{path}/" for path, entry in files.items() if entry.mode == SUBMODULE_MODE)
     roots = {job.root, *job.worktrees}
     foreign, unlisted = [], []
@@ -84,6 +86,6 @@ def _strays(job: Job, paths: list[str]) -> tuple[tuple[Path, ...], tuple[str, ..
         name = path.removeprefix(f"{owner}/")
         if owner != job.root:
             foreign += [Path(path)] if name in files else []
-        elif not (scope.is_generated(name) or name.startswith(inner)):
+        elif not (roles.is_generated(name) or name.startswith(inner)):
             unlisted.append(name)
     return tuple(foreign), tuple(unlisted)

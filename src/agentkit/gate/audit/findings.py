@@ -7,10 +7,10 @@ from pathlib import Path
 
 from agentkit.checkers.checker import Checker
 from agentkit.checkers.hazards import Hazard
-from agentkit.gate.audit.coverage import Reach
+from agentkit.gate.audit.coverage import CheckedFiles
 from agentkit.gate.run.execute import Execution, Job
 from agentkit.project.git import GitError, git
-from agentkit.project.trees import Entry, commit_tree
+from agentkit.project.trees import TreeEntry, commit_tree
 from agentkit.runs.receipt import OUTSIDE_TREE
 from agentkit.runs.record import Finding
 from agentkit.terminal import counted
@@ -21,15 +21,19 @@ _LINE_END = re.compile(r"\r\n?")
 
 
 def findings(
-    execution: Execution, reach: Reach, new_files: list[str], repository: Path, head: str | None
+    execution: Execution,
+    files: CheckedFiles,
+    new_files: list[str],
+    repository: Path,
+    head: str | None,
 ) -> list[Finding]:
     """Assumptions that are new since HEAD come first, and the older ones last."""
     new, old = _hazards(execution.job, repository, head)
-    return [*new, *_of_the_checker(execution, reach), *_of_the_files(execution, new_files), *old]
+    return [*new, *_of_the_checker(execution, files), *_of_the_files(execution, new_files), *old]
 
 
-def _of_the_checker(execution: Execution, reach: Reach) -> Iterator[Finding]:
-    checker, coverage = execution.job.gate.checker, reach.coverage
+def _of_the_checker(execution: Execution, files: CheckedFiles) -> Iterator[Finding]:
+    checker, coverage = execution.job.gate.checker, files.coverage
     if checker and coverage is None:
         seen = "did not say what it checked" if execution.invocations else "was not seen to run"
         yield Finding(
@@ -45,7 +49,7 @@ def _of_the_checker(execution: Execution, reach: Reach) -> Iterator[Finding]:
             ". Import them, or list them under `gate.exclude`.",
             file=coverage.missing[0],
         )
-    for path in reach.unlisted:
+    for path in files.unlisted:
         yield Finding(
             rule=OUTSIDE_TREE,
             message="The checker can read this file, but no commit would hold it. Track it, or "
@@ -56,13 +60,13 @@ def _of_the_checker(execution: Execution, reach: Reach) -> Iterator[Finding]:
     given = {argument for each in passed for argument in each.arguments}
     for flag in sorted(given & checker.unsafe_flags) if checker else ():
         yield Finding(rule="unsafe-flag", message=f"The command passes the unsafe option `{flag}`.")
-    if not execution.invocations and execution.transcript.make.innermost_code:
-        message = f"A recipe exited {execution.transcript.make.innermost_code}, and make went on."
+    if not execution.invocations and execution.parsed.make.innermost_code:
+        message = f"A recipe exited {execution.parsed.make.innermost_code}, and make went on."
         yield Finding(rule="ignored-error", message=message)
 
 
 def _of_the_files(execution: Execution, new_files: list[str]) -> Iterator[Finding]:
-    for path in filter(execution.job.scope.is_proof, execution.rewritten):
+    for path in filter(execution.job.roles.is_proof, execution.rewritten):
         message = "This file was written to after the checker started, and ended as it began."
         yield Finding(rule="source-rewritten", message=message, file=path)
     if new_files:
@@ -83,7 +87,7 @@ def _hazards(job: Job, repository: Path, head: str | None) -> tuple[list[Finding
     old: list[Finding] = []
     for path, entry in job.place.before.files.items():
         is_read = path.endswith(checker.suffixes + checker.project_files)
-        if not (is_read and job.scope.is_audited(path) and (job.root / path).is_file()):
+        if not (is_read and job.roles.is_audited(path) and (job.root / path).is_file()):
             continue
         if (job.root / path).stat().st_size > MAX_SCANNED_BYTES:
             message = f"Larger than {MAX_SCANNED_BYTES:,} bytes, so not searched for assumptions."
@@ -121,7 +125,7 @@ def _block(lines: list[str], number: int) -> str:
 
 
 def _at_head(
-    checker: Checker, repository: Path, path: str, committed: dict[str, Entry]
+    checker: Checker, repository: Path, path: str, committed: dict[str, TreeEntry]
 ) -> Counter[str]:
     try:
         text = git(repository, "cat-file", "blob", committed[path].object_id)

@@ -8,7 +8,7 @@ from msgspec import structs
 
 from agentkit.gate.audit.causes import cause_of
 from agentkit.gate.audit.contradictions import contradictions, unrepeated_check
-from agentkit.gate.audit.coverage import reach_of
+from agentkit.gate.audit.coverage import checked_files
 from agentkit.gate.audit.findings import findings
 from agentkit.gate.reuse.lookup import last_run_with_checker
 from agentkit.gate.run.execute import Execution
@@ -25,7 +25,7 @@ MAX_COMMAND_CHARACTERS = 500
 
 def with_observations(receipt: Receipt, execution: Execution) -> Receipt:
     """The receipt as the exit code alone would have it."""
-    ending, transcript = execution.ending, execution.transcript
+    ending, parsed = execution.ending, execution.parsed
     failed = ending.exit_code != 0 and not ending.stopped
     return structs.replace(
         receipt,
@@ -33,13 +33,13 @@ def with_observations(receipt: Receipt, execution: Execution) -> Receipt:
         exit_code=ending.exit_code,
         cause=cause_of(execution) if failed else None,
         checker_runs=_checker_runs(execution),
-        make_error=transcript.make.innermost_code,
+        make_error=parsed.make.innermost_code,
         seconds=ending.seconds,
         cpu_seconds=ending.cpu_seconds,
         peak_memory_bytes=ending.peak_memory_bytes,
-        diagnostics=transcript.diagnostics,
-        errors=transcript.error_count,
-        warnings=dict(transcript.warnings.most_common()),
+        diagnostics=parsed.diagnostics,
+        errors=parsed.error_count,
+        warnings=dict(parsed.warnings.most_common()),
     )
 
 
@@ -51,16 +51,16 @@ def audited(
 ) -> Receipt:
     """A green receipt, after looking for reasons not to believe it."""
     job, place = execution.job, execution.job.place
-    after = working_listing(place.checkout, job.scope, place.index)
-    changed, new_files = differences(place.before, after, job.scope)
+    after = working_listing(place.checkout, job.roles, place.index)
+    changed, new_files = differences(place.before, after, job.roles)
     changed = changed or sorted(execution.monitor.changed)
-    reach = reach_of(execution)
-    against = [*contradictions(execution, reach, changed), *objections()]
-    if job.gate.checker and not (against or execution.invocations or reach.coverage):
+    files = checked_files(execution)
+    against = [*contradictions(execution, files, changed), *objections()]
+    if job.gate.checker and not (against or execution.invocations or files.coverage):
         against += unrepeated_check(last_run_with_checker(project, receipt))
     others = []
     if not against:
-        others = findings(execution, reach, new_files, project.root, receipt.head)
+        others = findings(execution, files, new_files, project.root, receipt.head)
     failing = against or (others if job.gate.strict else [])
     hid_a_failure = {"checker-failed", "error-in-output"} & {each.rule for each in against}
     return structs.replace(
@@ -71,7 +71,7 @@ def audited(
         findings=_first_of_each_rule(against + others),
         finding_counts=dict(Counter(each.rule for each in against + others)),
         # What the checker names is evidence only of a run that succeeded, on unchanged files.
-        coverage=None if hid_a_failure or changed else reach.coverage,
+        coverage=None if hid_a_failure or changed else files.coverage,
     )
 
 

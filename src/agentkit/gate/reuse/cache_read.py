@@ -17,7 +17,7 @@ from agentkit.errors import AgentkitError
 from agentkit.gate.reuse.inputs import Inputs, cache_digest, digest_of
 from agentkit.project.checkout import SETTINGS_FILE, Checkout
 from agentkit.project.trees import Tree, committing_index, index_tree
-from agentkit.sources.digest import Rules, Selection, sources_digest
+from agentkit.sources.digest import SourceFilter, SourceRules, sources_digest
 
 CACHE_VERSION = 3
 
@@ -25,7 +25,7 @@ CACHE_VERSION = 3
 class CachedReuse(NamedTuple):
     key: str
     """From `cache_key`."""
-    rules: Rules
+    rules: SourceRules
     tree_digest: str
     inputs: Sequence[Inputs]
     inputs_digest: str
@@ -42,17 +42,19 @@ def read_reuse_cache(checkout: Checkout) -> str | None:
             cached.key == cache_key(checkout)
             and cached.inputs_digest == cache_digest(Inputs(*each) for each in cached.inputs)
             and cached.tree_digest
-            == tree_digest(index_tree(checkout, committing_index(checkout)), Rules(*cached.rules))
+            == tree_digest(
+                index_tree(checkout, committing_index(checkout)), SourceRules(*cached.rules)
+            )
         )
         return str(cached.summary) if holds else None
     except (OSError, ValueError, LookupError, TypeError, AgentkitError):
         return None
 
 
-def tree_digest(tree: Tree, rules: Rules) -> str:
+def tree_digest(tree: Tree, rules: SourceRules) -> str:
     # The staged settings decide how a commit is judged, even where they call themselves inert.
     settings = tree.entries.get(SETTINGS_FILE)
-    return digest_of([sources_digest(Selection(rules).sources_in(tree)), settings])
+    return digest_of([sources_digest(SourceFilter(rules).sources_in(tree)), settings])
 
 
 def cache_key(checkout: Checkout) -> str:

@@ -13,7 +13,7 @@ from agentkit.gate.reuse.lookup import reusable_receipt
 from agentkit.gate.summary import summarise
 from agentkit.project.project import Project, open_project
 from agentkit.project.trees import Tree
-from agentkit.sources.roles import Scope
+from agentkit.sources.roles import PathRoles
 from agentkit.sources.snapshot import tree_snapshot
 
 
@@ -35,20 +35,20 @@ def _decide(project: Project, tree: Tree) -> CachedReuse | None:
     inputs_digest = cache_digest(inputs)
     if open_project(project.root) != project or resolve_gate(project) != gate:
         return None
-    scope = Scope(project, gate.profile)
+    roles = PathRoles(project, gate.profile)
     # The gate's own untracked outputs are not staged with the rest.
     staged = {
         path: entry
         for path, entry in tree.entries.items()
-        if not (path in tree.untracked and path in scope.outputs)
+        if not (path in tree.untracked and path in roles.outputs)
     }
     tree = tree._replace(entries=staged)
-    if not (receipt := reusable_receipt(project, gate, tree_snapshot(tree, scope))):
+    if not (receipt := reusable_receipt(project, gate, tree_snapshot(tree, roles))):
         return None
     return CachedReuse(
         key=cache_key(project.checkout),
-        rules=scope.rules,
-        tree_digest=tree_digest(tree, scope.rules),
+        rules=roles.rules,
+        tree_digest=tree_digest(tree, roles.rules),
         inputs=inputs,
         inputs_digest=inputs_digest,
         summary="\n".join(summarise(receipt, reused=True)),

@@ -12,13 +12,13 @@ from typing import BinaryIO
 from agentkit.checkers.checker import Invocation
 from agentkit.gate.control import Control, Progress
 from agentkit.gate.definition import Gate
-from agentkit.gate.run.output import Markers, Transcript
+from agentkit.gate.run.output import Markers, OutputParser
 from agentkit.gate.run.wrapper import Watch
 from agentkit.process.child import CHUNK_BYTES, Child, Command, Exit
 from agentkit.project.checkout import Checkout
 from agentkit.sources.monitor import Monitor
-from agentkit.sources.roles import Scope
-from agentkit.sources.snapshot import Listing
+from agentkit.sources.roles import PathRoles
+from agentkit.sources.snapshot import SourceListing
 from agentkit.toolchain.launcher import checker_environment, command_environment, launched
 
 PROGRESS_SECONDS = 0.2
@@ -29,11 +29,11 @@ _REJECTIONS = range(1, 113)
 
 
 @dataclass(frozen=True)
-class Place:
+class RunSite:
     """Where a command runs, and what it finds there."""
 
     checkout: Checkout
-    before: Listing
+    before: SourceListing
     index: Path | None = None
 
 
@@ -41,8 +41,8 @@ class Place:
 class Job:
     run_id: str
     gate: Gate
-    scope: Scope
-    place: Place
+    roles: PathRoles
+    place: RunSite
     worktrees: list[Path]
     """The user's own."""
 
@@ -61,7 +61,7 @@ class Execution:
     began: float
     """By the wall clock."""
     ending: Exit
-    transcript: Transcript
+    parsed: OutputParser
     tail: str
     """The end of the output."""
     invocations: list[Invocation]
@@ -76,7 +76,7 @@ class Execution:
         paths = (
             self.job.relative((invocation.folder / each).resolve()) for each in _words(invocation)
         )
-        return any(path in self.job.scope.expected_failures for path in filter(None, paths))
+        return any(path in self.job.roles.expected_failures for path in filter(None, paths))
 
     @property
     def failures(self) -> list[Invocation]:
@@ -89,8 +89,8 @@ class Execution:
 
 def execute(job: Job, watch: Watch | None, log: BinaryIO, control: Control) -> Execution:
     gate, markers = job.gate, Markers(job.run_id)
-    transcript = Transcript(
-        gate.checker, [job.root, *job.worktrees], job.scope.expected_failures, markers
+    parsed = OutputParser(
+        gate.checker, [job.root, *job.worktrees], job.roles.expected_failures, markers
     )
     monitor = Monitor(job.root, job.place.before, watch.is_busy if watch else None)
     environment = checker_environment() if gate.checker else command_environment()
@@ -101,24 +101,24 @@ def execute(job: Job, watch: Watch | None, log: BinaryIO, control: Control) -> E
         script += f"exec /bin/sh -c {shlex.quote(gate.command)}"
     began = time.time()
     with Child(Command(launched(gate.launcher, script), job.root, environment)) as process:
-        follower = _Follower(process, transcript, monitor, log, control)
-        transcript.read(follower.chunks(gate.timeout))
+        follower = _Follower(process, parsed, monitor, log, control)
+        parsed.read(follower.chunks(gate.timeout))
     first_start = watch and watch.first_start_ns()
     execution = Execution(
         job=job,
         environment=environment,
         began=began,
         ending=process.exit,
-        transcript=transcript,
+        parsed=parsed,
         tail=follower.tail.decode(errors="replace"),
         invocations=watch.invocations() if watch else [],
         monitor=monitor,
         rewritten=monitor.rewritten_since(first_start) if first_start else [],
     )
     # A recipe that hides a failure often hides its message as well.
-    for each in execution.invocations if not transcript.errors else ():
+    for each in execution.invocations if not parsed.errors else ():
         if each.exit_code != 0 and not execution.is_expected(each):
-            transcript.read(_file_chunks(each.output))
+            parsed.read(_file_chunks(each.output))
     return execution
 
 
@@ -128,12 +128,12 @@ class _Follower:
     def __init__(
         self,
         process: Child,
-        transcript: Transcript,
+        parsed: OutputParser,
         monitor: Monitor,
         log: BinaryIO,
         control: Control,
     ) -> None:
-        self._process, self._transcript, self._monitor = process, transcript, monitor
+        self._process, self._parsed, self._monitor = process, parsed, monitor
         self._log, self._control = log, control
         self.tail = b""
 
@@ -151,7 +151,7 @@ class _Follower:
                 yield chunk
             self._monitor.look()
             if (seconds := self._seconds()) - reported >= PROGRESS_SECONDS:
-                reported, seen = seconds, self._transcript
+                reported, seen = seconds, self._parsed
                 self._control.on_progress(Progress(seconds, seen.modules, seen.module))
 
     def _seconds(self) -> float:

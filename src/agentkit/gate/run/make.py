@@ -29,7 +29,7 @@ _LONG_SWITCHES = {
 _TAKES_A_VALUE = ("-C", "-f", "-I", "-o", "-W", "--directory", "--file")
 
 
-class Failure(NamedTuple):
+class MakeFailure(NamedTuple):
     target: str
     code: int | None = None
     ignored: bool = False
@@ -38,7 +38,7 @@ class Failure(NamedTuple):
 
 @dataclass
 class MakeOutput:
-    failures: list[Failure] = field(default_factory=list)
+    failures: list[MakeFailure] = field(default_factory=list)
     """The innermost first."""
     idle: set[str] = field(default_factory=set)
     """The targets for which make had nothing to do."""
@@ -102,11 +102,11 @@ def _is_make(word: str) -> bool:
     return PurePath(word).name in ("make", "gmake")
 
 
-def _failure(text: str) -> Failure | None:
+def _failure(text: str) -> MakeFailure | None:
     if found := _FAILURE.match(text):
         code = int(found["code"]) if found["code"] else None
-        return Failure(found["target"], code, bool(found["ignored"]), bool(found["signal"]))
+        return MakeFailure(found["target"], code, bool(found["ignored"]), bool(found["signal"]))
     if text.startswith("*** ") and text.endswith("Stop."):
         unknown = re.search(r"No rule to make target [`']([^']+)'", text)
-        return Failure(unknown[1] if unknown else "")
+        return MakeFailure(unknown[1] if unknown else "")
     return None

@@ -48,7 +48,7 @@ class Markers:
         return bool(found)
 
 
-class Transcript:
+class OutputParser:
     def __init__(
         self, checker: Checker | None, roots: Sequence[Path], expected: Globs, markers: Markers
     ) -> None:
