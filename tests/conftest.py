@@ -9,6 +9,8 @@ from hypothesis import HealthCheck, settings
 from tests.support.programs import ROOT, require, require_agda_2_8
 from tests.support.repository import Repository
 
+pytest_plugins = ["tests.support.cpu_budget"]
+
 # Seeded and quick by default. `--hypothesis-profile fuzz` explores for longer.
 _COMMON = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
 settings.register_profile("quick", max_examples=60, derandomize=True, **_COMMON)
