@@ -37,15 +37,15 @@ class _Loader(SourceFileLoader):
     One written in the module's own source would make mypy accept any misspelt import from it.
     """
 
-    def exec_module(self, module: ModuleType) -> None:
-        super().exec_module(module)
-        vars(module).setdefault("__getattr__", lambda name: _missing_name(module, name))
+    def create_module(self, spec: ModuleSpec) -> ModuleType:
+        module = ModuleType(spec.name)
+        vars(module)["__getattr__"] = lambda name: _missing_name(module, name)
+        return module
 
 
 def _missing_name(module: ModuleType, name: str) -> object:
     # `from package import child` asks for the attribute before it imports the child.
-    folders = vars(module).get("__path__", [])
-    if name.startswith("_") or PathFinder.find_spec(name, folders):
+    if name.startswith("_") or PathFinder.find_spec(name, vars(module).get("__path__", [])):
         raise AttributeError(f"module {module.__name__!r} has no attribute {name!r}")
     from agentkit.forwarding.aliases import moved_value
 
