@@ -1,7 +1,10 @@
+import gc
 import os
 import shutil
 import signal
 import sysconfig
+import tempfile
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -23,6 +26,12 @@ for _number in (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT):
     if signal.getsignal(_number) == signal.SIG_IGN:
         signal.signal(_number, lambda *_: None)
 
+# As in agentkit's own `main`, which commands that run in this process skip.
+gc.set_threshold(100_000)
+
+# Without the last setting, every commit starts a second git.
+_GIT_CONFIG = "[user]\nname = Test\nemail = test@example.invalid\n[maintenance]\nauto = false\n"
+
 _OUTSIDE_VARIABLES = (
     "AGDA",
     "AGENTKIT_",
@@ -42,7 +51,7 @@ _OUTSIDE_VARIABLES = (
 )
 
 # A test that uses one of these, even through another fixture, is marked `slow`.
-_SLOW_FIXTURES = {"agda_2_8", "browser", "each_agda", "lean", "shared_server"}
+_SLOW_FIXTURES = {"agda", "agda_2_8", "browser", "each_agda", "lean", "mkdocs", "shared_server"}
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -52,14 +61,20 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.slow)
 
 
+@pytest.fixture(scope="session")
+def homes(tmp_path_factory):
+    """One folder for them all, since `mktemp` lists every folder that it has made so far."""
+    return tmp_path_factory.mktemp("homes")
+
+
 @pytest.fixture(autouse=True)
-def home(tmp_path_factory, monkeypatch):
+def home(homes, monkeypatch):
     """Every test has an empty HOME, and none of the caller's agent, git or make variables."""
     for name in list(os.environ):
         if name.startswith(_OUTSIDE_VARIABLES):
             monkeypatch.delenv(name)
-    folder = tmp_path_factory.mktemp("home")
-    (folder / ".gitconfig").write_text("[user]\nname = Test\nemail = test@example.invalid\n")
+    folder = Path(tempfile.mkdtemp(dir=homes))
+    (folder / ".gitconfig").write_text(_GIT_CONFIG)
     monkeypatch.setenv("HOME", str(folder))
     monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
     monkeypatch.setenv("LC_ALL", "C.UTF-8")
@@ -94,3 +109,21 @@ def each_agda(request):
     if request.param == "agda-2.8":
         request.getfixturevalue("agda_2_8")
     require("agda")
+
+
+@pytest.fixture(scope="session")
+def mkdocs(tmp_path_factory):
+    """MkDocs builds in this process share the compiled theme, which is half the cost of each."""
+    from jinja2 import FileSystemBytecodeCache
+    from mkdocs.theme import Theme
+
+    compiled, get_env = FileSystemBytecodeCache(tmp_path_factory.mktemp("theme")), Theme.get_env
+
+    def get_cached_env(theme):
+        environment = get_env(theme)
+        environment.bytecode_cache = compiled
+        return environment
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Theme, "get_env", get_cached_env)
+        yield

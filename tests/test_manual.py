@@ -28,6 +28,7 @@ def steps(page):
             yield command, int(shown[1]) if shown else 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "page", [page for page in PAGES if any(steps(page))], ids=lambda page: page.stem
 )
@@ -66,6 +67,7 @@ def test_the_generated_references_are_current(name):
     assert written == write_references.PAGES[name](), "run scripts/write_references.py"
 
 
+@pytest.mark.slow
 def test_the_manual_builds_strictly_with_this_projects_record(tmp_path):
     project = Repository(ROOT)
     environment = {"NO_MKDOCS_2_WARNING": "1"}

@@ -12,6 +12,8 @@ import pytest
 from tests.support.programs import ROOT, require
 from tests.support.repository import Repository
 
+pytestmark = pytest.mark.slow
+
 SHIPPED = ("examples", "gate", "skills", "templates")
 
 

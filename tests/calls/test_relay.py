@@ -90,6 +90,7 @@ def test_bytes_pass_unchanged(evidence, recorder):
     assert (process.returncode, evidence.counts()) == (0, {})
 
 
+@pytest.mark.slow
 def test_a_large_reply_with_invalid_utf8_and_a_flood_on_stderr(evidence, recorder, tmp_path):
     with (tmp_path / "stderr").open("wb") as stderr:
         relay = recorder(stderr=stderr)
@@ -207,6 +208,7 @@ def test_one_process_can_serve_several_sessions(evidence, recorder):
     assert evidence.by_session() == {"a": 2, "b": 1}
 
 
+@pytest.mark.slow
 def test_eight_recorders_and_imports_at_once_across_worktrees(repo, evidence, recorder, log):
     folders = [repo.root, repo.add_worktree("other").root]
     relays = [
@@ -229,6 +231,7 @@ def test_eight_recorders_and_imports_at_once_across_worktrees(repo, evidence, re
     assert [len(run.log) for run in evidence.runs()] == [40] * 8
 
 
+@pytest.mark.slow
 def test_an_import_killed_at_any_point_loses_and_doubles_nothing(evidence, log):
     sessions = [
         Session([CHECK] * 5, f"s{number:02}", start=1e9 + 60 * number) for number in range(40)
@@ -258,6 +261,7 @@ server.run()
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mode", ["auto", "legacy"])
 def test_the_official_client_and_server_under_each_handshake(evidence, mode):
     arguments = ["record", "--name", "prover", "--", sys.executable, "-c", SDK_SERVER]

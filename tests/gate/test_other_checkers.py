@@ -80,6 +80,7 @@ def rocq(tmp_path):
     return Repository.create(tmp_path / "rocq", files)
 
 
+@pytest.mark.slow
 def test_a_rocq_build_is_green_cold_and_warm_until_it_is_stale(rocq):
     for runs in (2, 0):
         receipt = gate(rocq)

@@ -29,6 +29,7 @@ from tests.support.gates import (
     script,
     settings,
 )
+from tests.support.installing import cli
 from tests.support.repository import Repository
 
 
@@ -40,6 +41,7 @@ def start(repository, *arguments, **options):
     return subprocess.Popen(["agentkit", "gate", *arguments], cwd=repository.root, **options)
 
 
+@pytest.mark.slow
 def test_every_exit_code_is_kept(tmp_path):
     folder = Repository(tmp_path)
     for code in range(256):
@@ -82,7 +84,7 @@ def test_a_command_that_cannot_start(repo):
 )
 def test_bad_usage_is_125_and_leaves_no_receipt(repo, arguments, cause):
     repo.write(settings("true"))
-    assert cause in repo.agentkit("gate", *arguments, expect=125).stderr
+    assert cause in cli(repo, "gate", *arguments, expect=125).stderr
     assert receipts(repo) == []
 
 

@@ -12,6 +12,7 @@ from agentkit.project.checkout import find_checkout
 from agentkit.runs.identity import now
 from agentkit.runs.sessions import find_session, session_id
 from agentkit.runs.store import Store
+from tests.support.installing import cli
 
 GATE, REPORT = "Run `agentkit gate`", "`agentkit report new SLUG`"
 EDIT = {"proof.txt": "lemma, qed\n"}
@@ -19,7 +20,7 @@ IN_SESSION = {"AGENTKIT_SESSION": "one"}
 
 
 def gate(project, expect=0):
-    return project.agentkit("gate", "--json", expect=expect, env=IN_SESSION).json["id"]
+    return cli(project, "gate", "--json", expect=expect, env=IN_SESSION).json["id"]
 
 
 def add_settings(project, text):
@@ -82,7 +83,7 @@ def test_a_later_failure_overrules_a_green_receipt(client, project, tmp_path):
 def test_a_command_that_is_not_the_gate_does_not_count(client, project):
     client.start()
     project.write(EDIT)
-    project.agentkit("gate", "--", "true")
+    cli(project, "gate", "--", "true")
     assert GATE in client.stop()
 
 
@@ -91,7 +92,7 @@ def test_a_report_counts_once_it_is_written(client, project, filled):
     client.start()
     project.write(EDIT)
     gate(project)
-    path = Path(project.agentkit("report", "new", "work", "--json", env=IN_SESSION).json["path"])
+    path = Path(cli(project, "report", "new", "work", "--json", env=IN_SESSION).json["path"])
     if filled:
         path.write_text(path.read_text().replace("FILL", "Written") + "\nIt had a `FILL`.\n")
         assert client.stop() is None

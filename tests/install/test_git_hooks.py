@@ -113,6 +113,7 @@ def test_hook_none_takes_the_hook_out(project):
     assert not (project.root / ".git/hooks/pre-commit").exists()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("installed", ["before", "after", "never"])
 def test_through_the_real_pre_commit(project, log, installed):
     require("pre-commit")

@@ -95,6 +95,7 @@ def test_toml(servers, draw):
     assert editing.is_stable_and_undone(*pieces)
 
 
+@pytest.mark.slow
 @given(files.SETTINGS_FILES, st.permutations(range(4)))
 def test_yaml_settings(text, order):
     values = [

@@ -15,6 +15,7 @@ def is_clean(*repos):
     return all(repo.git("status", "--porcelain", "-uall") == "" for repo in repos)
 
 
+@pytest.mark.slow
 def test_every_worktree_gets_it_and_git_sees_nothing(project, home):
     earlier = project.add_worktree("earlier")
     before = snapshot(project.root, earlier.root, home)

@@ -82,6 +82,7 @@ def generate(folder, contents, links, mode, committed):
     return repo
 
 
+@pytest.mark.slow
 @FEWER
 @given(FILES, LINKS, st.sampled_from([0o600, 0o664, 0o755]), st.booleans(), FLAGS, MODES)
 def test_install_then_uninstall_is_the_identity(
@@ -135,6 +136,7 @@ def lived_in(repo):
     return repo
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("command", "flags"), [("init", []), ("init", ["--private"]), ("uninstall", [])]
 )
@@ -163,6 +165,7 @@ def test_the_next_run_recovers_from_a_kill_at_any_step(lived_in, home, command, 
     assert (code, steps > 10) == (0, True)
 
 
+@pytest.mark.slow
 def test_a_full_disk_at_any_write_changes_nothing(lived_in, monkeypatch):
     before, replace = snapshot(lived_in.root), Path.replace
     for failing in range(1000):

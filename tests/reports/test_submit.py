@@ -78,6 +78,7 @@ def test_a_record_elsewhere_with_no_commits_yet(desk, logged, tmp_path):
     assert desk.repo.git("branch", "--list", "report/*") == ""
 
 
+@pytest.mark.slow
 def test_the_hook_under_the_real_pre_commit(desk, logged):
     hooks = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
     hook = next(each for each in hooks if each["id"] == "agentkit-report-check")

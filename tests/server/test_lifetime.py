@@ -30,6 +30,7 @@ def test_a_cancelled_question_frees_the_lane(server, tree):
     assert server.call("normalize", filePath=path, expr="spin 1 true")["normalForm"] == "true"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ending", ["end of input", signal.SIGTERM, signal.SIGKILL], ids=str)
 def test_nothing_outlives_the_server(library, ending, monkeypatch):
     library.write(

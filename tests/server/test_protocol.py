@@ -111,6 +111,7 @@ def test_wrong_requests_are_refused_with_the_remedy(server, tool, arguments, cau
     assert remedy in refusal["remedy"]
 
 
+@pytest.mark.slow
 def test_calls_are_logged_once_with_their_outcomes(library):
     library.write({"src/Bad.agda": "module Bad where\nx : Set\nx = Set\n"})
     with serving(library.root) as server:

@@ -13,6 +13,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from agentkit.project.project import open_project
 from agentkit.site.building import build_site
+from tests.support.installing import cli
 from tests.support.programs import require
 from tests.support.record import CALLS, GATE, Record, call, calls_run, receipt
 
@@ -30,7 +31,7 @@ def browser(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def site(tmp_path_factory):
+def site(tmp_path_factory, mkdocs):
     record = Record(tmp_path_factory.mktemp("record"))
     record.write({"agentkit.yaml": f"site:\n  title: '{HOSTILE}'\n"})
     record.adr("001", f"Stay with setoids, because of `{CALLS}#2`.\n\n## __config")
@@ -132,7 +133,7 @@ def test_search_works_from_disk_and_text_stays_text(browser, site):
 
 def test_search_works_from_disk_under_zensical_too(browser, record):
     record.adr("001", "Quaternions.")
-    record.agentkit("site", "build", "--mkdocs", "tree")
+    cli(record, "site", "build", "--mkdocs", "tree")
     record.run("zensical", "build", "--strict", cwd="tree", expect=0)
     with visiting(browser, (record.root / "tree/site/index.html").as_uri()) as page:
         page.get_by_role("button", name="Search").click()

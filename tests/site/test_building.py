@@ -10,6 +10,7 @@ from agentkit.project.project import open_project
 from agentkit.site import output
 from agentkit.site.building import build_site
 from agentkit.site.output import MANIFEST, fill_folder
+from tests.support.installing import cli
 from tests.support.programs import ROOT
 from tests.support.record import CALLS, Record, benchmark, call, calls_run, parse, receipt
 
@@ -48,8 +49,8 @@ def assert_links_hold(folder):
                 assert not anchor or len(articles[target].all(f"#{anchor}")) == 1, f"{path}: {href}"
 
 
-def test_a_fresh_clone_builds_the_same_bytes_and_stays_clean(filled, tmp_path):
-    built = filled.agentkit("site", "build", "--json", cwd="docs").json
+def test_a_fresh_clone_builds_the_same_bytes_and_stays_clean(filled, mkdocs, tmp_path):
+    built = cli(filled, "site", "build", "--json", cwd="docs").json
     filled.git("clone", "--quiet", ".", tmp_path / "ein Klon é")
     clone = Record(tmp_path / "ein Klon é")
     elsewhere = {"TZ": "Asia/Tokyo", "LC_ALL": "C", "SOURCE_DATE_EPOCH": "1"}
@@ -63,7 +64,7 @@ def test_a_refused_build_leaves_the_last_good_site(filled, tmp_path):
     fill_folder(tmp_path / "out", {"index.html": b"good"})
     before = contents(tmp_path / "out")
     filled.replace("reports/2026-03-01-one.md", "check_file 1", "check_file 7")
-    result = filled.agentkit("site", "build", "--out", "../out", "--json", expect=1)
+    result = cli(filled, "site", "build", "--out", "../out", "--json", expect=1)
     assert "reports/2026-03-01-one.md:9: error [header-count]" in result.stderr
     assert [(each["line"], each["rule"]) for each in result.json["problems"]] == [
         (9, "header-count")
@@ -71,16 +72,18 @@ def test_a_refused_build_leaves_the_last_good_site(filled, tmp_path):
     assert contents(tmp_path / "out") == before
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("builder", ["mkdocs", "zensical"])
 def test_the_pages_work_inside_a_site_of_the_users(filled, builder):
     own = "site_name: Mine\ntheme: material\nmarkdown_extensions: [attr_list, pymdownx.snippets]\n"
     filled.write({"mkdocs.yml": own, "docs/index.md": "[Evidence](evidence/index.md)\n"})
-    filled.agentkit("site", "build", "--markdown", "docs/evidence")
+    cli(filled, "site", "build", "--markdown", "docs/evidence")
     filled.run(builder, "build", "--strict", expect=0, env=QUIET)
     assert filled.read("mkdocs.yml") == own
     assert_links_hold(filled.root / "site/evidence")
 
 
+@pytest.mark.slow
 def test_the_manuals_hook_adds_the_record_and_shows_each_adr_once(filled):
     hook = ROOT / "scripts/mkdocs_record.py"
     settings = f"site_name: M\ntheme: material\nuse_directory_urls: false\nhooks: ['{hook}']\n"
@@ -91,7 +94,7 @@ def test_the_manuals_hook_adds_the_record_and_shows_each_adr_once(filled):
     assert not (filled.root / "site/adr").exists()
 
 
-def test_mkdocs_alone_makes_the_same_site_from_the_project(filled, tmp_path):
+def test_mkdocs_alone_makes_the_same_site_from_the_project(filled, mkdocs, tmp_path):
     ours = contents(build_site(open_project(filled.root), tmp_path / "out"))
     fill_folder(tmp_path / "tree", filled.draft().draft.mkdocs_project())
     filled.run("mkdocs", "build", "--strict", cwd="../tree", expect=0, env=QUIET)
@@ -99,8 +102,9 @@ def test_mkdocs_alone_makes_the_same_site_from_the_project(filled, tmp_path):
     assert {name for name in ours if ours[name] != theirs.get(name)} == {MANIFEST, ".nojekyll"}
 
 
+@pytest.mark.slow
 def test_the_whole_project_builds_under_zensical(filled):
-    filled.agentkit("site", "build", "--mkdocs", "../tree")
+    cli(filled, "site", "build", "--mkdocs", "../tree")
     filled.run("zensical", "build", "--strict", cwd="../tree", expect=0)
     assert_links_hold(filled.root.parent / "tree/site")
 
@@ -108,7 +112,7 @@ def test_the_whole_project_builds_under_zensical(filled):
 @pytest.mark.parametrize("option", ["--out", "--markdown", "--mkdocs"])
 def test_a_folder_of_the_users_is_refused(record, option):
     record.write({"site/mine.html": "mine"})
-    result = record.agentkit("site", "build", option, "site", expect=2)
+    result = cli(record, "site", "build", option, "site", expect=2)
     assert "did not make" in result.stderr
     assert contents(record.root / "site") == {"mine.html": b"mine"}
 

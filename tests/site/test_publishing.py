@@ -4,6 +4,7 @@ from agentkit.errors import AgentkitError
 from agentkit.project.project import open_project
 from agentkit.site.building import Watcher
 from agentkit.site.publishing import publish_site
+from tests.support.installing import cli
 from tests.support.repository import Repository
 
 
@@ -28,7 +29,9 @@ def push_by_hand(record, files):
     return other.git("rev-parse", "HEAD")
 
 
-def test_publishing_adds_commits_keeps_a_cname_and_leaves_the_checkout_alone(record, remote):
+def test_publishing_adds_commits_keeps_a_cname_and_leaves_the_checkout_alone(
+    record, remote, mkdocs
+):
     record.adr("001")
     record.write({".gitignore": "*.html\n", "staged": ""})
     record.git("add", "staged")
@@ -56,7 +59,7 @@ def test_a_branch_that_agentkit_did_not_make_is_refused(record, remote):
     assert remote.git("rev-parse", "gh-pages") == record.git("rev-parse", "main")
 
 
-def test_a_push_that_came_first_is_never_overwritten(record, remote):
+def test_a_push_that_came_first_is_never_overwritten(record, remote, mkdocs):
     class Rival(Watcher):
         def stage(self, name, total=None):
             if name.startswith("Checking"):
@@ -70,7 +73,7 @@ def test_a_push_that_came_first_is_never_overwritten(record, remote):
 
 def test_a_record_with_errors_is_not_published(record, remote):
     record.report("[a](gone.md)")
-    record.agentkit("site", "publish", expect=1)
+    cli(record, "site", "publish", expect=1)
     assert remote.git("for-each-ref") == ""
 
 

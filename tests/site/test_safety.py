@@ -13,6 +13,7 @@ from agentkit.site.citations import adr_mentions, run_mentions
 from agentkit.site.documents import Document
 from agentkit.site.page import Layout, Page, as_markdown, slug, visible
 from agentkit.site.prose import Additions, Mark, Prose, Stretch, Target
+from tests.support.installing import cli
 from tests.support.record import CALLS, GATE, benchmark, call, calls_run, parse, receipt
 
 TOKEN = "ghp_" + "a1" * 18
@@ -99,9 +100,9 @@ def test_a_leak_in_a_run_is_refused(record, refusal):
     assert (path, rule) == (f"reports/runs/{CALLS}.json", "credential")
 
 
-def test_the_built_site_is_scanned_too(record):
+def test_the_built_site_is_scanned_too(record, mkdocs):
     record.adr("001", "In /ho**me**/ada.")
-    result = record.agentkit("site", "build", "--out", "../out", expect=1)
+    result = cli(record, "site", "build", "--out", "../out", expect=1)
     assert "adrs/001-choice.html" in result.stderr and "[home-path]" in result.stderr
     assert not (record.root.parent / "out").exists()
 

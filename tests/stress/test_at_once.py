@@ -2,10 +2,13 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
+import pytest
+
 from tests.support.faults import RECORD, requests
 from tests.support.transcripts import CHECK, Session, write_log
 
 
+@pytest.mark.slow
 def test_eight_recorders_two_gates_and_an_import_store_everything_once(project, tmp_path):
     worktrees = [project, project.add_worktree("second"), project.add_worktree("third")]
     sessions = [Session([CHECK] * 20, name=f"imported-{number}") for number in range(5)]

@@ -3,6 +3,8 @@ import pytest
 from tests.support.faults import RECORD, on_a_small_disk, requests, with_read_only_git
 from tests.support.transcripts import CHECK, Session, write_log
 
+pytestmark = pytest.mark.slow
+
 SESSION = {"AGENTKIT_SESSION": "session-one"}
 
 

@@ -12,6 +12,8 @@ import pytest
 from tests.support.installing import cli, snapshot
 from tests.support.transcripts import CHECK, Session, write_log
 
+pytestmark = pytest.mark.slow
+
 KILLS_EACH = int(os.environ.get("STRESS_KILLS", "15")) // 5
 
 
@@ -106,7 +108,7 @@ def test_report(project, killer, monkeypatch):
         assert errors == {"fill-left"}
 
 
-def test_site(project, killer, tmp_path):
+def test_site(project, killer, mkdocs, tmp_path):
     site = tmp_path / "site"
 
     def a_changed_record(number):

@@ -2,10 +2,12 @@
 
 import re
 import shutil
+from functools import partial
 
 import pytest
 
 from tests.support.faults import RECORD, requests
+from tests.support.installing import cli
 from tests.support.repository import Repository
 
 MODULE = "src/Peano/Addition.lagda.md"
@@ -69,27 +71,29 @@ def without_git(library):
     ],
     ids=lambda value: getattr(value, "__name__", value),
 )
-def test_the_loop(library, monkeypatch, arrange, locale):
+def test_the_loop(library, mkdocs, monkeypatch, arrange, locale):
     place = arrange(library)
     monkeypatch.setenv("LC_ALL", locale)
     monkeypatch.setenv("AGENTKIT_SESSION", "odd")
-    place.agentkit("init", "--yes")
+    # Python reads the locale as it starts, so another locale needs new processes.
+    agentkit = place.agentkit if locale == "C" else partial(cli, place)
+    agentkit("init", "--yes")
 
     place.replace(MODULE, "+-zero zero    = refl", "+-zero zero    = zero")
-    red = place.agentkit("gate", "--json", expect=2, cwd="src").json
+    red = agentkit("gate", "--json", expect=2, cwd="src").json
     assert (red["diagnostics"][0]["file"], red["diagnostics"][0]["line"]) == (MODULE, 16)
     place.replace(MODULE, "= zero", "= refl")
-    green = place.agentkit("gate", "--json").json
+    green = agentkit("gate", "--json").json
     assert green["coverage"] == {"checked": 4, "total": 4, "missing": []}
     if arrange is not without_git:
         place.git("add", "--all")
         assert "reused" in place.run("git", "commit", "--message", "Install", expect=0).stderr
-        place.agentkit("verify", "HEAD")
+        agentkit("verify", "HEAD")
 
     place.agentkit(*RECORD, stdin=requests(2), cwd="src")
-    report = place.agentkit("report", "new", "odd", "--json").json["path"]
+    report = agentkit("report", "new", "odd", "--json").json["path"]
     place.write({report: re.sub(r"FILL.*", "Not said.", place.read(report))})
-    [checked] = place.agentkit("report", "check", "--json").json["reports"]
+    [checked] = agentkit("report", "check", "--json").json["reports"]
     assert [(claim["low"], claim["status"]) for claim in checked["claims"]] == [(2, "supported")]
-    site = Repository(place.agentkit("site", "build", "--json").json["path"])
+    site = Repository(agentkit("site", "build", "--json").json["path"])
     assert green["id"] in site.read(next(site.root.glob("reports/*odd.html")))

@@ -13,6 +13,14 @@ import pytest
 
 # About three times what each folder takes, since machines differ.
 BUDGET_SECONDS = {
+    "tests": 180,
+    "tests/calls": 100,
+    "tests/gate": 350,
+    "tests/install": 200,
+    "tests/server": 250,
+    "tests/site": 150,
+    "tests/skills": 150,
+    "tests/stress": 200,
 }
 DEFAULT_BUDGET_SECONDS = 120
 

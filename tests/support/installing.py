@@ -7,6 +7,7 @@ import stat
 import tomllib
 from contextlib import chdir, redirect_stderr, redirect_stdout
 from pathlib import Path
+from unittest.mock import patch
 
 from agentkit.cli.main import run
 from tests.support.repository import Result
@@ -16,9 +17,15 @@ ALL_CLIENTS = [f"--agent={name}" for name in ("claude", "codex", "gemini", "open
 SKILL = "running-the-gate"
 
 
-def cli(repo, *arguments, expect=0):
+def cli(repo, *arguments, expect=0, cwd=".", env=None):
+    """Like `repo.agentkit`, without the cost of starting Python."""
     out, err = io.StringIO(), io.StringIO()
-    with chdir(repo.root), redirect_stdout(out), redirect_stderr(err):
+    with (
+        chdir(repo.root / cwd),
+        patch.dict(os.environ, env or {}),
+        redirect_stdout(out),
+        redirect_stderr(err),
+    ):
         code = run([str(argument) for argument in arguments])
     result = Result(arguments, code, out.getvalue(), err.getvalue())
     assert expect in (None, code), f"exit {code}:\n{result.output}"
