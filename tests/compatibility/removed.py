@@ -6,5 +6,15 @@ REMOVED = {
     "gate.state.vouches_for_a_commit",
     "hooks.standing.green_receipt",
     # Each kind of run answers for itself.
+    "reports.gathering.are_benchmarks",
     "reports.privacy.was_cited_in_public",
+    # `gate.reuse.inputs` lists what reuse rests on.
+    "gate.fingerprints.toolchain_inputs",
+    "gate.shortcut.write_shortcut",
+    # `process.child.Child` supervises every child.
+    "gate.process.Supervised",
+    # The driver's own values replace these.
+    "checkers.agda.libraries.field_words",
+    "server.holes.holes_at",
+    "server.lane.Loaded",
 }

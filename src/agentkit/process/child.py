@@ -142,9 +142,11 @@ class Child:
         """Stop whatever is left of the family. Returns the leader's code; -N after signal N."""
         if not self._pipe.closed:
             self.has_exited()
+            # A closed pipe would kill one that prints while it tidies up.
+            for _ in self._family.stopping():
+                self._read()
             self._pipe.close()
             self._is_writing = False
-            self._family.stop()
             self._reap(0, stopped=True)
             WATCHDOG.release(self.pid)
             MEMORY.release(self.pid)

@@ -9,6 +9,6 @@ class ServerSettings(Struct, frozen=True, kw_only=True):
     timeout: Annotated[float, Meta(gt=0)] = 300
     """Seconds after which Agda is stopped in a check or a question. The gate has its own limit."""
     max_memory_mb: Annotated[int, Meta(gt=0)] | None = None
-    """Resident memory at which one Agda is stopped. Three quarters of the machine's when unset."""
+    """Resident memory at which one Agda is stopped. All together may take 3/4 of the machine's."""
     idle_timeout: Annotated[float, Meta(gt=0)] = 600
     """Seconds without a question after which a library's kept Agda is closed."""
