@@ -19,6 +19,7 @@ CHECKER_WORDS = {name: {name} for name in CHECKERS_WITHOUT_A_PACKAGE} | {
     name: {name, *checker.programs, *checker.commands} for name, checker in CHECKERS.items()
 }
 MAY_LIST_CLIENTS = {
+    "forwarding/table.py",
     "project/clients.py",
     "calls/formats/__init__.py",
     "cli/commands/runs/stats.py",  # Two examples in a help text.

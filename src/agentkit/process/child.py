@@ -175,7 +175,11 @@ class Child:
             self._listed, self._members = now, self._family.members()
         resident = sum(map(_resident_bytes, self._members))
         self.peak_memory_bytes = max(self.peak_memory_bytes, resident)
-        MEMORY.charge(self.pid, resident, budget)
+        try:
+            MEMORY.charge(self.pid, resident, budget)
+        except LimitReached:
+            self._family.kill()  # Given time to tidy up, it would go on growing.
+            raise
 
     def _reap(self, flags: int, stopped: bool) -> bool:
         if self._exit is None:

@@ -30,6 +30,9 @@ class Family:
         for _ in self.stopping(grace):
             time.sleep(0.002)
 
+    def kill(self) -> None:
+        self._signal(signal.SIGKILL, self.members())
+
     def stopping(
         self, grace: float = GRACE_SECONDS, number: int = signal.SIGTERM
     ) -> Iterator[None]:

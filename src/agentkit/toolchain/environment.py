@@ -7,10 +7,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+import psutil
+
 from agentkit.process.budget import Budget
 from agentkit.process.child import Child, Command, run_briefly, tail
 from agentkit.process.errors import ToolFailure
-from agentkit.process.family import Family
 from agentkit.toolchain.detect import GateSetup
 from agentkit.toolchain.launcher import checker_environment, launched
 
@@ -105,7 +106,8 @@ def _shell_line(folder: Path, words: Sequence[str]) -> str:
 
 def _shares_our_files(shell: int, launcher: int) -> bool:
     """Whether the launcher's shell runs on this machine, outside any container or sandbox."""
-    if all(each.pid != shell for each in Family(launcher).members()):
+    descendants = psutil.Process(launcher).children(recursive=True)
+    if shell not in (launcher, *(each.pid for each in descendants)):
         return False
     with suppress(FileNotFoundError, PermissionError):
         return all(
