@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.harness import (
+    LIBRARY_SETTINGS,
     Result,
     agda_algebras,
     duration,
@@ -60,9 +61,7 @@ def run(scratch: Path) -> Iterator[Result]:
 def clone(scratch: Path, name: str, environment: dict[str, str]) -> Clone:
     Clone(scratch, environment).run("git", "clone", "--quiet", agda_algebras(), name)
     made = Clone(scratch / name, environment)
-    # No launcher, also where Nix is installed: both sides use the Agda on PATH.
-    settings = "gate:\n  profile: agda-algebras\n  commands:\n    check: make check\n"
-    (made.root / "agentkit.yaml").write_text(settings)
+    (made.root / "agentkit.yaml").write_text(LIBRARY_SETTINGS)
     made.run("git", "add", "agentkit.yaml")
     made.run("git", "commit", "--quiet", "--message", "Configure the gate")
     return made

@@ -12,6 +12,8 @@ from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
 TOOLCHAINS = Path(os.environ.get("AGENTKIT_TEST_TOOLCHAINS", ROOT / ".toolchains"))
+# No launcher, also where Nix is installed: both sides use the Agda on PATH.
+LIBRARY_SETTINGS = "gate:\n  profile: agda-algebras\n  commands:\n    check: make check\n"
 
 
 class Unavailable(Exception):

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmarks.harness import (
+    LIBRARY_SETTINGS,
     ROOT,
     Result,
     agda_algebras,
@@ -34,6 +35,7 @@ def run(scratch: Path) -> Iterator[Result]:
     # The interfaces are copied too, where the checkout has them.
     library = scratch / "agda-algebras"
     subprocess.run(["git", "clone", "--quiet", agda_algebras(), library], check=True)
+    (library / "agentkit.yaml").write_text(LIBRARY_SETTINGS)
     if (built := agda_algebras() / "_build").is_dir():
         shutil.copytree(built, library / "_build")
     # Most later modules take four times as long to load, which would leave too few rounds.
