@@ -1,0 +1,1 @@
+"""The declarations of a project and of its libraries, cached by module."""

@@ -1,0 +1,197 @@
+"""One state of the index. It never changes, and any thread may ask it."""
+
+import hashlib
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import cached_property
+from pathlib import Path
+
+from msgspec import Struct
+
+from agentkit.checkers.declarations import Declaration, Module, Reading, Status, Syntax
+
+
+class IndexedLibrary(Struct, frozen=True, kw_only=True):
+    name: str
+    root: str
+    """The folder that its modules' files are relative to: for the project's own, the worktree."""
+    is_own: bool
+    options: tuple[str, ...] = ()
+    """The flags that it gives each of its modules."""
+
+
+class Entry(Struct, frozen=True, array_like=True, gc=False):
+    """What is known of a module without loading it."""
+
+    name: str
+    library: IndexedLibrary
+    file: str
+    status: Status
+    imports: tuple[str, ...]
+    declarations: int
+    digest: str
+    """Of its reading. Whatever is derived from a module can be cached under this."""
+
+    @property
+    def path(self) -> Path:
+        return Path(self.library.root, self.file)
+
+
+class Index:
+    def __init__(
+        self,
+        root: Path,
+        checker: str,
+        toolchain: str,
+        entries: Iterable[Entry],
+        load_module: Callable[[Entry], Module],
+        load_reading: Callable[[Entry], Reading],
+        pending: Iterable[str] = (),
+    ) -> None:
+        self.root = root
+        self.checker = checker
+        self.toolchain = toolchain
+        """Such as `Agda 2.8.0`."""
+        self.entries: Mapping[str, Entry] = {each.name: each for each in entries}
+        """By module, each after those that it imports."""
+        self.pending = tuple(sorted(pending))
+        """Modules that a running build has yet to reach. Some are there, as text."""
+        self._load_module = load_module
+        self._load_reading = load_reading
+
+    @cached_property
+    def digest(self) -> str:
+        """The same wherever the same sources are indexed with the same checker."""
+        lines = sorted(f"{each.name} {each.file} {each.digest}" for each in self.entries.values())
+        return hashlib.sha256("\n".join(lines).encode(errors="surrogateescape")).hexdigest()
+
+    @cached_property
+    def missing(self) -> tuple[str, ...]:
+        """The modules whose names the checker has not resolved: read as text, or pending."""
+        as_text = (each.name for each in self.entries.values() if each.status == "text")
+        return tuple(sorted({*as_text, *self.pending}))
+
+    @property
+    def complete(self) -> bool:
+        return not self.missing
+
+    def module(self, name: str) -> Module:
+        return self._load_module(self.entries[name])
+
+    def reading(self, module: str) -> Reading:
+        """With text and tokens, so some milliseconds the first time."""
+        return self._load_reading(self.entries[module])
+
+    def declarations(self, *, own: bool = False) -> Iterator[Declaration]:
+        """All of them, or only the project's `own`."""
+        for entry in self.entries.values():
+            if entry.library.is_own or not own:
+                yield from self._load_module(entry).declarations
+
+    def get(self, name: str) -> Declaration | None:
+        """By its full name. Only the module that holds it is loaded."""
+        module = name
+        while module := module.rpartition(".")[0]:
+            if module in self.entries and (found := self._named_in(module).get(name)):
+                return found
+        return None
+
+    def ending_in(self, ending: str) -> list[Declaration]:
+        """Those whose name ends so, in whole parts. A constructor's type may be left out."""
+        if found := self.get(ending):
+            return [found]
+        short_name = ending.rpartition(".")[2].partition("@")[0]
+        return [
+            each
+            for each in self._by_short_name.get(short_name, ())
+            if any(f".{name}".endswith(f".{ending}") for name in _spellings(each))
+        ]
+
+    def original(self, name: str) -> str:
+        """What the name stands for, through any number of aliases."""
+        seen = {name}
+        while (found := self.get(name)) and found.original and found.original not in seen:
+            seen.add(name := found.original)
+        return name
+
+    def used_by(self, name: str) -> tuple[str, ...]:
+        return tuple(self._users.get(name, ()))
+
+    def syntax(self, declaration: Declaration) -> Syntax:
+        return self.reading(declaration.module).syntax[declaration.name]
+
+    def source(self, declaration: Declaration) -> str:
+        """Its whole lines, as they stood when it was indexed."""
+        lines = self.reading(declaration.module).text.split("\n")
+        return "\n".join(lines[declaration.line - 1 : declaration.end_line])
+
+    def shown_path(self, module: str) -> str:
+        """Relative to the worktree for the project's own modules, and absolute for others."""
+        entry = self.entries[module]
+        return entry.file if entry.library.is_own else str(entry.path)
+
+    def module_at(self, file: Path) -> str | None:
+        return self._by_path.get(str(file))
+
+    def imported_by(self, module: str) -> set[str]:
+        """All that the module imports, however indirectly."""
+        return reachable(module, self._imports)
+
+    def importers_of(self, module: str) -> set[str]:
+        """All that import the module, however indirectly. It can import none of them."""
+        return reachable(module, self._importers)
+
+    def _named_in(self, module: str) -> Mapping[str, Declaration]:
+        if module not in self._named:
+            self._named[module] = {each.name: each for each in self.module(module).declarations}
+        return self._named[module]
+
+    @cached_property
+    def _named(self) -> dict[str, Mapping[str, Declaration]]:
+        return {}
+
+    @cached_property
+    def _by_short_name(self) -> Mapping[str, list[Declaration]]:
+        found: dict[str, list[Declaration]] = {}
+        for each in self.declarations():
+            found.setdefault(each.short_name, []).append(each)
+        return found
+
+    @cached_property
+    def _users(self) -> Mapping[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for each in self.declarations():
+            for used in each.uses:
+                found.setdefault(used, []).append(each.name)
+        return found
+
+    @cached_property
+    def _by_path(self) -> Mapping[str, str]:
+        return {f"{each.library.root}/{each.file}": each.name for each in self.entries.values()}
+
+    @cached_property
+    def _imports(self) -> Mapping[str, Iterable[str]]:
+        return {each.name: each.imports for each in self.entries.values()}
+
+    @cached_property
+    def _importers(self) -> Mapping[str, Iterable[str]]:
+        found: dict[str, list[str]] = {}
+        for each in self.entries.values():
+            for imported in each.imports:
+                found.setdefault(imported, []).append(each.name)
+        return found
+
+
+def reachable(start: str, edges: Mapping[str, Iterable[str]]) -> set[str]:
+    found: set[str] = set()
+    waiting = [start]
+    while waiting:
+        fresh = set(edges.get(waiting.pop(), ())) - found
+        found |= fresh
+        waiting += fresh
+    return found
+
+
+def _spellings(declaration: Declaration) -> Iterator[str]:
+    yield declaration.name
+    if declaration.kind in ("constructor", "field") and declaration.parent:
+        yield f"{declaration.parent.rpartition('.')[0]}.{declaration.short_name}"
