@@ -1,11 +1,15 @@
 """A benchmark or proof-search run, imported from its `report.json` under its own ID."""
 
+from collections.abc import Iterator, Sequence
 from typing import Any, Literal, Self
 
 from msgspec import Struct, structs
 
+from agentkit.runs.facts import Fact
 from agentkit.runs.record import Badge, Record
 from agentkit.runs.redaction import Disclosure, scrub
+
+_SOLVED = "solved solve scored"
 
 
 class Retrieval(Struct, frozen=True, kw_only=True):
@@ -36,6 +40,7 @@ class Attempt(Struct, frozen=True, kw_only=True):
     tool_calls: dict[str, int] = {}
     probes: int | None = None
     retrieval: Retrieval | None = None
+    stratum: str | None = None
 
 
 class Tier(Struct, frozen=True, kw_only=True):
@@ -47,6 +52,7 @@ class BenchmarkRun(Record, frozen=True, kw_only=True, tag="benchmark"):
     title = "Benchmarks"
     imported = True
     searchable = True
+    subjects = "benchmark solver"
 
     harness: Literal["agent-bench", "proof-search"]
     control: bool = False
@@ -77,6 +83,18 @@ class BenchmarkRun(Record, frozen=True, kw_only=True, tag="benchmark"):
     def facts(self) -> list[tuple[str, str]]:
         return [(name, f"{tier.solved} of {tier.total}") for name, tier in self.tiers.items()]
 
+    def checkable_facts(self) -> Iterator[Fact]:
+        total = len(self.attempts)
+        yield Fact(key="obligations", value=total, phrase="{} obligation(s)", words=("obligation",))
+        yield from _results(self.attempts)
+        for field in ("tier", "stratum"):
+            for name in dict.fromkeys(filter(None, (getattr(a, field) for a in self.attempts))):
+                group = [each for each in self.attempts if getattr(each, field) == name]
+                yield from _results(group, f"{field}.{name}.", name)
+        if total:
+            share, words = 100 * self.solved / total, ("percent", _SOLVED)
+            yield Fact(key="percent", value=share, phrase="{}% solved", unit="amount", words=words)
+
     def describe(self) -> dict[str, Any]:
         tiers = {name: structs.asdict(tier) for name, tier in self.tiers.items()}
         return {**super().describe(), "tiers": tiers}
@@ -89,9 +107,30 @@ class BenchmarkRun(Record, frozen=True, kw_only=True, tag="benchmark"):
             structs.replace(
                 attempt,
                 obligation=f"obligation {number}",
+                stratum=None,
                 retrieval=attempt.retrieval
                 and structs.replace(attempt.retrieval, excluded_names=(), proposed_names=()),
             )
             for number, attempt in enumerate(self.attempts, 1)
         )
         return structs.replace(self, project=None, configuration={}, attempts=attempts)
+
+
+def _results(attempts: Sequence[Attempt], prefix: str = "", group: str = "") -> Iterator[Fact]:
+    """Of all the attempts, or of the tier or stratum of that name."""
+    solved = sum(each.solved for each in attempts)
+    restated = sum(each.status == "restated" for each in attempts)
+    for key, number, words in (
+        ("solved", solved, _SOLVED),
+        ("unsolved", len(attempts) - solved, "unsolved"),
+        ("restated", restated, "restated restatement"),
+    ):
+        yield Fact(
+            key=prefix + key,
+            value=number,
+            out_of=len(attempts),
+            phrase=f"{{}} {key} in `{group}`" if group else f"{{}} {key}",
+            words=(words, group) if group else (words,),
+            needs_subject=False,
+            is_detail=bool(group) and key != "solved",
+        )

@@ -50,6 +50,7 @@ class _Outcome(Struct, rename="camel"):
     search_status: str | None = None
     terminal: str | None = None
     wall_ms: Annotated[float, Meta(ge=0, le=1e15)] | None = None
+    stratum: str | None = None
     tool_calls: dict[str, int] = {}
     probes: int | None = None
     retrieval: _Ledger | None = None
@@ -139,6 +140,7 @@ def _attempt(outcome: _Outcome) -> Attempt:
     return Attempt(
         obligation=outcome.benchmark_id,
         tier=outcome.difficulty,
+        stratum=outcome.stratum,
         solved=outcome.solved,
         status=_status(outcome),
         seconds=None if outcome.wall_ms is None else outcome.wall_ms / 1000,

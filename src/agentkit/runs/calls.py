@@ -2,13 +2,15 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from datetime import datetime, timedelta
 from pathlib import PurePath
 from typing import Any, Literal, Self, get_args
 
 from msgspec import Struct, structs
 
+from agentkit.runs.calls_facts import calls_facts
+from agentkit.runs.facts import Fact
 from agentkit.runs.record import Moment, Record
 from agentkit.runs.redaction import Disclosure, scrub
 from agentkit.terminal import counted, local_time, tally
@@ -136,6 +138,9 @@ class CallsRun(Record, frozen=True, kw_only=True, tag="calls"):
             *(("shell", _with_exit_code(use)) for use in self.checker_runs),
         ]
         return [(label, value) for label, value in facts if value]
+
+    def checkable_facts(self) -> Iterable[Fact]:
+        return calls_facts(self)
 
     def finished_by(self, moment: datetime) -> str | None:
         """The calls that had ended by then, as a phrase. None if there were none."""

@@ -2,7 +2,7 @@
 
 import os
 import stat
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime, timedelta
 from typing import Any, Literal, Self
 
@@ -11,6 +11,8 @@ from msgspec import Struct, structs
 from agentkit.checkers.diagnostics import Diagnostic
 from agentkit.checkers.registry import checking_programs
 from agentkit.files import try_lock
+from agentkit.runs.facts import Fact
+from agentkit.runs.receipt_facts import receipt_facts
 from agentkit.runs.record import Badge, Finding, Record
 from agentkit.runs.redaction import Disclosure, scrub
 
@@ -71,6 +73,8 @@ class CheckerRun(Struct, frozen=True, kw_only=True):
 class Receipt(Record, frozen=True, kw_only=True, tag="gate"):
     title = "Gate runs"
     identifies_session = True
+    subjects = "gate receipt"
+    supersedes = True
 
     verdict: Verdict
     exit_code: int | None = None
@@ -149,6 +153,9 @@ class Receipt(Record, frozen=True, kw_only=True, tag="gate"):
         if self.acceptance and self.primary:
             return [Badge(self.verdict)]
         return [Badge(self.verdict, muted=True), "not the acceptance gate"]
+
+    def checkable_facts(self) -> Iterable[Fact]:
+        return receipt_facts(self)
 
     def citation_notes(self, sessions: Sequence[str]) -> list[str]:
         notes: list[str] = [self.verdict]

@@ -1,12 +1,13 @@
 """What every run has, whatever its kind."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Annotated, Any, ClassVar, NamedTuple, Self
 
 import msgspec
 from msgspec import Meta, Struct
 
+from agentkit.runs.facts import Fact
 from agentkit.runs.redaction import Disclosure
 
 RUN_FORMAT_VERSION = 1
@@ -45,6 +46,10 @@ class Record(Struct, frozen=True, kw_only=True, tag_field="kind"):
     """Naming such a run to `report new` decides which session the report is about."""
     searchable: ClassVar[bool] = False
     """The site's search covers its page. Any run's ID finds the reports that cite it."""
+    subjects: ClassVar[str] = ""
+    """The words that turn a report's sentence to such runs, as "gate" does."""
+    supersedes: ClassVar[bool] = False
+    """The last such run tells how the work ended, and the earlier ones only how it went."""
 
     version: int = RUN_FORMAT_VERSION
     id: str
@@ -82,6 +87,14 @@ class Record(Struct, frozen=True, kw_only=True, tag_field="kind"):
     def facts(self) -> list[tuple[str, str]]:
         """The labelled values that `runs show` prints under the headline."""
         return []
+
+    def checkable_facts(self) -> Iterable[Fact]:
+        """All that a report may state of this run."""
+        return ()
+
+    def names_in_prose(self) -> tuple[str, ...]:
+        """The words or code spans that pick this run among those of its kind."""
+        return (self.id,)
 
     def citation_notes(self, sessions: Sequence[str]) -> list[str]:
         """What a report on `sessions` says of it in the Evidence bullet. No brackets."""
