@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from tests.support.programs import ROOT, require, require_agda_2_8
+from tests.support.programs import ROOT, require, require_agda
 from tests.support.repository import Repository
 
 pytest_plugins = ["tests.support.cpu_budget"]
@@ -51,7 +51,8 @@ _OUTSIDE_VARIABLES = (
 )
 
 # A test that uses one of these, even through another fixture, is marked `slow`.
-_SLOW_FIXTURES = {"agda", "agda_2_8", "browser", "each_agda", "lean", "mkdocs", "shared_server"}
+_SLOW_FIXTURES = {"browser", "lean", "mkdocs", "shared_server"}
+_SLOW_FIXTURES |= {"agda", "agda_2_7", "agda_2_8", "each_agda", "every_agda"}
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -98,9 +99,15 @@ def library(tmp_path):
 
 
 @pytest.fixture
+def agda_2_7(home, monkeypatch):
+    """Agda 2.7.0 with no library, first on PATH."""
+    monkeypatch.setenv("PATH", str(require_agda("2.7").parent), prepend=os.pathsep)
+
+
+@pytest.fixture
 def agda_2_8(home, monkeypatch):
     """Agda 2.8.0 and its standard library, first on PATH."""
-    monkeypatch.setenv("PATH", str(require_agda_2_8().parent), prepend=os.pathsep)
+    monkeypatch.setenv("PATH", str(require_agda("2.8").parent), prepend=os.pathsep)
 
 
 @pytest.fixture(params=["system-agda", "agda-2.8"])
@@ -108,6 +115,14 @@ def each_agda(request):
     """Runs the test on the machine's own Agda, and again on 2.8.0."""
     if request.param == "agda-2.8":
         request.getfixturevalue("agda_2_8")
+    require("agda")
+
+
+@pytest.fixture(params=["system-agda", "agda_2_7", "agda_2_8"])
+def every_agda(request):
+    """As `each_agda`, and also on 2.7.0, which is slow to start."""
+    if request.param != "system-agda":
+        request.getfixturevalue(request.param)
     require("agda")
 
 

@@ -25,9 +25,13 @@ def require(program):
     return Path(found or missing(f"`{program}` is not installed"))
 
 
+def require_agda(version):
+    path = TOOLCHAINS / f"agda-{version}/bin/agda"
+    return path if path.exists() else missing(f"Agda {version} needs scripts/install-toolchains")
+
+
 def require_agda_2_8():
-    path = TOOLCHAINS / "agda-2.8/bin/agda"
-    return path if path.exists() else missing("Agda 2.8 needs scripts/install-toolchains")
+    return require_agda("2.8")
 
 
 def samples():
