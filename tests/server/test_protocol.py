@@ -45,11 +45,11 @@ def test_a_proof_is_built_hole_by_hole(server, tree, request):
 
 def test_each_tool_says_which_lane_it_is(server):
     tools = {tool.name: tool for tool in server.portal.call(server.client.list_tools).tools}
-    assert set(tools) == VERDICTS | QUESTIONS
-    assert {name for name in tools if tools[name].description.startswith("A verdict")} == VERDICTS
-    assert {name for name in tools if "no verdict" in tools[name].description} == QUESTIONS
+    assert all(tools[name].description.startswith("A verdict") for name in VERDICTS)
+    assert all("no verdict" in tools[name].description for name in QUESTIONS)
     writers = {name for name in tools if not tools[name].annotations.read_only_hint}
-    assert writers == {"fill_hole", "check_project"}
+    assert writers & (VERDICTS | QUESTIONS) == {"fill_hole", "check_project"}
+    assert tools["fill_hole"].annotations.destructive_hint
     schema = tools["fill_hole"].input_schema
     assert schema["required"] == ["filePath", "candidate"]
     for tool in tools.values():
@@ -100,7 +100,6 @@ def test_bad_paths_are_refused_by_name(server, tree, tmp_path):
         ("get_goal", {"filePath": ORDER, "line": 0}, "`line`", "line"),
         ("type_of", {"filePath": ORDER, "expr": " "}, "`expr`", "expr"),
         ("type_of", {"filePath": ORDER, "expr": "x" * 200_000}, "`expr`", "expr"),
-        ("checkfile", {}, "no tool `checkfile`", "Try `check_file`"),
         ("check_project", {"target": "nope"}, "`nope`", "check"),
     ],
     ids=lambda value: value if isinstance(value, str) else "",

@@ -10,6 +10,7 @@ from agentkit.drivers.agda.driver import AgdaDriver
 from agentkit.drivers.base import Driver
 from agentkit.drivers.errors import Refusal
 from agentkit.project.checkout import Checkout
+from agentkit.project.git import ask_git
 from agentkit.project.worktrees import Worktrees
 
 DRIVERS: dict[str, Callable[[Path, Worktrees], Driver]] = {
@@ -21,6 +22,7 @@ class Drivers:
     """A project's drivers: one for each worktree and prover, made on first need."""
 
     def __init__(self, checkout: Checkout) -> None:
+        self._checkout = checkout
         self.worktrees = Worktrees(checkout)
         self._drivers: dict[tuple[Path, str], Driver] = {}
         self._lock = threading.Lock()
@@ -46,6 +48,16 @@ class Drivers:
                 return self.get(worktree, checker)
         suffixes = ", ".join(each for name in DRIVERS for each in CHECKERS[name].suffixes)
         raise Refusal(f"no driver reads {file}", f"Name a file that ends in one of {suffixes}.")
+
+    def checkers_used(self) -> list[str]:
+        """Those whose sources the project holds. Where none is seen, as in a new one, Agda."""
+        listing = ("ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        files = (ask_git(self._checkout.root, *listing) or "").split("\0")
+        return [
+            name
+            for name, checker in CHECKERS.items()
+            if any(file.endswith(checker.suffixes) for file in files)
+        ] or ["agda"]
 
     def close_idle(self) -> None:
         for driver in self._all():

@@ -4,6 +4,7 @@ import asyncio
 import os
 import signal
 import time
+from collections.abc import Collection, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
@@ -12,28 +13,32 @@ from mcp import types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
 from mcp.server.stdio import stdio_server
+from mcp.shared.exceptions import MCPError
 
 from agentkit import __version__
 from agentkit.calls.recorder.messages import session_in
+from agentkit.drivers.errors import Refusal
 from agentkit.process.task import Task
 from agentkit.server.dispatch import dispatch
 from agentkit.server.pipes import open_pipes
 from agentkit.server.service import Service
-from agentkit.server.tools.arguments import input_schema
-from agentkit.server.tools.registry import TOOLS, instructions
+from agentkit.server.tools.registry import describe_tool, find_tool, instructions, offered_tools
+from agentkit.server.tools.tool import Tool
 
 MAX_CALLS_AT_ONCE = 32
 PROGRESS_SECONDS = 1.0
 SWEEP_SECONDS = 1.0
 
 
-def serve() -> None:
-    asyncio.run(_App(Service(Path.cwd())).run())
+def serve(*, exposed: Collection[str] = ()) -> None:
+    service = Service(Path.cwd())
+    asyncio.run(_App(service, offered_tools(service.drivers.checkers_used(), exposed)).run())
 
 
 class _App:
-    def __init__(self, service: Service) -> None:
+    def __init__(self, service: Service, tools: Mapping[str, Tool]) -> None:
         self._service = service
+        self._tools = tools
         self._workers = ThreadPoolExecutor(MAX_CALLS_AT_ONCE)
         self._tasks: set[Task] = set()
 
@@ -42,7 +47,7 @@ class _App:
             "agda",
             version=__version__,
             instructions=instructions(self._service.folder),
-            on_list_tools=_list_tools,
+            on_list_tools=self._list_tools,
             on_call_tool=self._call_tool,
         )
         server.middleware.clear()  # Its telemetry, which has no exporter here.
@@ -56,9 +61,17 @@ class _App:
             sweeper.cancel()
             self._close()
 
+    async def _list_tools(self, *_: object) -> types.ListToolsResult:
+        entries = [describe_tool(name, tool) for name, tool in self._tools.items()]
+        return types.ListToolsResult.model_validate({"tools": entries})
+
     async def _call_tool(
         self, context: ServerRequestContext[Any], request: types.CallToolRequestParams
     ) -> types.CallToolResult:
+        try:
+            find_tool(request.name, self._tools)
+        except Refusal as refusal:
+            raise MCPError(types.INVALID_PARAMS, f"{refusal.cause}. {refusal.remedy}") from None
         task = Task(session=session_in(dict(context.meta or {})))
         self._tasks.add(task)
         work = asyncio.get_running_loop().run_in_executor(
@@ -91,19 +104,3 @@ class _App:
         self._close()
         # An ordinary exit would wait for the SDK, which waits for the end of stdin.
         os._exit(128 + number)
-
-
-async def _list_tools(*_: object) -> types.ListToolsResult:
-    return types.ListToolsResult(
-        tools=[
-            types.Tool(
-                name=name,
-                description=tool.description,
-                input_schema=input_schema(tool.shape),
-                annotations=types.ToolAnnotations(
-                    read_only_hint=tool.read_only, destructive_hint=False, open_world_hint=False
-                ),
-            )
-            for name, tool in TOOLS.items()
-        ]
-    )

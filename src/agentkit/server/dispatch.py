@@ -1,20 +1,18 @@
 """Running one tool call to its answer. Whatever goes wrong, the answer says what and why."""
 
-import difflib
 import json
 import os
 import traceback
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from agentkit.drivers.errors import Refusal
 from agentkit.errors import AgentkitError
 from agentkit.process.errors import Cancelled, ToolFailure
 from agentkit.process.task import Task
 from agentkit.server.service import Service
 from agentkit.server.tools.answers import Answer, describe_failure
 from agentkit.server.tools.arguments import read_arguments
-from agentkit.server.tools.registry import TOOLS
+from agentkit.server.tools.registry import TOOLS, find_tool
 
 
 class Reply(NamedTuple):
@@ -30,10 +28,7 @@ def dispatch(service: Service, task: Task, name: str, given: Mapping[str, Any]) 
 
 
 def _run(service: Service, task: Task, name: str, given: Mapping[str, Any]) -> Answer:
-    if name not in TOOLS:
-        hint = "".join(f"Try `{each}`. " for each in difflib.get_close_matches(name, TOOLS, 1))
-        raise Refusal(f"there is no tool `{name[:80]}`", f"{hint}There are: {', '.join(TOOLS)}.")
-    tool = TOOLS[name]
+    tool = find_tool(name, TOOLS)
     return tool.run(service, task, read_arguments(name, tool.shape, given))
 
 

@@ -19,6 +19,7 @@ from agentkit.server.service import Service
 from agentkit.server.tools.answers import Answer
 from agentkit.server.tools.arguments import CheckProject
 from agentkit.server.tools.diagnostics import describe_diagnostics
+from agentkit.server.tools.tool import VERDICT, Tool
 from agentkit.toolchain.environment import shell_equivalent
 
 MAX_FINDINGS = 10
@@ -111,3 +112,15 @@ def _end_of_log(receipt: Receipt) -> str:
         log.seek(max(0, log.seek(0, os.SEEK_END) - 4 * TAIL_CHARACTERS))
         lines = log.read().decode(errors="replace").splitlines()
     return tail([line for line in lines if receipt.id not in line]).strip()
+
+
+TOOLS = {
+    "check_project": Tool(
+        CheckProject,
+        check_project,
+        f"{VERDICT} The project's audited gate, with the `receipt` to cite. Only this shows that "
+        "the work is done. It can take minutes.",
+        read_only=False,
+        checker=None,
+    ),
+}
