@@ -85,6 +85,36 @@ def test_what_supersedes_what(tmp_path, header, supersedes, superseded_by):
     assert (adr.supersedes, adr.superseded_by) == (supersedes, superseded_by)
 
 
+@pytest.mark.parametrize(
+    ("header", "status", "dated"),
+    [
+        ("## Status\n\n~~Accepted~~ Rejected", "Rejected", None),
+        ("**Status**: <del>Accepted</del> **Rejected**", "Rejected", None),
+        ("## Status\n\n- 2026-01-01: Proposed\n- 2026-02-01: Accepted", "Accepted", "2026-02-01"),
+        ("## Status\n\n- Rejected, 2026-03-01\n- Accepted, 2026-02-01", "Rejected", "2026-03-01"),
+        ("- Status:\n  - 2026-01-01 accepted\n  - 2026-02-01 draft", "Draft", "2026-02-01"),
+        (
+            "## Status\n\n| Date | Status |\n|-|-|\n| 2026-01-01 | Accepted |\n"
+            "| 2026-02-01 | Deprecated |",
+            "Deprecated",
+            "2026-02-01",
+        ),
+        ("| Field | Value |\n|-|-|\n| Status | Accepted |", "Accepted", None),
+        ("Status: Proposed 2026-01-01, accepted 2026-02-01", "Accepted", "2026-02-01"),
+        ("Status: Proposed → Accepted → Superseded", "Superseded", None),
+        ("## Status\n\n- [ ] Proposed\n- [x] Accepted\n- [ ] Rejected", "Accepted", None),
+        ("## Status\n\nAccepted. Proposed by the maintainers.", "Accepted", None),
+        ("## Status\n\nAccepted; superseded in part by ADR-7.", "Accepted", None),
+        ("## Status\n\nProposed, and not accepted yet.", "Proposed", None),
+        ("## Status\n\nProposed. If it is rejected, see ADR-2.", "Proposed", None),
+        ("## Status\n\nParked", "Parked", None),
+    ],
+)
+def test_the_status_is_the_one_that_holds_now(tmp_path, header, status, dated):
+    adr = read(tmp_path, f"# ADR-004: A\n\n{header}\n\n## Context\n\nRejected ideas.\n")
+    assert (adr.status, adr.date) == (status, dated)
+
+
 def test_a_record_without_a_status_is_not_given_one(tmp_path):
     adr = read(tmp_path, "# Notes\n\nAccepted wisdom says otherwise.\n")
     assert (adr.status, adr.date) == (None, None)
@@ -161,6 +191,28 @@ def test_a_new_record_takes_the_templates_sections(repo):
     path = repo.agentkit("adr", "new", "First", "--json").json["path"]
     assert path.endswith("docs/adr/001-first.md")
     assert repo.read(path).endswith("## Forces\n\nFILL\n\n## Choice\n\nFILL\n")
+
+
+@pytest.mark.parametrize(
+    ("latest", "new"),
+    [
+        ("ADR-003-c.md", "ADR-004-x.md"),
+        ("old/0004_d.md", "0005_x.md"),
+        ("20260105-a.md", "{}-x.md"),
+    ],
+)
+def test_a_new_records_name_has_the_form_of_the_latest(repo, latest, new):
+    repo.write({f"docs/adr/{latest}": "# A\n"})
+    assert new_adr(open_project(repo.root), "X").name == new.format(f"{date.today():%Y%m%d}")
+
+
+@pytest.mark.parametrize("name", ["002-use-ℕ.md", '002-"a".md', "core/ADR-002_b.md"])
+def test_any_name_on_another_branch_holds_its_number(repo, name):
+    repo.git("switch", "--quiet", "--create", "other")
+    repo.write({f"docs/adr/{name}": "# Theirs\n"})
+    repo.commit("Decide")
+    repo.git("switch", "--quiet", "main")
+    assert new_adr(open_project(repo.root), "Ours").name == "003-ours.md"
 
 
 def test_a_number_taken_on_another_branch_is_skipped(library):

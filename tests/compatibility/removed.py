@@ -13,6 +13,9 @@ REMOVED = {
     "gate.shortcut.write_shortcut",
     # `process.child.Child` supervises every child.
     "gate.process.Supervised",
+    # `reports.adr_files` reads every form of name.
+    "reports.adrs.ADR_FILE",
+    "reports.adrs.numbered_files",
     # The driver's own values replace these.
     "checkers.agda.libraries.field_words",
     "server.holes.holes_at",

@@ -11,11 +11,19 @@ from agentkit.files import read_text, write_atomically
 from agentkit.project.git import ask_git
 from agentkit.project.project import Project
 from agentkit.rendering import render
-from agentkit.reports.adrs import ADR_FILE, is_template, numbered_files, own_adr_folder
+from agentkit.reports.adr_files import (
+    AdrName,
+    is_markdown,
+    is_template,
+    named_records,
+    parse_name,
+)
+from agentkit.reports.adrs import own_adr_folder
 from agentkit.reports.markdown import blocks, parser
 
 MAX_SLUG_LENGTH = 60
 
+_PLAIN_NAME = AdrName()
 _TITLE_LINE = re.compile(r"(?m)^# +(ADR[- ]?|)(\d+|N+)( ?[-:.–—]+ | )")
 _STATUS_BULLET = re.compile(r"(?im)^([-+*] +|)(\**)status(:\**|\**:) +\**(\w+)(.*)")
 
@@ -25,6 +33,8 @@ class Style:
     """The defaults are for a project that has no record yet."""
 
     digits: int = 3
+    name: AdrName = _PLAIN_NAME
+    """The latest record's, whose form the new file's name takes."""
     file_comment: bool = False
     prefix: str = "ADR-"
     padded: bool = True
@@ -40,7 +50,11 @@ def new_adr(project: Project, title: str) -> Path:
     folder = own_adr_folder(project)
     style = _style_of(folder)
     number = _highest_number(folder) + 1
-    path = folder / f"{number:0{style.digits}}-{_slug(title)}.md"
+    today = date.today().strftime("%Y-%m-%d" if "-" in style.name.date else "%Y%m%d")
+    key = today if style.name.date else f"{number:0{style.digits}}"
+    path = folder / f"{style.name.prefix}{key}{style.name.separator}{_slug(title)}.md"
+    if path.exists():
+        raise AgentkitError(f"{path} exists already", "Give the decision another title.")
     inside = path.is_relative_to(project.root)
     text = render(
         "adr.md.j2",
@@ -60,7 +74,8 @@ def _slug(title: str) -> str:
     slug = "-".join(re.findall("[a-z0-9]+", plain.lower().replace("'", "")))[
         :MAX_SLUG_LENGTH
     ].rstrip("-")
-    if not ADR_FILE.fullmatch(f"1-{slug}.md") or is_template(Path(f"{slug}.md")):
+    # After a number, a slug that starts like `12-25` would read as a date.
+    if not slug or re.match(r"\d\d-\d\d", slug) or is_template(Path(f"{slug}.md")):
         raise AgentkitError(
             f"the title `{title}` gives no name for a record's file",
             "Start it with a word in Latin letters that names the decision.",
@@ -70,26 +85,27 @@ def _slug(title: str) -> str:
 
 def _highest_number(folder: Path) -> int:
     """Over every branch too, since two branches that take one number merge cleanly."""
-    names = [path.name for _, path in numbered_files(folder)]
-    if folder.is_dir():
-        history = ask_git(
-            folder, "log", "--all", "--format=", "--name-only", "--relative", "--", "."
-        )
-        names += (history or "").split("\n")
-    matches = (ADR_FILE.fullmatch(name) for name in names if not is_template(Path(name)))
-    return max((int(match[1]) for match in matches if match), default=0)
+    names = [name for name, _ in named_records(folder)]
+    # The folder may exist on other branches only.
+    above = next(filter(Path.is_dir, (folder, *folder.parents)))
+    listing = ("log", "--all", "--format=", "--name-only", "--no-renames", "--relative", "-z")
+    history = ask_git(above, *listing, "--", str(folder.relative_to(above))) or ""
+    paths = (Path(each.strip("\n")) for each in history.split("\0"))
+    names += filter(None, (parse_name(x) for x in paths if is_markdown(x) and not is_template(x)))
+    return max((int(name.digits or 0) for name in names), default=0)
 
 
 def _style_of(folder: Path) -> Style:
-    records = numbered_files(folder)
+    records = named_records(folder)
     template = next(filter(is_template, sorted(folder.glob("*.md"))), None)
     model = records[-1][1] if records else template
     if model is None:
         return Style()
     text = read_text(model)
-    digits = re.match(r"\d*", model.name)
+    name = parse_name(model) or _PLAIN_NAME
     style = Style(
-        digits=len(digits[0]) if digits and digits[0] else Style.digits,
+        digits=len(name.digits) or Style.digits,
+        name=name,
         file_comment=text.lstrip().startswith("<!-- File:"),
         # A record's sections are partly its own. A template's are the project's.
         sections=(template and _sections(read_text(template))) or Style.sections,

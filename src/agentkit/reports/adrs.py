@@ -9,18 +9,32 @@ from markdown_it.token import Token
 
 from agentkit.errors import FileError
 from agentkit.files import read_text
+from agentkit.problems import Problem
 from agentkit.project.project import Project
+from agentkit.reports.adr_files import (
+    files_in,
+    is_index,
+    is_markdown,
+    is_template,
+    named_records,
+    parse_name,
+)
+from agentkit.reports.adr_status import DATE, current_standing
 from agentkit.reports.front_matter import split_front_matter
-from agentkit.reports.markdown import Block, blank_leading_comments, blocks, parser
+from agentkit.reports.markdown import Block, blank_leading_comments, blocks, parser, piece
 
 # `ADR-004`, `ADR 0002 § 2`, `[ADR-004][]`. The first group is the number.
 ADR_CITATION = re.compile(r"(?<![\w/-])ADR(?:[-\u2010-\u2013]|\s)?(\d{1,5})(?![\w-]|\.\d)")
-ADR_FILE = re.compile(r"(\d{1,5})-(?!\d\d-\d\d).+\.md")
 
+SUBMITTED_FOLDER = "project-adrs"
+"""In a record, it holds a folder `OWNER+NAME` for each project, laid out as the project is."""
+
+_OTHER_MARKUP = (".adoc", ".asciidoc", ".rst", ".org", ".txt", ".tex", ".mdx")
 _USUAL_FOLDERS = ("docs/adr", "doc/adr", "docs/adrs", "docs/decisions", "adr")
-_TITLE_NUMBER = re.compile(r"(?i)^(?:ADR[-\s]?\d+\s*[-:.–—]*|\d+\.)\s*")
-_FIELD = re.compile(r"(?im)^(status|date|supersedes|superseded by)\s*:\s*(.*(?:\n(?![\w ]+:).*)*)")
-_DATE = re.compile(r"\b\d{4}-\d\d-\d\d\b")
+_TITLE_NUMBER = re.compile(r"(?i)^(?:ADR[-_\s]?\d+\s*[-:.–—]*|\d+\.)\s*")
+_FIELD = re.compile(
+    r"(?im)^(status|date|supersedes|superseded by)\s*[:|]\s*(.*(?:\n(?![\w ]+:).*)*)"
+)
 _RELATION = re.compile(r"(?i)\b(superseded\s+by|supersedes)\b:?((?:[^.;]|\.\S){0,200})")
 
 
@@ -29,15 +43,18 @@ class AdrFolder:
     repository: str
     """`owner/name`, as a report's header gives it. Numbers are unique only within one."""
     path: Path
+    submitted: bool = False
+    """It holds copies, which `adr submit` sent without the project's other files."""
 
 
 @dataclass(frozen=True)
 class Adr:
     repository: str
     path: Path
-    number: int
+    number: int | None
+    """None where the file's name has a date, or only words."""
     label: str
-    """`ADR-004`, with the digits of the file's name."""
+    """`ADR-004`, with the digits of the file's name; without any, `ADR`."""
     title: str
     """Without the number."""
     status: str | None
@@ -67,32 +84,47 @@ def adr_folders(project: Project) -> list[AdrFolder]:
                 "Clone that repository there, or correct the path.",
             )
         folders.append(AdrFolder(repository, path))
+    for path in sorted((project.root / SUBMITTED_FOLDER).glob("[!.]*/")):
+        if (repository := path.name.replace("+", "/")) not in project.settings.adrs.others:
+            folders.append(AdrFolder(repository, path, submitted=True))
     return folders
 
 
-def numbered_files(folder: Path) -> list[tuple[str, Path]]:
-    """Each record's digits and path, in order of number. Templates are left out."""
-    found = [
-        (match[1], path)
-        for path in folder.glob("*.md")
-        if (match := ADR_FILE.fullmatch(path.name)) and not is_template(path)
-    ]
-    return sorted(found, key=lambda entry: (int(entry[0]), entry[1]))
-
-
-def is_template(path: Path) -> bool:
-    return re.fullmatch(r"(?i)(?:\d+-)?(?:adr-)?template", path.stem) is not None
-
-
 def read_adrs(folder: AdrFolder) -> list[Adr]:
-    """Raises where two records share a number, as after a clean merge of two branches."""
-    adrs: dict[int, Adr] = {}
-    for digits, path in numbered_files(folder.path):
-        if twin := adrs.get(int(digits)):
+    """Raises where two records of one folder share a number, as after a clean merge.
+
+    A file with neither a number nor a date in its name is a record if it gives a status.
+    """
+    adrs: list[Adr] = []
+    numbered: dict[tuple[Path, int], Adr] = {}
+    for name, path in named_records(folder.path):
+        adrs.append(adr := read_adr(folder.repository, path, name.digits))
+        home = path.parent.parent if is_index(path) else path.parent
+        if adr.number is not None and (twin := numbered.setdefault((home, adr.number), adr)) != adr:
             problem = f"{twin.label} is also the number of {twin.path.name}"
             raise FileError(path, 1, problem, "Give one of the two the next free number.")
-        adrs[int(digits)] = read_adr(folder.repository, path, digits)
-    return list(adrs.values())
+    unnamed = (path for path in _other_texts(folder, adrs) if is_markdown(path))
+    return adrs + [adr for path in unnamed if (adr := read_adr(folder.repository, path, "")).status]
+
+
+def passed_over(folder: AdrFolder, adrs: list[Adr]) -> Iterator[Problem]:
+    """A warning for each text in the folder that is not among `adrs`."""
+    for path in _other_texts(folder, adrs):
+        if path.is_dir():
+            reason = "links to folders are not followed. Put the records themselves here."
+        elif is_markdown(path):
+            reason = "its name has no number or date, and it gives no status. Add one."
+        else:
+            reason = "only Markdown is read. Convert it."
+        yield Problem(path, 1, "adr-skipped", f"left off the site, since {reason}", "warning")
+
+
+def _other_texts(folder: AdrFolder, adrs: list[Adr]) -> Iterator[Path]:
+    read = {adr.path for adr in adrs}
+    for path in files_in(folder.path):
+        is_text = is_markdown(path) or path.suffix.lower() in _OTHER_MARKUP or path.is_dir()
+        if is_text and path not in read and not is_index(path) and not is_template(path):
+            yield path
 
 
 def read_adr(repository: str, path: Path, digits: str) -> Adr:
@@ -100,49 +132,66 @@ def read_adr(repository: str, path: Path, digits: str) -> Adr:
     tokens = parser().parse(blank_leading_comments(body))
     prose = list(blocks(tokens))
     title = next((block.text for block in prose if tokens[block.index - 1].tag == "h1"), path.stem)
-    fields = dict(_fields([front_matter or "", *_opening(tokens, prose)]))
-    status = fields.get("status") or _status_section(tokens, prose)
-    relations = "; ".join([status, *(f"{key} {text}" for key, text in fields.items())])
-    word = re.search(r"[^\W\d_]+", status)
-    dated = _DATE.search(fields.get("date", "")) or _DATE.search(status)
+    opening, section = _opening_and_status(tokens, prose)
+    fields = dict(_fields([front_matter or "", *opening]))
+    entries = [fields["status"]] if fields.get("status") else section
+    standing = current_standing(entries)
+    relations = "; ".join([*entries, *(f"{key} {text}" for key, text in fields.items())])
+    dated = DATE.search(fields.get("date", ""))
     return Adr(
         repository=repository,
         path=path,
-        number=int(digits),
-        label=f"ADR-{digits}",
+        number=int(digits) if digits else None,
+        label=f"ADR-{digits}" if digits else "ADR",
         title=_TITLE_NUMBER.sub("", title) or title or path.stem,
-        status=word[0].capitalize() if word else None,
-        date=dated[0] if dated else None,
+        status=standing.status,
+        date=dated[0] if dated else standing.date or _date_in_name(path),
         supersedes=_related(relations, "supersedes"),
         superseded_by=_related(relations, "superseded"),
         tokens=tokens,
     )
 
 
-def _opening(tokens: list[Token], prose: list[Block]) -> Iterator[str]:
-    """The text above the first section. Sections may repeat a Status of their own."""
+def _date_in_name(path: Path) -> str | None:
+    date = name.date.replace("-", "") if (name := parse_name(path)) else ""
+    return f"{date[:4]}-{date[4:6]}-{date[6:]}" if date else None
+
+
+def _opening_and_status(tokens: list[Token], prose: list[Block]) -> tuple[list[str], list[str]]:
+    """The entries above the first section, and those of the Status section.
+
+    A table's row is one entry, and so is a field with the list beneath it.
+    """
+    opening: list[str] = []
+    status: list[str] = []
+    entries, field_level = opening, None
     for block in prose:
-        if tokens[block.index - 1].tag == "h2":
-            return
-        yield block.text
+        before, text = tokens[block.index - 1], _unstruck(tokens[block.index])
+        if before.type == "heading_open":
+            is_status = re.fullmatch(r"(?i)[\W\d]*status(?: history)?\W*", text) and not status
+            entries = status if is_status else opening if before.tag == "h1" else []
+            field_level = None
+        elif before.tag in ("td", "th") and tokens[block.index - 2].type != "tr_open":
+            entries[-1] += f" | {text}"
+        elif field_level is not None and before.level > field_level:
+            entries[-1] += f"\n- {text}"
+        else:
+            entries.append(text)
+            field_level = before.level if re.search(r"(?im)^status\s*:\s*\Z", text) else None
+    return opening, status
+
+
+def _unstruck(inline: Token) -> str:
+    text, depth = "", 0
+    for child in inline.children or ():
+        depth += child.nesting if child.tag == "s" else 0
+        text += "" if depth else piece(child)
+    return re.sub(r"(?is)<(del|s|strike)>.*?</\1>|(?<!~)~\w+~", "", text).strip()
 
 
 def _fields(texts: list[str]) -> Iterator[tuple[str, str]]:
     for text in reversed(texts):
         yield from ((key.lower(), value) for key, value in _FIELD.findall(text))
-
-
-def _status_section(tokens: list[Token], prose: list[Block]) -> str:
-    lines: list[str] | None = None
-    for block in prose:
-        if tokens[block.index - 1].type != "heading_open":
-            if lines is not None:
-                lines.append(block.text)
-        elif lines is not None:
-            break
-        elif block.text.strip(" :").lower() == "status":
-            lines = []
-    return re.sub(r"(?s)<!--.*?(?:-->|$)", "", "; ".join(lines or ())).lstrip("; \n")
 
 
 def _related(text: str, verb: str) -> tuple[int, ...]:

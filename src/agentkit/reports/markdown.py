@@ -6,13 +6,11 @@ from dataclasses import dataclass
 from functools import cache
 
 from markdown_it import MarkdownIt
-from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
+from mdit_py_plugins.footnote import footnote_plugin
 
-# The underscores of an Agda operator: `_<_`, `_*_`, `_≈ᵇ_`, `⟦_⟧`.
-_OPERATOR = re.compile(
-    r"(?<![\w.,!?`)])_(?:(?:[^\sA-Za-z0-9`_][^\s`_]{0,20}_)+|(?=[^\w\x00-\x7f“‘]|\]))"
-)
+from agentkit.reports.markdown_rules import project_rules
+
 _LEADING_COMMENTS = re.compile(r"(?s)(?>(?:\s*+<!--.*?-->)+)")
 _CODE_SPAN = re.compile(r"(?s)(?<![`\\])(`++)(.{1,2000}?)(?<!`)\1(?!`)")
 
@@ -46,19 +44,10 @@ class Place:
 @cache
 def parser() -> MarkdownIt:
     """HTML and images are off: what a model writes stays text."""
-    markdown = MarkdownIt("commonmark", {"html": False}).enable("table").disable("image")
-    markdown.inline.ruler.before("emphasis", "operator", _operator)
-    return markdown
-
-
-def _operator(state: StateInline, silent: bool) -> bool:
-    """Markdown would take them for emphasis, and drop them."""
-    match = _OPERATOR.match(state.src, state.pos, state.posMax)
-    if match and not silent:
-        state.pending += match[0]
-    if match:
-        state.pos = match.end()
-    return match is not None
+    markdown = MarkdownIt("commonmark", {"html": False}).disable("image")
+    markdown.enable(["table", "strikethrough"])
+    # Footnotes stay where they are written, so that blocks keep the order of their lines.
+    return markdown.use(footnote_plugin, inline=False, move_to_end=False).use(project_rules)
 
 
 def piece(child: Token) -> str:

@@ -1,6 +1,7 @@
 """Finding the run IDs and the ADR citations in a block of prose."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
@@ -104,12 +105,18 @@ def adr_mentions(text: str, code_spans: Sequence[tuple[int, int]]) -> Iterator[A
         )
 
 
+def by_number(adrs: Sequence[Adr]) -> dict[int, Adr]:
+    """Subfolders may each count from one, and a number that several records have means none."""
+    uses = Counter(adr.number for adr in adrs)
+    return {adr.number: adr for adr in adrs if adr.number is not None and uses[adr.number] == 1}
+
+
 class AdrRegister:
     """Which record a citation means, where several repositories use the same numbers."""
 
     def __init__(self, own: str, adrs: Mapping[str, Sequence[Adr]]) -> None:
         self._own = own
-        self._adrs = {name: {adr.number: adr for adr in each} for name, each in adrs.items()}
+        self._adrs = {name: by_number(each) for name, each in adrs.items()}
 
     def find(self, mention: AdrMention, repository: str | None) -> Adr | None:
         """None where it is unsure: a wrong link is worse than none."""

@@ -64,12 +64,11 @@ class Destinations:
 
 
 def _in_document(cited: Document, fragment: str) -> Destination:
-    heading = cited.heading_at(fragment) if fragment else None
-    if fragment and heading is None:
+    if (anchor := cited.anchor_at(fragment)) is None:
         return _dead(
             f"the link leads to `#{fragment}`, and {cited.source.name} has no such heading."
         )
-    return Destination(Target(address(cited.page, heading.anchor if heading else None)), cited.page)
+    return Destination(Target(address(cited.page, anchor)), cited.page)
 
 
 def _dead(fault: str) -> Destination:

@@ -12,11 +12,15 @@ from markdown_it.token import Token
 
 from agentkit.reports.front_matter import split_front_matter
 from agentkit.reports.markdown import Block, blank_leading_comments, blocks, parser
+from agentkit.site.page import slug
 
 Kind = Literal["report", "adr", "instruction", "skill", "page"]
 
 # A heading's own words never make the whole of an element's ID, or one could pose as the theme's.
 _ANCHOR_PREFIX = "s-"
+_GITHUB_PREFIX = "user-content-"
+# A page has no numbered lines, so a link to some leads to its top.
+_TOP = re.compile(r"(?i)|top|readme|L\d+(?:C\d+)?(?:-L\d+(?:C\d+)?)?")
 
 
 class Heading(NamedTuple):
@@ -40,6 +44,8 @@ class Document:
     repository: str | None = None
     """The one whose ADRs it means by a bare number; None for the project's own."""
     summary: str = ""
+    submitted_root: Path | None = None
+    """For an ADR that another project sent, the folder that stands for that project's root."""
 
     @property
     def is_guidance(self) -> bool:
@@ -57,12 +63,27 @@ class Document:
         seen: Counter[str] = Counter()
         for block in self.blocks:
             if (opening := self.tokens[block.index - 1]).type == "heading_open":
-                text = block.text.replace("`", "")
+                text = block.text.replace("`", "").strip()
                 words = re.sub(r"[^\w -]", "", _folded(text)).replace(" ", "-")
                 fragment = f"{words}-{seen[words]}" if seen[words] else words
                 seen[words] += 1
                 found[block.index - 1] = Heading(int(opening.tag[1]), text, fragment)
         return found
+
+    @cached_property
+    def named_places(self) -> set[str]:
+        """The IDs that the author's own tags give, such as `<a id="here">`."""
+        children = (child for token in self.tokens for child in token.children or ())
+        return {child.meta["name"] for child in children if child.type == "anchor"}
+
+    def anchor_at(self, fragment: str) -> str | None:
+        """The element that a link's fragment means: "" for the page's top, None if it has none."""
+        fragment = fragment.removeprefix(_GITHUB_PREFIX)
+        if fragment in self.named_places:
+            return named_anchor(fragment)
+        if heading := self.heading_at(fragment) if fragment else None:
+            return heading.anchor
+        return "" if _TOP.fullmatch(fragment) else None
 
     def heading_at(self, fragment: str) -> Heading | None:
         """MkDocs joins a run of hyphens where GitHub does not, so both spellings are found."""
@@ -79,6 +100,10 @@ class Document:
             each for each in self.headings.values() if each.level > 1 and opening.match(each.text)
         ]
         return found[0] if len(found) == 1 else None
+
+
+def named_anchor(name: str) -> str:
+    return f"a-{slug(name)}"
 
 
 def parse_page(text: str) -> tuple[str, list[Token]]:

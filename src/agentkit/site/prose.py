@@ -11,7 +11,8 @@ from markdown_it.token import Token
 from markupsafe import Markup
 
 from agentkit.reports.markdown import piece
-from agentkit.site.documents import Document
+from agentkit.site.documents import Document, named_anchor
+from agentkit.site.page import slug
 
 _BLOCK_TAGS = frozenset(
     ["p", "ul", "ol", "li", "blockquote", "table", "thead", "tbody", "tr", "th", "td"]
@@ -88,6 +89,11 @@ class Prose:
             return self._inline(index)
         if token.type in ("fence", "code_block"):
             return f"<pre><code>{escape(token.content)}</code></pre>"
+        if token.type == "footnote_reference_open":
+            label = token.meta["label"]
+            return f'<div class="ak-footnote" id="note-{slug(label)}"><sup>{escape(label)}</sup>'
+        if token.type == "footnote_reference_close":
+            return "</div>"
         if token.type == "hr":
             return "<hr>"
         if token.type in ("heading_open", "heading_close"):
@@ -151,6 +157,12 @@ class _Inline:
                 yield self._link_ends.pop()
             elif child.tag in _EMPHASIS:
                 yield f"<{child.tag}>" if child.nesting > 0 else f"</{child.tag}>"
+            elif child.type == "footnote_ref":
+                label = child.meta["label"]
+                note = Target(None if self._link_ends else f"{self._page}#note-{slug(label)}")
+                yield f"<sup>{escape(label).join(_link_tags(note))}</sup>"
+            elif child.type == "anchor":
+                yield f'<span id="{named_anchor(child.meta["name"])}"></span>'
             elif child.type == "hardbreak":
                 yield "<br>"
             elif child.type == "code_inline":

@@ -8,9 +8,17 @@ from agentkit.errors import FileError, NewerFormatError
 from agentkit.files import read_text
 from agentkit.problems import Problem
 from agentkit.project.project import Project
-from agentkit.reports.adrs import Adr, adr_folders, own_adr_folder, read_adrs
+from agentkit.reports.adrs import (
+    SUBMITTED_FOLDER,
+    Adr,
+    adr_folders,
+    own_adr_folder,
+    passed_over,
+    read_adrs,
+)
 from agentkit.reports.checking import check_reports
 from agentkit.reports.document import MAX_NESTING, report_paths
+from agentkit.reports.placeholders import has_placeholder
 from agentkit.reports.privacy import PRIVATE_REPOSITORY
 from agentkit.reports.results import CheckedReport
 from agentkit.runs.cited import AlteredRunError, CitedRun, CitedRuns
@@ -73,6 +81,7 @@ def input_paths(project: Project) -> list[Path]:
         project.settings_path,
         project.reports_folder,
         own_adr_folder(project),
+        project.root / SUBMITTED_FOLDER,
         *map(project.path, project.settings.adrs.others.values()),
         *_page_roots(project),
         *guidance_files(project.root),
@@ -147,17 +156,28 @@ def _read_adrs(record: FieldRecord, project: Project) -> None:
         except FileError as error:
             record.problems.append(Problem.of(error, "bad-adr"))
             continue
+        record.problems += passed_over(folder, adrs)
         owner = [] if folder is own else folder.repository.split("/")
         for adr in adrs:
+            parts = adr.path.relative_to(folder.path).with_suffix("").parts
             document = Document(
                 kind="adr",
                 source=adr.path,
-                page="/".join(["adrs", *map(slug, owner), slug(adr.path.stem)]),
+                page="/".join(["adrs", *map(slug, (*owner, *parts))]),
                 title=f"{adr.label}: {adr.title.replace('`', '')}",
                 tokens=adr.tokens,
                 repository=None if folder is own else folder.repository,
+                submitted_root=folder.path if folder.submitted else None,
             )
             record.adrs[document] = adr
+            record.problems += _left_to_write(document)
+
+
+def _left_to_write(document: Document) -> Iterator[Problem]:
+    for block in document.blocks:
+        if has_placeholder(block.text):
+            message = "FILL marks text that is left for you to write."
+            yield Problem(document.source, block.line, "fill-left", message)
 
 
 def _page_roots(project: Project) -> list[Path]:

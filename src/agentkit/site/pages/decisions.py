@@ -1,15 +1,20 @@
 """A page for each ADR, and their index."""
 
 from collections import defaultdict
+from collections.abc import Callable
+from operator import attrgetter
 from typing import NamedTuple
 
 from markupsafe import Markup
 
 from agentkit.reports.adrs import Adr
+from agentkit.site.citations import by_number
 from agentkit.site.documents import Document
 from agentkit.site.page import address
 from agentkit.site.pages.kit import Kit
 from agentkit.site.pages.widgets import link
+
+_Relation = Callable[[Adr], tuple[int, ...]]
 
 
 class Decision(NamedTuple):
@@ -22,12 +27,12 @@ class Decision(NamedTuple):
 
 
 def add_decisions(kit: Kit) -> None:
-    filed: dict[str | None, dict[int, Document]] = defaultdict(dict)
-    for document, adr in kit.record.adrs.items():
-        filed[document.repository][adr.number] = document
+    filed: dict[str | None, list[Document]] = defaultdict(list)
+    for document in kit.record.adrs:
+        filed[document.repository].append(document)
     groups = []
     for repository, documents in filed.items():
-        decisions = {each: _decision(kit, each, documents) for each in documents.values()}
+        decisions = {each: _decision(kit, each, documents) for each in documents}
         for document, decision in decisions.items():
             kit.add_document("adr", document, decision=decision)
         groups.append((repository, list(decisions.values())))
@@ -35,23 +40,30 @@ def add_decisions(kit: Kit) -> None:
         kit.add("adrs", "adrs/index", "Decisions", groups=groups)
 
 
-def _decision(kit: Kit, document: Document, siblings: dict[int, Document]) -> Decision:
+def _decision(kit: Kit, document: Document, filed: list[Document]) -> Decision:
     """Often only one of the two records says that one supersedes the other."""
     adr = kit.record.adrs[document]
-    others = [kit.record.adrs[each] for each in siblings.values()]
-    older = {*adr.supersedes, *(x.number for x in others if adr.number in x.superseded_by)}
-    newer = {*adr.superseded_by, *(x.number for x in others if adr.number in x.supersedes)}
+    siblings = {each: kit.record.adrs[each] for each in filed if each is not document}
+    numbers = by_number([adr, *siblings.values()])
 
-    def label(number: int) -> Markup:
-        if other := siblings.get(number):
-            return link(kit.record.adrs[other].label, address(other.page))
-        return Markup.escape(f"ADR {number} (not in this record)")
+    def means(named: tuple[int, ...], other: Adr) -> bool:
+        return any(numbers.get(number) is other for number in named)
 
+    def related(forward: _Relation, backward: _Relation) -> list[Markup]:
+        known = [
+            link(other.title if other.number is None else other.label, address(each.page))
+            for each, other in siblings.items()
+            if means(forward(adr), other) or means(backward(other), adr)
+        ]
+        absent = sorted(set(forward(adr)) - numbers.keys())
+        return known + [Markup.escape(f"ADR {number} (not in this record)") for number in absent]
+
+    older, newer = attrgetter("supersedes"), attrgetter("superseded_by")
     return Decision(
         adr,
         address(document.page),
-        supersedes=[label(number) for number in sorted(older - {adr.number})],
-        superseded_by=[label(number) for number in sorted(newer - {adr.number})],
+        supersedes=related(older, newer),
+        superseded_by=related(newer, older),
         runs=len(kit.links.runs_cited.get(document, ())),
         citations=len(kit.links.cited_by.get(document.page, ())),
     )
