@@ -47,7 +47,9 @@ hooks:
   - scripts/mkdocs_record.py
 
 plugins:
-  - search
+  - search:
+      separator: '[\s\-,:!?=\[\]()`/]+|\.(?!\d)|&\w+;|;'
+      pipeline: []
   - offline
 markdown_extensions:
   - pymdownx.superfences
@@ -62,6 +64,8 @@ extra:
     - record/assets/iframe-worker.js
 extra_css:
   - record/assets/theme.css
+extra_javascript:
+  - record/assets/theme.js
 
 theme:
   name: material

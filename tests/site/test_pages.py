@@ -110,8 +110,9 @@ def test_claims_are_marked_in_place_and_lead_to_their_calls(record):
     assert [href for _, href in calls.links[1:]] == [run, f"{run}#call-1", f"{run}#call-3"]
     assert gate.links[1:] == [(GATE, f"site:runs/{GATE}")]
     tiles = figure(site, "claims").links
-    assert [text for text, _ in tiles] == ["4 supported", "0 unverified", "0 contradicted"]
-    assert len(site[tiles[0][1]].all("q")) == 4
+    # The header and the prose both give the count of `check_file`.
+    assert [text for text, _ in tiles] == ["3 facts supported", "0 figures unconfirmed"]
+    assert len(site[tiles[0][1]].all("q")) == 3
 
 
 def test_a_report_with_no_runs_is_unverified(record):
@@ -119,7 +120,8 @@ def test_a_report_with_no_runs_is_unverified(record):
     site = record.draft()
     assert site[REPORT].one(".ak-notice").words.startswith("Unverified.")
     assert site[REPORT].all(".ak-supported") == []
-    assert [text for text, _ in figure(site, "claims").links][:2] == ["0 supported", "2 unverified"]
+    tiles = [text for text, _ in figure(site, "claims").links]
+    assert tiles == ["0 facts supported", "2 figures unconfirmed"]
 
 
 def test_every_fault_is_reported_at_once_with_its_file_and_line(record, refusal):

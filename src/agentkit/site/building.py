@@ -25,7 +25,7 @@ from agentkit.site.problems import refuse_errors
 from agentkit.site.record import read_record
 from agentkit.site.scanning import Scanner
 
-_ASSETS = ("agentkit.css", "replay.js", "theme.css", "iframe-worker.js", "mark.svg")
+_ASSETS = ("agentkit.css", "replay.js", "theme.css", "theme.js", "iframe-worker.js", "mark.svg")
 
 
 class Watcher:

@@ -40,7 +40,7 @@ class Destinations:
             return Destination(Target(None, "Only web and mail addresses become links"))
         name, _, fragment = href.partition("#")
         name, fragment = unquote(name.partition("?")[0]), unquote(fragment)
-        root = self._record.repositories.root_of(document.source.parent)
+        root = document.submitted_root or self._record.repositories.root_of(document.source.parent)
         # As on a code host, a leading slash stands for the top of the repository.
         base = root if name.startswith("/") else document.source.parent
         path = Path(os.path.normpath(base / name.lstrip("/"))) if name else document.source
@@ -51,9 +51,17 @@ class Destinations:
         if root not in path.parents:
             # Whether it exists depends on the machine, so nothing is looked up.
             return Destination(Target(None, "Outside this site"))
+        if document.submitted_root:
+            return self._project_file(document, path.relative_to(root), fragment)
         if not os.path.lexists(path):
             return _dead(f"the link leads to `{name}`, and there is no such file.")
         return self._repository_file(document, path, fragment)
+
+    def _project_file(self, document: Document, name: Path, fragment: str) -> Destination:
+        """A file that stayed behind in the project, where it cannot be checked."""
+        url = self._record.repositories.project_url(document.repository or "")
+        href = url and f"{url}/blob/HEAD/{quote(str(name))}" + (fragment and f"#{quote(fragment)}")
+        return Destination(Target(href, f"{name}, in {document.repository}"))
 
     def _repository_file(self, document: Document, path: Path, fragment: str) -> Destination:
         repositories = self._record.repositories

@@ -18,6 +18,7 @@ Kind = Literal["report", "adr", "instruction", "skill", "page"]
 
 # A heading's own words never make the whole of an element's ID, or one could pose as the theme's.
 _ANCHOR_PREFIX = "s-"
+_ALERT = re.compile(r"(?i)\[!(note|tip|important|warning|caution)\](?=\n|$)")
 _GITHUB_PREFIX = "user-content-"
 # A page has no numbered lines, so a link to some leads to its top.
 _TOP = re.compile(r"(?i)|top|readme|L\d+(?:C\d+)?(?:-L\d+(?:C\d+)?)?")
@@ -75,6 +76,13 @@ class Document:
         """The IDs that the author's own tags give, such as `<a id="here">`."""
         children = (child for token in self.tokens for child in token.children or ())
         return {child.meta["name"] for child in children if child.type == "anchor"}
+
+    def alert_at(self, index: int) -> re.Match[str] | None:
+        """The marker, if that token opens a quotation that starts like `> [!NOTE]`."""
+        if index < 0 or self.tokens[index].type != "blockquote_open":
+            return None
+        opening = self.tokens[index + 2 : index + 3]
+        return _ALERT.match(opening[0].content) if opening else None
 
     def anchor_at(self, fragment: str) -> str | None:
         """The element that a link's fragment means: "" for the page's top, None if it has none."""

@@ -18,6 +18,8 @@ _SECTIONS = {
     "agents/index": "Instructions",
     "pages/index": "Pages",
 }
+# A dot ends a word too, so that `Basic` finds `Overture.Basic`.
+_WORD_ENDS = r"[\s\-,:!?=\[\]()`/]+|\.(?!\d)|&\w+;|;"
 
 
 def configuration(title: str, names: Container[str]) -> bytes:
@@ -28,9 +30,10 @@ def configuration(title: str, names: Container[str]) -> bytes:
         "nav": [{label: f"{name}.md"} for name, label in _SECTIONS.items() if name in names],
         "not_in_nav": "*\n",
         "markdown_extensions": [],
-        "plugins": ["search", "offline"],
+        "plugins": [{"search": {"separator": _WORD_ENDS, "pipeline": []}}, "offline"],
         "extra": {"generator": False, "polyfills": ["assets/iframe-worker.js"]},
         "extra_css": ["assets/theme.css"],
+        "extra_javascript": ["assets/theme.js"],
         "theme": {
             "name": "material",
             "font": False,

@@ -15,8 +15,9 @@ from agentkit.site.citations import AdrMention, AdrRegister, RunMention, adr_men
 from agentkit.site.destinations import Destinations
 from agentkit.site.documents import Document
 from agentkit.site.page import address, run_page, slug
-from agentkit.site.prose import Additions, Mark, Prose, Stretch, Target
-from agentkit.site.record import FieldRecord
+from agentkit.site.prose import STATUS_WORDS, Additions, Mark, Prose, Stretch, Target
+from agentkit.site.record import FieldRecord, stated_repository
+from agentkit.site.tracker import Tracker
 
 _SAID_TO_BE_SCRIPTED = re.compile(r"\s\([^()]{0,80}\bscripted,\s+digest")
 
@@ -51,15 +52,22 @@ class Links:
         additions = {block.index: self._link_block(document, block) for block in document.blocks}
         if result := self._record.reports.get(document):
             for number, claim in enumerate(result.claims, 1):
-                hint = f"{claim.status.capitalize()}: {claim.logged}".removesuffix(": ")
+                hint = f"{STATUS_WORDS[claim.status].capitalize()}: {claim.logged}"
+                hint = hint.removesuffix(": ")
                 mark = Mark(claim.place.start, claim.place.end, number, claim.status, hint)
                 additions[claim.place.block].marks.append(mark)
             for run in result.runs:
                 self._cite_run(document, run.id)
+            if url := self._record.repositories.project_url(stated_repository(result) or ""):
+                tracker = Tracker(result, url)
+                for block in document.blocks:
+                    additions[block.index].stretches += tracker.stretches(block)
         return Prose(document, additions)
 
     def _link_block(self, document: Document, block: Block) -> Additions:
         additions = Additions()
+        if alert := document.alert_at(block.index - 2):
+            additions.stretches.append(Stretch(0, alert.end(), None))
         code_spans = []
         link_edges = []
         offset = 0

@@ -18,6 +18,7 @@ _ADDRESS = re.compile(r'(href|src)="site:([^"#]*)')
 _INERT = {"\n": "&#10;", "\t": "&#9;", "{": "&#123;", "}": "&#125;"}
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _MAX_SLUG = 100
+_WHOLE_HYPHEN = "\u2011"
 
 
 @dataclass(frozen=True)
@@ -29,6 +30,8 @@ class Page:
     source: Path | None = None
     """The file that it shows, where there is one."""
     searchable: bool = True
+    date: str | None = None
+    """A search for this day finds the page."""
 
 
 class Layout(NamedTuple):
@@ -78,6 +81,8 @@ def as_markdown(page: Page, layout: Layout, names: Container[str]) -> str:
         f"title: {json.dumps(_ascii(title))}",
         "hide: [toc]" if layout.guest else "hide: [toc, navigation]",
         *([] if page.searchable else ["search: {exclude: true}"]),
+        # With hyphens at which the search does not split it; `theme.js` asks in the same way.
+        *([f"tags: [{json.dumps(page.date.replace('-', _WHOLE_HYPHEN))}]"] if page.date else []),
     ]
     body = _inert(_ADDRESS.sub(relative, page.body.strip()))
     return "\n".join(["---", *front_matter, "---", "", f'<div class="ak">{body}</div>', ""])

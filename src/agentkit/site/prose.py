@@ -18,6 +18,11 @@ _BLOCK_TAGS = frozenset(
     ["p", "ul", "ol", "li", "blockquote", "table", "thead", "tbody", "tr", "th", "td"]
 )
 _EMPHASIS = frozenset({"em", "strong", "s"})
+STATUS_WORDS = {
+    "supported": "supported",
+    "unverified": "unconfirmed",
+    "contradicted": "contradicted",
+}
 _SIGNS = {"supported": "✓", "unverified": "?", "contradicted": "✗"}
 
 
@@ -94,6 +99,8 @@ class Prose:
             return f'<div class="ak-footnote" id="note-{slug(label)}"><sup>{escape(label)}</sup>'
         if token.type == "footnote_reference_close":
             return "</div>"
+        if alert := self.document.alert_at(index):
+            return f'<blockquote class="ak-alert"><div class="ak-label">{alert[1].title()}</div>'
         if token.type == "hr":
             return "<hr>"
         if token.type in ("heading_open", "heading_close"):
@@ -204,7 +211,7 @@ class _Inline:
             yield (
                 f'<a class="ak-sign ak-{status}" id="made-{number}" '
                 f'href="{self._page}#claim-{number}" data-sign="{_SIGNS[status]}{number}" '
-                f'title="{escape(hint)}" aria-label="Claim {number}: {status}"></a>'
+                f'title="{escape(hint)}" aria-label="Claim {number}: {STATUS_WORDS[status]}"></a>'
             )
 
     def _by_cut(self, spans: Sequence[Stretch | Mark]) -> dict[int, Stretch | Mark]:

@@ -22,6 +22,7 @@ from agentkit.reports.placeholders import has_placeholder
 from agentkit.reports.privacy import PRIVATE_REPOSITORY
 from agentkit.reports.results import CheckedReport
 from agentkit.runs.cited import AlteredRunError, CitedRun, CitedRuns
+from agentkit.site.authors import read_authors
 from agentkit.site.documents import Document, first_heading, parse_page
 from agentkit.site.guidance import guidance_files, read_guidance
 from agentkit.site.output import MANIFEST
@@ -45,6 +46,9 @@ class FieldRecord:
     adrs: dict[Document, Adr] = field(default_factory=dict)
     guidance: list[Document] = field(default_factory=list)
     pages: list[Document] = field(default_factory=list)
+    authors: dict[Path, str] = field(default_factory=dict)
+    is_shared: bool = False
+    """It is a repository of its own, so the proofs are elsewhere."""
     problems: list[Problem] = field(default_factory=list)
 
     @property
@@ -66,6 +70,9 @@ def read_record(project: Project) -> FieldRecord:
     for result in sorted(checked, key=_time_of):
         record.reports[_report_document(project, result)] = result
         record.problems += (error.in_file(result.report.path) for error in result.errors)
+    folder = project.reports_folder
+    record.authors = read_authors(record.repositories.root_of(folder), folder)
+    record.is_shared = project.settings.reports.shared
     _read_adrs(record, project)
     if _shows(project, project.settings.site.instructions):
         record.guidance += read_guidance(project.root)

@@ -1,12 +1,14 @@
 """The repositories that the record's files lie in, and where their files can be read."""
 
 import re
+from functools import cached_property
 from pathlib import Path
 from urllib.parse import quote
 
 from agentkit.project.git import ask_git
 from agentkit.project.project import Project
 
+_HOST = re.compile(r"(?!file:)(?:[a-z+]+://[^/]+/|[^/]+:(?!/))")
 _GITHUB = re.compile(r"(?:^|[/@])github\.com[:/]([\w.-]+/[\w.-]+?)(?:\.git)?/?$")
 
 
@@ -35,6 +37,26 @@ class Repositories:
             self._urls[root] = self._url_of_root(root)
         base = self._urls[root]
         return base and f"{base}/{quote(self.name_of(path), errors='surrogateescape')}"
+
+    def project_url(self, name: str) -> str | None:
+        """The page of the project `owner/name` on its host. None where that is a guess."""
+        settings = self._project.settings
+        if url := settings.site.projects.get(name):
+            return url.rstrip("/")
+        is_elsewhere = _HOST.match(self._origin) and not _GITHUB.search(self._origin)
+        if is_elsewhere or settings.reports.visibility == "private":
+            return None
+        return f"https://github.com/{name}" if re.fullmatch(r"[\w-]+/[\w.-]+", name) else None
+
+    @property
+    def own_url(self) -> str | None:
+        """The repository that the site is built from."""
+        name = self._project.checkout.name()
+        return self.project_url(name) or self._url_of_root(self._project.root)
+
+    @cached_property
+    def _origin(self) -> str:
+        return ask_git(self._project.root, "config", "remote.origin.url") or ""
 
     def _url_of_root(self, root: Path) -> str | None:
         settings = self._project.settings

@@ -16,6 +16,7 @@
     const [link, tool, outcome, at, took, details] = row.cells;
     return { row, link, tool, outcome, at, took, details, mark: element("span", "") };
   });
+  let shown = steps;
   let current = 0;
   let timer = null;
 
@@ -39,6 +40,11 @@
     });
     const grid = element("div", "ak-lanes");
     for (const [name, lane] of lanes) {
+      // Each outcome has a track of its own, or a retry's bar would hide the refusal before it.
+      const marks = [...lane.children];
+      const tracks = [...new Set(marks.map((mark) => mark.classList[0]))];
+      lane.style.setProperty("--tracks", tracks.length);
+      for (const mark of marks) mark.style.setProperty("--track", tracks.indexOf(mark.classList[0]));
       lane.onclick = (event) => go(nearest(lane, event));
       grid.append(element("code", "", name), lane);
     }
@@ -83,8 +89,27 @@
       ...copies(details),
     );
     for (const folded of panel.querySelectorAll("details")) folded.open = true;
-    flag(previous, "aria-disabled", index === 0);
-    flag(next, "aria-disabled", index === steps.length - 1);
+    flag(previous, "aria-disabled", steps[index] === shown[0]);
+    flag(next, "aria-disabled", isAtEnd());
+  }
+
+  const isAtEnd = () => steps[current] === shown.at(-1);
+
+  // The call that lies so many places from the current one, among those that are shown.
+  function away(places) {
+    const position = shown.indexOf(steps[current]) + places;
+    return steps.indexOf(shown[Math.min(Math.max(position, 0), shown.length - 1)]);
+  }
+
+  function narrowTo(some, ...words) {
+    shown = some;
+    const kept = new Set(some);
+    for (const step of steps) {
+      step.row.hidden = !kept.has(step);
+      step.mark.classList.toggle("ak-faint", !kept.has(step));
+    }
+    notice.hidden = words.length === 0;
+    notice.replaceChildren(...words);
   }
 
   function go(index) {
@@ -93,8 +118,9 @@
   }
 
   function move(index) {
-    show(Math.min(Math.max(index, 0), steps.length - 1));
-    history.replaceState(history.state, "", `#${steps[current].row.id}`);
+    if (shown === steps || !shown.includes(steps[index])) narrowTo(steps);
+    show(index);
+    if (shown === steps) history.replaceState(history.state, "", `#${steps[current].row.id}`);
   }
 
   function pause() {
@@ -105,39 +131,64 @@
 
   function playOrPause() {
     if (timer) return pause();
-    if (current === steps.length - 1) move(0);
+    if (isAtEnd()) move(away(-Infinity));
     play.textContent = "Pause";
     timer = setInterval(() => {
-      move(current + 1);
-      if (current === steps.length - 1) pause();
+      move(away(1));
+      if (isAtEnd()) pause();
     }, PLAY_MILLISECONDS);
   }
 
+  // `#call-3` is one call of the whole replay, and `#calls-1-14,17` a replay of those alone.
   function followAddress() {
-    const index = steps.findIndex(({ row }) => `#${row.id}` === location.hash);
-    if (index < 0) return;
-    go(index);
+    const [, several, list] = /^#call(s?)-(.*)/.exec(location.hash) ?? [];
+    if (list === undefined) return;
+    const ranges = list.split(",").map((range) => range.split("-").map(Number));
+    const named = steps.filter((_, index) =>
+      ranges.some(([first, last = first]) => first <= index + 1 && index + 1 <= last),
+    );
+    pause();
+    if (named.length === 0) {
+      narrowTo(steps, `This run has no call ${list}: its calls are 1 to ${steps.length}. Here is the first.`);
+    } else if (several) {
+      const all = Object.assign(element("a", "", "Show all"), { href: `#${named[0].row.id}` });
+      all.onclick = () => narrowTo(steps);
+      narrowTo(named, `Only the ${named.length} calls that you followed, of ${steps.length}. `, all);
+    } else {
+      narrowTo(steps);
+    }
+    show(Math.max(steps.indexOf(named[0]), 0));
     player.focus({ preventScroll: true });
     player.scrollIntoView();
   }
 
-  const previous = button("← Previous", () => go(current - 1));
-  const next = button("Next →", () => go(current + 1));
+  const previous = button("← Previous", () => go(away(-1)));
+  const next = button("Next →", () => go(away(1)));
   const play = button("Play", playOrPause);
   const panel = element("div", "ak-step");
   const keys = element("span", "ak-details", "Keys: ← → Home End");
   const controls = element("div", "ak-controls", previous, next, play, keys);
-  const player = element("div", "ak-player", controls, timeline(), panel);
+  const notice = Object.assign(element("p", "ak-notice ak-caution"), { hidden: true, role: "status" });
+  const player = element("div", "ak-player", notice, controls, timeline(), panel);
   player.tabIndex = 0;
   player.setAttribute("role", "group");
   player.setAttribute("aria-label", "Replay");
   panel.setAttribute("aria-live", "polite");
   player.onkeydown = (event) => {
-    const moves = { ArrowLeft: current - 1, ArrowRight: current + 1, Home: 0, End: Infinity };
+    const moves = { ArrowLeft: -1, ArrowRight: 1, Home: -Infinity, End: Infinity };
     if (!(event.key in moves) || event.altKey || event.ctrlKey || event.metaKey) return;
     event.preventDefault();
-    go(moves[event.key]);
+    go(away(moves[event.key]));
   };
+  // The browser would jump to the table's row, away from the player.
+  table.closest(".ak-main").addEventListener("click", (event) => {
+    const hash = event.target.closest('a[href^="#call-"]')?.hash;
+    if (!hash || event.ctrlKey || event.metaKey || event.shiftKey) return;
+    event.preventDefault();
+    go(steps.findIndex(({ row }) => `#${row.id}` === hash));
+    player.focus({ preventScroll: true });
+    if (!panel.contains(event.target) && event.target.isConnected) player.scrollIntoView();
+  });
   table.closest(".ak-scroll").before(player);
   show(0);
   followAddress();

@@ -14,6 +14,9 @@ class SiteSettings(Struct, frozen=True, kw_only=True):
     instructions: bool | None = None
     """Whether the site shows the standing instruction and the skills. When unset, yes, unless
     `reports.visibility` is `private`."""
+    projects: dict[str, Annotated[str, Meta(pattern="^https?://")]] = {}
+    """The address of each project by `owner/name`, for links to its commits and issues. One that
+    is not listed is taken to be on GitHub, unless `origin` is on another host."""
     source_url: Annotated[str, Meta(pattern="^https?://")] | None = None
     """Where the repository's files can be read, such as `https://example.org/lib/blob/main`.
     Links to files outside the site lead there. When unset, it follows an `origin` on GitHub."""

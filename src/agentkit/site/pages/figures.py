@@ -7,6 +7,7 @@ from typing import NamedTuple, get_args
 
 from markupsafe import Markup
 
+from agentkit.reports.privacy import PRIVATE_REPOSITORY
 from agentkit.runs.calls import OUTCOMES, Call, CallsRun
 from agentkit.runs.kinds import Run
 from agentkit.runs.receipt import Receipt, Verdict
@@ -14,6 +15,7 @@ from agentkit.site.page import address, run_page, slug
 from agentkit.site.pages import charts
 from agentkit.site.pages.charts import Part
 from agentkit.site.pages.kit import Kit, Row, scoped
+from agentkit.site.pages.provenance import Origin
 from agentkit.site.pages.widgets import badge, call_links, duration, is_the_gate, link, tone
 from agentkit.terminal import counted
 
@@ -32,6 +34,15 @@ class Line(NamedTuple):
     label: str
     chart: Markup
     figures: list[Markup]
+
+
+class History(NamedTuple):
+    """One project's gate runs."""
+
+    origin: Origin
+    chart: Markup
+    verdicts: dict[str, Markup]
+    is_cut: bool
 
 
 class _Logged(NamedTuple):
@@ -54,7 +65,6 @@ class Figures:
             for number, call in enumerate(run.log, 1)
         ]
         self._tools = _grouped(self._calls, lambda logged: logged.call.tool)
-        self.gates = _gates(runs)
 
     def sessions(self) -> list[Line]:
         by_kind: dict[str, list[list[Run]]] = defaultdict(list)
@@ -122,11 +132,28 @@ class Figures:
             lines.append(Line(reason, chart, [badge(outcome), figure]))
         return lines
 
-    def verdicts(self) -> dict[str, Markup]:
+    def histories(self) -> list[History]:
+        """One for each project, since their gates have nothing in common."""
+        projects: dict[str | None, list[Receipt]] = defaultdict(list)
+        for receipt in _gates(self._runs):
+            projects[receipt.project].append(receipt)
+        return [
+            History(
+                self._kit.origin(project),
+                charts.history(gates),
+                self._verdicts(gates, (project or PRIVATE_REPOSITORY) if len(projects) > 1 else ""),
+                is_cut=len(gates) > charts.MAX_HISTORY,
+            )
+            for project, gates in projects.items()
+        ]
+
+    def _verdicts(self, gates: list[Receipt], project: str) -> dict[str, Markup]:
+        folder = f"gates/of/{slug(project)}" if project else "gates"
+        title = f"Gate runs of {project}" if project else "Gate runs"
         figures = {}
         for verdict in get_args(Verdict):
-            if rows := [Row(run) for run in self.gates if run.verdict == verdict]:
-                href = self._list(f"gates/{verdict}", f"Gate runs: {verdict}", rows)
+            if rows := [Row(run) for run in gates if run.verdict == verdict]:
+                href = self._list(f"{folder}/{verdict}", f"{title}: {verdict}", rows)
                 figures[verdict] = link(f"{len(rows):,} {verdict}", href)
         return figures
 

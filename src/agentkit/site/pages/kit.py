@@ -12,6 +12,7 @@ from agentkit.site.documents import Document
 from agentkit.site.links import Links
 from agentkit.site.page import Page, address
 from agentkit.site.pages import widgets
+from agentkit.site.pages.provenance import Origin, origin_of
 from agentkit.site.record import FieldRecord
 from agentkit.terminal import counted
 
@@ -40,6 +41,7 @@ class Kit:
         title: str,
         source: Path | None = None,
         searchable: bool = False,
+        date: str | None = None,
         **values: Any,
     ) -> str:
         """Make a page, and return its address."""
@@ -52,7 +54,7 @@ class Kit:
             cited_by=list(map(self.document_link, self.links.cited_by.get(name, ()))),
             **values,
         )
-        self.pages[name] = Page(name, title, body, source, searchable)
+        self.pages[name] = Page(name, title, body, source, searchable, date)
         return address(name)
 
     def add_document(self, template: str, document: Document, **values: Any) -> None:
@@ -99,6 +101,9 @@ class Kit:
             shown = items[start : start + size]
             self.add(template, current, title, items=shown, total=len(items), pager=pager, **values)
         return address(name)
+
+    def origin(self, project: str | None, commit: str | None = None) -> Origin:
+        return origin_of(self.record.repositories, project, commit)
 
     def document_link(self, document: Document) -> Markup:
         link = widgets.link(document.title, address(document.page))

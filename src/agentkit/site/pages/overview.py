@@ -13,7 +13,8 @@ from agentkit.site.pages.widgets import is_the_gate, tone
 
 LATEST = 5
 
-_STATUSES: tuple[Status, ...] = ("supported", "unverified", "contradicted")
+# A contradicted claim stops the build, so no site has one to count.
+_STATUSES: tuple[Status, ...] = ("supported", "unverified")
 
 
 def add_overview(kit: Kit) -> None:
@@ -53,9 +54,9 @@ def _add(kit: Kit, name: str, title: str, scripted: bool, is_mixed: bool) -> Non
         latency=latency,
         reasons=figures.reasons(),
         incomplete=figures.runs_where("incomplete", "Incomplete logs", _is_incomplete),
-        history=charts.history(figures.gates) if figures.gates else None,
-        history_is_cut=len(figures.gates) > charts.MAX_HISTORY,
-        verdicts=figures.verdicts(),
+        histories=figures.histories(),
+        projects=[kit.origin(each) for each in dict.fromkeys(run.project for run in runs)],
+        repository=kit.record.repositories.own_url,
         other_gates=figures.runs_where("gates/other", "Not the acceptance gate", _is_other_gate),
         benchmarks=[run for run in reversed(runs) if isinstance(run, BenchmarkRun)][:LATEST],
         latest=[listed(kit, report) for report in reversed(reports[-LATEST:])],

@@ -2,21 +2,22 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from itertools import groupby
 from typing import NamedTuple
 
 from markupsafe import Markup
 
 from agentkit.reports.results import CheckedReport, Claim, Status
 from agentkit.runs.kinds import Run
+from agentkit.runs.receipt import Receipt
 from agentkit.site.documents import Document
 from agentkit.site.page import address
 from agentkit.site.pages.kit import Kit, scoped
-from agentkit.site.pages.widgets import UNKNOWN, call_links, run_link
+from agentkit.site.pages.widgets import UNKNOWN, call_links, is_the_gate, run_link
 from agentkit.site.record import report_date, stated_repository
 
-MAX_EVIDENCE_LINKS = 6
-REPORTS_PER_PAGE = 25
+CLAIMS_PER_PAGE = 100
 
 
 class Listed(NamedTuple):
@@ -29,7 +30,9 @@ class Listed(NamedTuple):
     clients: list[str]
     models: list[str]
     claims: Counter[str]
+    """By status, with a fact that is stated again counted once."""
     has_runs: bool
+    author: str | None
 
 
 class Entry(NamedTuple):
@@ -38,12 +41,14 @@ class Entry(NamedTuple):
     number: int
     claim: Claim
     evidence: list[Markup]
-    more: int
+    """A link for each run, those with calls to show first."""
 
 
+_LIST_TITLES = {"supported": "Facts that the runs support", "unverified": "Unconfirmed figures"}
 _GROUPINGS: dict[str, Callable[[Listed], list[str]]] = {
     "date": lambda report: [report.date],
     "project": lambda report: report.projects,
+    "author": lambda report: [report.author or UNKNOWN],
     "client": lambda report: report.clients,
     "model": lambda report: report.models,
 }
@@ -51,9 +56,14 @@ _GROUPINGS: dict[str, Callable[[Listed], list[str]]] = {
 
 def add_reports(kit: Kit) -> None:
     for document, result in kit.record.reports.items():
+        receipts = [run for run in result.runs if isinstance(run, Receipt)]
+        last = max(receipts, key=lambda run: (is_the_gate(run), run.started), default=None)
         kit.add_document(
             "report",
             document,
+            date=report_date(result),
+            origin=kit.origin(stated_repository(result) or UNKNOWN, last.head if last else None),
+            last_gate=last,
             listed=listed(kit, document),
             entries=_entries(result),
             rests_on=result.runs,
@@ -79,15 +89,30 @@ def add_reports(kit: Kit) -> None:
 def add_claim_list(
     kit: Kit, reports: Sequence[Document], status: Status, scripted: bool
 ) -> tuple[int, str]:
-    """How many claims of these reports have that status, and the address of their list."""
-    groups = [
-        (listed(kit, document), entries)
-        for document in reversed(reports)
-        if (entries := _entries(kit.record.reports[document], status))
-    ]
-    name, title = scoped(f"claims/{status}", f"{status.capitalize()} claims", scripted)
-    href = kit.add_paged("claims", name, title, groups, REPORTS_PER_PAGE, status=status)
-    return sum(len(entries) for _, entries in groups), href
+    """How many distinct claims of these reports have that status, and the address of their list."""
+    distinct: dict[Hashable, tuple[Listed, Entry]] = {}
+    for document in reversed(reports):
+        report = listed(kit, document)
+        for entry in _entries(kit.record.reports[document], status):
+            distinct.setdefault(_fact(document, entry.claim), (report, entry))
+    name, title = scoped(f"claims/{status}", _LIST_TITLES[status], scripted)
+    items = list(distinct.values())
+    href = kit.add_paged(
+        "claims", name, title, items, CLAIMS_PER_PAGE, status=status, by_report=_by_report
+    )
+    return len(items), href
+
+
+def _by_report(items: Sequence[tuple[Listed, Entry]]) -> list[tuple[Listed, list[Entry]]]:
+    groups = groupby(items, lambda item: item[0])
+    return [(report, [entry for _, entry in group]) for report, group in groups]
+
+
+def _fact(document: Document, claim: Claim) -> Hashable:
+    """The same for all statements of one fact. An unconfirmed figure has only its words."""
+    if claim.status == "supported":
+        return claim.runs, claim.kind, claim.tool, claim.calls, claim.logged
+    return document.page, claim.text, claim.low
 
 
 def listed(kit: Kit, document: Document) -> Listed:
@@ -101,8 +126,9 @@ def listed(kit: Kit, document: Document) -> Listed:
         # `Codex CLI 0.170.0, source cli` is filed under `Codex CLI`.
         clients=_names(header.get("Harness", ""), r"\sv?\d|,|\sversion\b"),
         models=_names(header.get("Model", ""), ","),
-        claims=Counter(claim.status for claim in result.claims),
+        claims=Counter({_fact(document, x): x.status for x in result.claims}.values()),
         has_runs=bool(result.runs),
+        author=kit.record.authors.get(document.source),
     )
 
 
@@ -119,11 +145,8 @@ def _entries(result: CheckedReport, status: Status | None = None) -> list[Entry]
         if status in (None, claim.status):
             runs = [(run, _calls_about(claim, run)) for run in result.runs if run.id in claim.runs]
             runs.sort(key=lambda each: not each[1])
-            links = [
-                run_link(run) + " " + call_links(run, calls)
-                for run, calls in runs[:MAX_EVIDENCE_LINKS]
-            ]
-            entries.append(Entry(number, claim, links, len(runs) - len(links)))
+            links = [run_link(run) + " " + call_links(run, calls) for run, calls in runs]
+            entries.append(Entry(number, claim, links))
     return entries
 
 

@@ -1,6 +1,7 @@
 """A page for each run, and their indexes."""
 
 from collections import Counter, defaultdict
+from dataclasses import replace
 from functools import singledispatch
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -17,6 +18,7 @@ from agentkit.runs.statistics import in_total
 from agentkit.site.links import family_page
 from agentkit.site.page import address, run_page
 from agentkit.site.pages import charts
+from agentkit.site.pages.content import laid_out
 from agentkit.site.pages.kit import Kit, Row
 from agentkit.site.pages.widgets import call_links, link, run_link, tone
 
@@ -41,14 +43,24 @@ def add_runs(kit: Kit) -> None:
             run_page(run.id),
             run.id,
             path,
-            searchable=run.searchable,
+            searchable=True,
+            origin=kit.origin(run.project, run.head if isinstance(run, Receipt) else None),
             run=run,
             digest=kit.record.runs[run.id].digest,
             file=kit.file_link(path),
             nearby=nearby.get(run.id, ()),
             **_template_values(run, kit),
         )
+        if not run.searchable:
+            _search_by_id_only(kit, run)
     _add_indexes(kit, runs)
+
+
+def _search_by_id_only(kit: Kit, run: Run) -> None:
+    """The layout leaves the text out of the index, but each heading has to say so itself."""
+    page = kit.pages[run_page(run.id)]
+    body = page.body.replace("<h2 ", "<h2 data-search-exclude ")
+    kit.pages[page.name] = replace(page, body=body)
 
 
 def _add_indexes(kit: Kit, runs: list[Run]) -> None:
@@ -105,7 +117,7 @@ def _receipt_values(run: Receipt, _kit: Kit) -> dict[str, Any]:
 
 @_template_values.register
 def _calls_values(run: CallsRun, kit: Kit) -> dict[str, Any]:
-    return _totals(run) | {"steps": _steps(kit, run)}
+    return _totals(run) | {"steps": _steps(kit, run), "laid_out": laid_out}
 
 
 @_template_values.register

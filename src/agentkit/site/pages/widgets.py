@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from datetime import UTC, datetime
 from functools import cache
+from itertools import groupby
 
 from markupsafe import Markup, escape
 
@@ -11,13 +12,23 @@ from agentkit.runs.kinds import Run
 from agentkit.runs.receipt import Receipt
 from agentkit.runs.record import Badge
 from agentkit.site.page import address, run_page
+from agentkit.site.prose import STATUS_WORDS
 
 UNKNOWN = "not recorded"
 MAX_CALL_LINKS = 12
 
 _TONES = {
     "good": ("green", "ok", "supported", "accepted", "solved"),
-    "caution": ("rejected", "unverified", "proposed", "draft", "warning", "timeout", "control"),
+    "caution": (
+        "rejected",
+        "unverified",
+        "unconfirmed",
+        "proposed",
+        "draft",
+        "warning",
+        "timeout",
+        "control",
+    ),
     "bad": ("red", "contradicted", "failed", "error"),
     "other": ("refused", "scripted"),
 }
@@ -46,8 +57,15 @@ def call_links(run: Run, numbers: Sequence[int]) -> Markup:
     href = run_address(run)
     links = [f'<a href="{href}#call-{n}">#{n}</a>' for n in numbers[:MAX_CALL_LINKS]]
     if more := len(numbers) - len(links):
-        links.append(f'<a href="{href}#replay">and {more:,} more</a>')
-    return Markup(" ".join(links))
+        links.append(f'<a href="{href}#calls-{_ranges(numbers)}">and {more:,} more</a>')
+    return Markup(f'<span class="ak-calls">{" ".join(links)}</span>')
+
+
+def _ranges(numbers: Sequence[int]) -> str:
+    """`1-14,17`, which makes the replay show those calls alone."""
+    stretches = groupby(enumerate(sorted(set(numbers))), lambda each: each[1] - each[0])
+    members = ([number for _, number in stretch] for _, stretch in stretches)
+    return ",".join(f"{each[0]}-{each[-1]}" if each[1:] else str(each[0]) for each in members)
 
 
 def run_address(run: Run) -> str:
@@ -57,10 +75,31 @@ def run_address(run: Run) -> str:
 
 def result(run: Run) -> Markup:
     """How a run went, in a few words."""
-    return Markup(" ").join(
+    parts = [
         badge(part.word, "plain" if part.muted else None) if isinstance(part, Badge) else part
         for part in run.brief_result()
+    ]
+    if isinstance(run, Receipt) and (count := finding_count(run)):
+        parts.append(badge(terminal.counted(count, "finding"), "caution"))
+    return Markup(" ").join(parts)
+
+
+def finding_count(receipt: Receipt) -> int:
+    """A receipt lists only the first findings of each rule, and counts them all."""
+    return max(sum(receipt.finding_counts.values()), len(receipt.findings))
+
+
+def place(file: str | None, line: int | None) -> Markup:
+    """`File.agda:12`, which may wrap within the name and never within the number."""
+    if not line:
+        return escape(file or "")
+    return Markup('{}<span class="ak-whole">{}{}</span>').format(
+        file or "", ":" if file else "line ", line
     )
+
+
+def status_badge(status: str) -> Markup:
+    return badge(STATUS_WORDS[status])
 
 
 def is_the_gate(receipt: Receipt) -> bool:
