@@ -8,5 +8,7 @@ launcher: nix develop --command
 commands:
   check: make check
   check-certificates: make check-certificates
+# Agda 2.9 about doubles its memory under `-j`, which the Makefile's 6 GB heap has room for.
+jobs: 4
 inert: [docs, admin, mkdocs.yml, CITATION.cff, NOTICE]
 outputs: [src/Everything*.agda, .agda, .agda-html, html]

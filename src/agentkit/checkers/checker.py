@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from agentkit.checkers.diagnostics import Diagnostic
-from agentkit.checkers.hazards import Hazard
+from agentkit.checkers.hazards import Hazard, PlacedHazard
 
 
 class Invocation(NamedTuple):
@@ -38,6 +38,42 @@ class Libraries(NamedTuple):
     """The environment variables that did."""
 
 
+class Build(NamedTuple):
+    """A run that passed."""
+
+    root: Path
+    invocations: Sequence[Invocation]
+    """Those that succeeded."""
+    files: Sequence[str]
+    """The project's source files that were checked, less those that are out of the audit."""
+
+
+class Question(NamedTuple):
+    """A command for the gate to run, inside its launcher."""
+
+    folder: Path
+    words: Sequence[str]
+    file: tuple[str, str] | None = None
+    """The name and text of a temporary file. Among the words, that name becomes its path."""
+
+
+class Unanswered(Exception):
+    """The checker failed on a question. The message is the end of its output."""
+
+
+class Answer(NamedTuple):
+    exit_code: int
+    output: str
+
+    def checked_output(self) -> str:
+        if self.exit_code:
+            raise Unanswered(" ".join(self.output.split())[-200:] or f"exit {self.exit_code}")
+        return self.output
+
+
+Ask = Callable[[Question], Answer]
+
+
 @dataclass(frozen=True, kw_only=True)
 class Checker:
     programs: tuple[str, ...]
@@ -56,6 +92,7 @@ class Checker:
     progress: re.Pattern[str]
     """Matches a line that names the module being checked."""
     unsafe_flags: frozenset[str]
+    """Whole arguments that are unsafe. Where more than that must be read, `scan_settings` does."""
     failures: dict[str, re.Pattern[str]]
     """By the receipt's `cause`: words in the output of a failure that is no wrong proof."""
     parse_diagnostics: Callable[[Iterable[str]], Iterator[Diagnostic]]
@@ -63,6 +100,10 @@ class Checker:
     """From the successful invocations, the root, and the project's source files."""
     scan: Callable[[str, str], Iterator[Hazard]]
     """From a file's name and text."""
+    scan_settings: Callable[[Build], Iterable[PlacedHazard]] = lambda build: ()
+    """What is unsafe in the command's and the build's options."""
+    list_axioms: Callable[[Build, Ask], Sequence[PlacedHazard] | None] | None = None
+    """Asks the checker what the build assumes. It returns None if it has nothing to ask about."""
     libraries: Callable[[Path], Libraries] = lambda root: Libraries()
     commands: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """For reading an agent's shell commands: programs, with the subcommands that check proofs.

@@ -7,6 +7,8 @@ from msgspec import Struct, structs
 from agentkit.errors import Severity
 
 MAX_MESSAGE_LINES = 200
+OPEN_PROOF = "sorry"
+"""The code of a warning that a proof is incomplete. The gate makes it a finding."""
 
 
 class Diagnostic(Struct, frozen=True, kw_only=True):

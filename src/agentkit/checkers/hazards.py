@@ -12,6 +12,15 @@ class Hazard(NamedTuple):
     line: int
 
 
+class PlacedHazard(NamedTuple):
+    """One that no single file's text shows. The message may hold a declaration's name."""
+
+    rule: str
+    message: str
+    file: str | None = None
+    line: int | None = None
+
+
 def blank(text: str) -> str:
     """Nothing but its line ends, so that what follows keeps its line number."""
     return " " + "\n" * text.count("\n")
@@ -26,7 +35,7 @@ def without_comments(text: str, tokens: re.Pattern[str], nesting: re.Pattern[str
     while token := tokens.search(text, position):
         end = token.end()
         if token.lastgroup == "open":
-            end = _comment_end(text, end, nesting)
+            end = comment_end(text, end, nesting)
         skipped = text[token.start() : end]
         parts.append(text[position : token.start()])
         parts.append(skipped if token.lastgroup == "keep" else blank(skipped))
@@ -43,7 +52,7 @@ def with_lines(text: str, matches: Iterable[re.Match[str]]) -> Iterator[tuple[re
         yield match, line
 
 
-def _comment_end(text: str, start: int, nesting: re.Pattern[str]) -> int:
+def comment_end(text: str, start: int, nesting: re.Pattern[str]) -> int:
     depth = 1
     for mark in nesting.finditer(text, start):
         depth += (mark.lastgroup == "open") - (mark.lastgroup == "close")

@@ -29,6 +29,7 @@ def summarise(receipt: Receipt, reused: bool = False) -> list[str]:
         *_findings(receipt, against),
         *_errors(receipt),
         *_findings(receipt, others),
+        *_fallback(receipt),
         *_warnings(receipt),
     ]
     closing = [_identity(receipt), *([_log(receipt.log)] if receipt.log else [])]
@@ -95,6 +96,12 @@ def _findings(receipt: Receipt, findings: list[Finding]) -> Iterator[str]:
 def _findings_in_brief(receipt: Receipt) -> Iterator[str]:
     if counts := receipt.finding_counts:
         yield "findings: " + ", ".join(f"{rule} {number:,}" for rule, number in counts.items())
+
+
+def _fallback(receipt: Receipt) -> Iterator[str]:
+    if receipt.axioms_listed is False:
+        remedy = "it left nothing to ask about" if receipt.strict else "`--strict` asks the checker"
+        yield f"Axioms were sought in the text only, as a fallback: {remedy}."
 
 
 def _warnings(receipt: Receipt) -> Iterator[str]:

@@ -47,6 +47,8 @@ class Profile(Struct, frozen=True, kw_only=True):
     """Globs of what a checkout may copy from a sibling, since the checker validates it."""
     locks: tuple[RelativeGlob, ...] = ()
     """Files that pin the toolchain."""
+    jobs: Annotated[int, Meta(ge=1)] | None = None
+    """How many modules a cold run may check at once, if the checker can. It costs memory."""
     exclude: tuple[str, ...] = ()
     expected_failures: tuple[str, ...] = ()
 
@@ -95,6 +97,7 @@ def _read(path: Path) -> Profile:
         checker=profile.checker or base.checker,
         launcher=profile.launcher or base.launcher,
         commands=profile.commands or base.commands,
+        jobs=profile.jobs or base.jobs,
         fallbacks=profile.fallbacks or base.fallbacks,
         **{name: getattr(base, name) + getattr(profile, name) for name in _INHERITED_LISTS},
     )

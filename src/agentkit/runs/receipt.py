@@ -126,6 +126,9 @@ class Receipt(Record, frozen=True, kw_only=True, tag="gate"):
     """By rule. `findings` holds only the first of each."""
     contradicted_by: tuple[str, ...] = ()
     """The rules of the findings that make this no pass."""
+    axioms_listed: bool | None = None
+    """Whether the checker was asked for its axioms, or only text was scanned. None if it has no
+    way to list them."""
     coverage: Coverage | None = None
     log: str | None = None
     stored_after: tuple[str, ...] | None = None

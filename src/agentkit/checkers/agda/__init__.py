@@ -1,11 +1,12 @@
-"""Agda 2.6.2 to 2.8."""
+"""Agda 2.6.2 to 2.9."""
 
 import re
 
-from agentkit.checkers.agda.coverage import SUFFIXES, WATCH, evidence
+from agentkit.checkers.agda.coverage import SUFFIXES, TRACE_PREFIX, WATCH, evidence
 from agentkit.checkers.agda.diagnostics import parse_diagnostics
-from agentkit.checkers.agda.hazards import UNSAFE_FLAGS, scan
+from agentkit.checkers.agda.hazards import scan
 from agentkit.checkers.agda.libraries import find_libraries
+from agentkit.checkers.agda.settings import scan_settings
 from agentkit.checkers.checker import Checker
 
 CHECKER = Checker(
@@ -16,8 +17,8 @@ CHECKER = Checker(
     watch=WATCH,
     version=re.compile(r"Agda version (\S+)"),
     cues=(b"agda", b"rror", b"warning", b"Unsolved", b"Failed to", b"Library"),
-    progress=re.compile(r" *Checking (\S+) \("),
-    unsafe_flags=UNSAFE_FLAGS,
+    progress=re.compile(TRACE_PREFIX + r"Checking (\S+) \("),
+    unsafe_flags=frozenset(),
     failures={
         "heap": re.compile(r"Heap exhausted|out of memory|stack overflow"),
         "encoding": re.compile(r"commitBuffer: invalid argument"),
@@ -31,6 +32,7 @@ CHECKER = Checker(
     parse_diagnostics=parse_diagnostics,
     evidence=evidence,
     scan=scan,
+    scan_settings=scan_settings,
     libraries=find_libraries,
     make_target="agda",
     setup_variables=("AGDA_DIR", "Agda_datadir"),

@@ -14,21 +14,34 @@ SUFFIXES = (
     *(f".lagda.{markup}" for markup in ("tex", "rst", "org", "typ", "tree")),
 )
 
+TRACE_PREFIX = r" *(?:\( *\d+/\d+\) +)?"
+"""What stands before a line of the trace: its depth, or under `-j` a count such as `( 3/40)`."""
 TRACE_OPTION = "-vimport.chase:2"
 """Makes Agda name every module, cached or not, and leaves the cache valid."""
 
 # The trace is kept from the recipe, which therefore sees what it would without the wrapper.
 WATCH = (
-    f"trace={TRACE_OPTION} hide=yes"
+    f"trace={TRACE_OPTION} hide=yes own_jobs="
     + r"""
 for argument; do
   case $argument in
     -V | --version | --numeric-version | -\?* | --help* | --print-* | --emacs-mode* \
       | -I | --interacti*) exec "$real" "$@" ;;
     -v* | --verbose* | --trace-imports*) hide= ;;
+    -j* | --parallel*) own_jobs=yes ;;
   esac
 done
 begin "$@"
+# Only 2.9 and later have `-j`. The first call decides for the whole run whether it is cold.
+if [ "$AGENTKIT_JOBS" ] && [ -z "$own_jobs" ] && mkdir "$journal/jobs" 2>/dev/null; then
+  version=$("$real" --numeric-version 2>/dev/null </dev/null)
+  case $version in
+    '' | *[!0-9.]* | 2.[0-8].*) ;;
+    *) find . -type d -path "*/_build/$version" -print -prune 2>/dev/null | grep -q . ||
+      : >"$journal/jobs/cold" ;;
+  esac
+fi
+[ -z "$own_jobs" ] && [ -e "$journal/jobs/cold" ] && trace="$trace -j$AGENTKIT_JOBS"
 case " $* " in
   *" +RTS "* | *" -- "*) set -- $trace "$@" ;;
   *) set -- "$@" $trace ;;
@@ -36,7 +49,8 @@ esac
 echo | grep -aq --line-buffered '' 2>/dev/null || hide=
 pass_on() {
   [ "$hide" ] || exec cat
-  LC_ALL=C exec grep -av --line-buffered -e '^ *Loading  [^ ]* (.*)\.$' -e '^ *Finished [^ ]*\.$'
+  LC_ALL=C exec grep -Eav --line-buffered \
+    '^ *(\( *[0-9]+/[0-9]+\) +)?(Loading  [^ ]* \(.*\)|Finished [^ ]*)\.$'
 }
 { "$real" "$@"; echo $? >"$run/exit"; } | tee "$run/output" | pass_on
 read -r status <"$run/exit" || exit 1
@@ -45,7 +59,7 @@ exit "$status"
 )
 
 TRACE_LINE = re.compile(
-    r" *(?P<verb>Checking|Loading|Finished) +(?P<module>\S+)(?: \((?P<path>/.*)\))?\.$"
+    TRACE_PREFIX + r"(?P<verb>Checking|Loading|Finished) +(?P<module>\S+)(?: \((?P<path>/.*)\))?\.$"
 )
 _BUILD_FOLDER = re.compile(r"(.*)/_build/[^/]+/agda/")
 

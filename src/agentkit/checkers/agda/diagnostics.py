@@ -1,6 +1,6 @@
 """Agda's printed output, read as diagnostics.
 
-2.8 labels errors and warnings, 2.6.4 and 2.7 label only warnings, and 2.6.2 labels neither.
+2.8 and 2.9 label errors and warnings, 2.6.4 and 2.7 label only warnings, and 2.6.2 labels neither.
 There a complaint is known by its wording, or else by what follows it: Agda stops at an error.
 """
 
@@ -8,6 +8,7 @@ import re
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
+from agentkit.checkers.agda.coverage import TRACE_PREFIX
 from agentkit.checkers.diagnostics import MAX_MESSAGE_LINES, Diagnostic
 from agentkit.errors import Severity
 
@@ -29,7 +30,10 @@ _UNLOCATED = re.compile(
     r"| ?Library '.*' not found|Cannot read file |Error: (?:Unrecognized option|only one input)"
     r"|An internal error has occurred"
 )
-_SAME_RUN = re.compile(r" +(?:Checking|Loading) +\S+ \(| *Finished \S+\.$|Warning raised at ")
+_SAME_RUN = re.compile(
+    rf"(?=[ (]){TRACE_PREFIX}(?:Checking|Loading) +\S+ \(|{TRACE_PREFIX}Finished \S+\.$"
+    r"|Warning raised at "
+)
 _ALL_DONE = re.compile(r"[—?-]{4} All done; warnings encountered")
 _NEXT_RUN = re.compile(r"(?:Checking|Loading) +\S+ \(|g?make(?:\[\d+\])?: |(?:\S*/)?agda[ :]")
 

@@ -1,94 +1,133 @@
-"""What lets Agda exit 0 without a proof, found by reading the source."""
+"""What lets Agda exit 0 without a proof, found by reading the source as Agda's lexer does."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from typing import NamedTuple
 
 from agentkit.checkers.agda.literate import split_literate
-from agentkit.checkers.hazards import Hazard, with_lines, without_comments
+from agentkit.checkers.agda.options import (
+    SAFE_PRAGMAS,
+    UNSAFE_PRAGMAS,
+    lacks_axiom_k,
+    option_names,
+    unsafe_options,
+)
+from agentkit.checkers.hazards import Hazard, comment_end
 
-# The options that `--safe` forbids.
-UNSAFE_FLAGS = frozenset(
-    {
-        "--allow-exec",
-        "--allow-incomplete-matches",
-        "--allow-unsolved-metas",
-        "--cumulativity",
-        "--experimental-irrelevance",
-        "--injective-type-constructors",
-        "--irrelevant-projections",
-        "--no-positivity-check",
-        "--no-termination-check",
-        "--omega-in-omega",
-        "--rewriting",
-        "--sized-types",
-        "--type-in-type",
-    }
-)
-_UNSAFE_PRAGMAS = frozenset(
-    {
-        "INJECTIVE",
-        "NON_COVERING",
-        "NON_TERMINATING",
-        "NO_POSITIVITY_CHECK",
-        "NO_TERMINATION_CHECK",
-        "NO_UNIVERSE_CHECK",
-        "POLARITY",
-        "TERMINATING",
-    }
-)
+_ASSUMING = ("postulate", "primTrustMe", "declarePostulate")
+_ERASING = "primEraseEquality"
+_PRAGMA = "{-#"
 
 # Nearly any character may be part of a name: `x--y` and `my-postulate` are each one.
 _START, _END = r'(?<![^\s(){};.@"])', r'(?![^\s(){};.@"])'
-_PRAGMA = r"\{-#(?>(?:[^#]|#(?!-\}))*)(?:#-\})?"
+_STRING = r'"(?>(?:[^"\\\n]|\\[\s\S])*)"?'
 _TOKENS = re.compile(
-    rf"(?P<keep>{_PRAGMA})|(?P<open>\{{-)|{_START}--.*"
-    rf"""|"(?>(?:[^"\\\n]|\\[\s\S])*)"?|{_START}'\\?"'"""
+    rf"""(?P<pragma>\{{-#)|(?P<comment>\{{-)|{_START}--.*|{_STRING}|{_START}'\\?"'"""
+    rf"|{_START}(?P<word>{'|'.join((*_ASSUMING, _ERASING, 'module'))}){_END}"
 )
 _NESTING = re.compile(r"(?P<open>\{-)|(?P<close>-\})")
-_OF_INTEREST = re.compile(rf"{_PRAGMA}|{_START}(?:postulate|primTrustMe|module){_END}")
+_PRAGMA_WORD = re.compile(rf'{_STRING}|[^\s"]+')
+_FOREIGN_WORD = re.compile(r"\S+")
+# Agda ends a line at each of these too, though editors and git do not.
+_LINE_END = re.compile("[\n\f\x85\u2028\u2029]")
 
 
-def scan(name: str, text: str) -> Iterator[Hazard]:
+class _Token(NamedTuple):
+    words: list[str]
+    """One name, or `{-#` and the words of a pragma."""
+    line: int
+
+
+def scan(name: str, text: str, inherited: Sequence[str] = ()) -> Iterator[Hazard]:
+    """`inherited` are the options that the module has from its library and the command."""
     if name.endswith(".agda-lib"):
-        for number, line in enumerate(text.split("\n"), 1):
-            yield from _flags(re.split(r"(?:^|\s)--\s", line)[0].replace(":", " ").split(), number)
-        return
+        return _in_library(text)
+    if not any(mark in text for mark in "\f\x85\u2028\u2029"):
+        return _in_module(name, text, inherited)
+    lines = list(accumulate((end == "\n" for end in _LINE_END.findall(text)), initial=1))
+    hazards = _in_module(name, _LINE_END.sub("\n", text), inherited)
+    return (hazard._replace(line=lines[hazard.line - 1]) for hazard in hazards)
+
+
+def option_hazards(words: Sequence[str], inherited: Sequence[str], line: int) -> Iterator[Hazard]:
+    for name, is_known in unsafe_options(words, inherited):
+        if not is_known:
+            yield Hazard(
+                "unknown-option", f"The option `{name:.60}` is not known to be safe.", line
+            )
+        elif " and " in name:
+            both = name.replace(" and ", "` and `")
+            yield Hazard("unsafe-flag", f"The options `{both}` are unsafe together.", line)
+        else:
+            yield Hazard("unsafe-flag", f"The option `{name}` is unsafe.", line)
+
+
+def _in_library(text: str) -> Iterator[Hazard]:
+    field, earlier = None, list[str]()
+    for number, line in enumerate(text.split("\n"), 1):
+        value = re.split(r"(?:^|\s)--(?:\s|$)", line)[0]
+        if heading := re.match(r"(\S+?)\s*:", value):
+            field, value = heading[1], value[heading.end() :]
+        if field == "flags":
+            yield from option_hazards(value.split(), earlier, number)
+            earlier += value.split()
+
+
+def _in_module(name: str, text: str, inherited: Sequence[str]) -> Iterator[Hazard]:
     code, skipped = split_literate(name, text)
     for number in skipped:
         yield Hazard("skipped-fence", "Agda skips this block, so its code is not checked.", number)
     if not code.strip() and not skipped and ".lagda" in name:
         yield Hazard("no-code", "Agda finds no code in this file, so it passes unread.", 1)
-    if _needs_lexing(code):
-        yield from _in_code(without_comments(code, _TOKENS, _NESTING))
-
-
-def _needs_lexing(code: str) -> bool:
-    """Most files have nothing to find, and looking for words is far quicker than lexing."""
-    if "postulate" in code or "primTrustMe" in code:
-        return True
-    if (last := code.rfind("{-#")) < 0:
-        return False
-    through_pragmas = code[:last] + code[last:].partition("#-}")[0]
-    return any(word in through_pragmas for word in ("module", *UNSAFE_FLAGS, *_UNSAFE_PRAGMAS))
-
-
-def _in_code(code: str) -> Iterator[Hazard]:
-    past_header = False
-    for found, line in with_lines(code, _OF_INTEREST.finditer(code)):
-        match found[0].removeprefix("{-#").removesuffix("#-}").split():
+    options, past_header = list(inherited), False
+    for words, line in _tokens(code):
+        match words:
             case ["module"]:
                 past_header = True
-            case ["postulate" | "primTrustMe" as word]:
+            case [word] if word in _ASSUMING:
                 yield Hazard("postulate", f"`{word}` assumes what it does not prove.", line)
-            case ["OPTIONS", *flags]:
-                yield from _flags(flags, line)
-                if past_header and "--safe" in flags:
+            case [word] if word == _ERASING and lacks_axiom_k(options):
+                yield Hazard("postulate", f"`{word}` assumes the axiom K, which is off.", line)
+            case [_, "OPTIONS", *flags]:
+                yield from option_hazards(flags, options, line)
+                options += flags
+                if past_header and "--safe" in option_names(flags):
                     message = "`--safe` after the module header is ignored by Agda 2.7 and later."
                     yield Hazard("late-options", message, line)
-            case [pragma, *_] if pragma in _UNSAFE_PRAGMAS:
+            case [_, pragma, *_] if pragma in UNSAFE_PRAGMAS:
                 yield Hazard("unsafe-pragma", f"The pragma `{pragma}` turns a check off.", line)
+            case [_, pragma, *_] if pragma not in SAFE_PRAGMAS:
+                message = f"The pragma `{pragma:.60}` is not known to be safe."
+                yield Hazard("unknown-pragma", message, line)
 
 
-def _flags(words: list[str], line: int) -> Iterator[Hazard]:
-    for flag in filter(UNSAFE_FLAGS.__contains__, words):
-        yield Hazard("unsafe-flag", f"The option `{flag}` is unsafe.", line)
+def _tokens(code: str) -> Iterator[_Token]:
+    # Most files have nothing to find past their first lines, and lexing is the slow part.
+    last = max(map(code.rfind, (*_ASSUMING, _ERASING, _PRAGMA)))
+    position, counted, line = 0, 0, 1
+    while position <= last and (found := _TOKENS.search(code, position)):
+        position = found.end()
+        line, counted = line + code.count("\n", counted, found.start()), found.start()
+        match found.lastgroup:
+            case "comment":
+                position = comment_end(code, position, _NESTING)
+            case "word":
+                yield _Token([found[0]], line)
+            case "pragma":
+                words, position = _read_pragma(code, position)
+                yield _Token([_PRAGMA, *words], line)
+
+
+def _read_pragma(code: str, position: int) -> tuple[list[str], int]:
+    """Its words and its end. Only a whole word ends it, and foreign code may hold pragmas."""
+    words, depth, pattern = list[str](), 1, _PRAGMA_WORD
+    while found := pattern.search(code, position):
+        position = found.end()
+        depth += (found[0] == _PRAGMA) - (found[0] == "#-}")
+        if depth == 0:
+            return words, position
+        words.append(found[0])
+        if found[0] == "FOREIGN":
+            pattern = _FOREIGN_WORD
+    return words, len(code)

@@ -42,10 +42,12 @@ _ORG = _Fences(
 )
 _FORESTER = _Fences(
     marks="{}",
-    begin=re.compile(r"\\agda\{"),
+    begin=re.compile(r"^(?>(?:[^\\%]|\\(?!agda\{).)*)\\agda\{"),
     end=re.compile(r"^\}"),
     lookalike=re.compile(r"^\\agda\s*\{", re.IGNORECASE),
 )
+_SPACE = " \t\r\f\v"
+_RST_COMMENT = re.compile(r"\.\.(?:[ \t\r\f\v]|$)")
 _FENCES = {"md": _MARKDOWN, "typ": _MARKDOWN, "org": _ORG, "tree": _FORESTER}
 
 
@@ -63,7 +65,7 @@ def _split_fenced(lines: list[str], fences: _Fences) -> Literate:
     marked = {index for mark in fences.marks for index, line in enumerate(lines) if mark in line}
     start = 0
     for index in sorted(marked):
-        bare = lines[index].strip()
+        bare = lines[index].strip(_SPACE)
         if state != "prose" and fences.end.search(bare):
             if state == "code":
                 code[start:index] = lines[start:index]
@@ -81,13 +83,15 @@ def _split_fenced(lines: list[str], fences: _Fences) -> Literate:
 
 
 def _split_indented(lines: list[str]) -> Literate:
-    """reStructuredText: code is what is indented beneath a line that ends in `::`."""
-    code, opener_depth = [], None
+    """reStructuredText: after a line that ends in `::`, code is the next indented line, and those
+    that begin with the same indent. How far the `::` is indented does not matter to Agda."""
+    code, indent, is_opened = [], None, False
     for line in lines:
-        bare, depth = line.strip(), len(line) - len(line.lstrip())
-        if bare and opener_depth is not None and depth <= opener_depth:
-            opener_depth = None
-        code.append("" if opener_depth is None else line)
-        if opener_depth is None and bare.endswith("::") and not bare.startswith(".. "):
-            opener_depth = depth
+        if line.strip():
+            if is_opened:
+                indent, is_opened = line.removesuffix(line.lstrip()) or None, False
+            if not (indent and line.startswith(indent)):
+                bare, indent = line.strip(_SPACE), None
+                is_opened = bare.endswith("::") and not _RST_COMMENT.match(bare)
+        code.append(line if indent else "")
     return Literate("\n".join(code), [])

@@ -3,9 +3,10 @@
 import re
 
 from agentkit.checkers.checker import Checker
+from agentkit.checkers.lean.axioms import list_axioms
 from agentkit.checkers.lean.coverage import WATCH, evidence
 from agentkit.checkers.lean.diagnostics import parse_diagnostics
-from agentkit.checkers.lean.hazards import scan
+from agentkit.checkers.lean.hazards import scan, scan_settings
 
 CHECKER = Checker(
     programs=("lake", "lean"),
@@ -16,7 +17,7 @@ CHECKER = Checker(
     version=re.compile(r"Lean \(?version ([\w.-]+)"),
     cues=(b"error", b"warning", b"] Buil", b"lake:", b"lean:"),
     progress=re.compile(r". \[\d+/\d+\] Buil(?:t|ding) (\S+)"),
-    unsafe_flags=frozenset({"-Ddebug.skipKernelTC=true", "-Dwarn.sorry=false"}),
+    unsafe_flags=frozenset(),
     failures={
         "heap": re.compile(r"out of memory|excessive memory consumption|[Ss]tack overflow"),
         "killed": re.compile(r"Lean exited with code 1(?:37|43)"),
@@ -26,6 +27,8 @@ CHECKER = Checker(
     parse_diagnostics=parse_diagnostics,
     evidence=evidence,
     scan=scan,
+    scan_settings=scan_settings,
+    list_axioms=list_axioms,
     commands={"lake": ("build", "lean", "test")},
     launchers={"lake": ("env",)},
     setup_variables=("ELAN_HOME",),

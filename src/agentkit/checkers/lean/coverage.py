@@ -36,11 +36,19 @@ def evidence(invocations: Sequence[Invocation], root: Path, files: Sequence[str]
         if invocation.output.exists():
             modules, built_nothing = _replayed(invocation.output)
             known = known or built_nothing or bool(modules)
-            checked.update(_sources_of(modules, invocation.folder, root, files))
+            by_name = _files_by_module(invocation.folder, root, files)
+            checked.update(root / by_name[module] for module in modules if module in by_name)
         elif named := [word for word in invocation.arguments if word.endswith(".lean")]:
             known = True
             checked.update((invocation.folder / name).resolve() for name in named)
     return Evidence(frozenset(checked) if known else None)
+
+
+def built_modules(invocation: Invocation, root: Path, files: Sequence[str]) -> dict[str, str]:
+    """The file of each module among `files` that this call of Lake built or found built."""
+    modules = _replayed(invocation.output)[0] if invocation.output.exists() else set()
+    by_name = _files_by_module(invocation.folder, root, files)
+    return {module: by_name[module] for module in sorted(modules) if module in by_name}
 
 
 def _replayed(output: Path) -> tuple[set[str], bool]:
@@ -53,14 +61,14 @@ def _replayed(output: Path) -> tuple[set[str], bool]:
     return modules, built_nothing
 
 
-def _sources_of(modules: set[str], folder: Path, root: Path, files: Sequence[str]) -> list[Path]:
+def _files_by_module(folder: Path, root: Path, files: Sequence[str]) -> dict[str, str]:
     """A module's file is the one whose path ends in its name, nearest to the package's folder.
 
     Lake prints paths too, but a replayed one names the checkout in which it was first built.
     """
-    by_name: dict[str, Path] = {}
+    by_name: dict[str, str] = {}
     for file in sorted(files, key=lambda name: name.count("/"), reverse=True):
         if (root / file).is_relative_to(folder):
             parts = PurePosixPath(file).with_suffix("").parts
-            by_name.update((".".join(parts[start:]), root / file) for start in range(len(parts)))
-    return [by_name[module] for module in modules if module in by_name]
+            by_name.update((".".join(parts[start:]), file) for start in range(len(parts)))
+    return by_name

@@ -3,6 +3,7 @@
 import re
 
 from agentkit.checkers.checker import Checker
+from agentkit.checkers.rocq.axioms import list_axioms
 from agentkit.checkers.rocq.coverage import PROJECT_FILES, WATCH, evidence
 from agentkit.checkers.rocq.diagnostics import parse_diagnostics
 from agentkit.checkers.rocq.hazards import UNSAFE_FLAGS, scan
@@ -26,6 +27,7 @@ CHECKER = Checker(
     parse_diagnostics=parse_diagnostics,
     evidence=evidence,
     scan=scan,
+    list_axioms=list_axioms,
     commands={"rocq": ("c", "check", "compile"), "coqchk": (), "dune": ("build",)},
     launchers={"opam": ("--",)},
     make_target="coq|rocq",

@@ -1,4 +1,7 @@
-"""What lets Rocq exit 0 without a proof, found by reading the source."""
+"""What lets Rocq exit 0 without a proof, found by reading the source.
+
+This is the fallback for `axioms`, which asks Rocq.
+"""
 
 import re
 from collections.abc import Iterator
@@ -12,7 +15,8 @@ _TOKENS = re.compile(r'(?P<open>\(\*)|"[^"]*+"?')
 _NESTING = re.compile(r'(?P<open>\(\*)|(?P<close>\*\))|"[^"]*+"?')
 _OF_INTEREST = re.compile(
     r"(?<![\w'.])(?:(?P<admitted>Admitted|Admit(?=\s+Obligations))"
-    r"|(?P<axiom>Axioms?|Conjectures?|Parameters?)|(?P<local>Variables?|Hypothes[ie]s)"
+    r"|(?P<axiom>Axioms?|Conjectures?|Parameters?|Declare\s+(?:Module|Instance))"
+    r"|(?P<local>Variables?|Hypothes[ie]s|Context)"
     r"|(?P<unchecked>Unset\s+(?:Guard|Positivity|Universe)\s+Checking|bypass_check)"
     r"|(?:Section|Module\s+Type)\s+(?P<opens>[\w']++)(?![^.]{0,1000}:=)|End\s+(?P<ends>[\w']+))"
     r"(?![\w'])"

@@ -2,11 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from agentkit.checkers.checker import Checker
-from agentkit.checkers.hazards import Hazard
+from agentkit.checkers.diagnostics import OPEN_PROOF
+from agentkit.checkers.hazards import Hazard, PlacedHazard
+from agentkit.gate.audit.axioms import passed_build
 from agentkit.gate.audit.coverage import CheckedFiles
 from agentkit.gate.run.execute import Execution, Job
 from agentkit.project.git import GitError, git
@@ -26,10 +28,44 @@ def findings(
     new_files: list[str],
     repository: Path,
     head: str | None,
+    axioms: Sequence[PlacedHazard] = (),
 ) -> list[Finding]:
     """Assumptions that are new since HEAD come first, and the older ones last."""
     new, old = _hazards(execution.job, repository, head)
-    return [*new, *_of_the_checker(execution, files), *_of_the_files(execution, new_files), *old]
+    # What the checker says adds to the scan. Where both name one line, the scan says more.
+    scanned = {(each.file, each.line) for each in (*new, *old)}
+    told = [each for each in _open_proofs(execution) if (each.file, each.line) not in scanned]
+    scanned |= {(each.file, each.line) for each in told}
+    told += (each for each in axioms if (each.file, each.line) not in scanned)
+    return [
+        *new,
+        *_of_the_checker(execution, files),
+        *_as_findings([*_of_the_settings(execution, files), *told]),
+        *_of_the_files(execution, new_files),
+        *old,
+    ]
+
+
+def _as_findings(hazards: list[PlacedHazard]) -> Iterator[Finding]:
+    return (Finding(**each._asdict()) for each in dict.fromkeys(hazards))
+
+
+def _open_proofs(execution: Execution) -> Iterator[PlacedHazard]:
+    """A tactic can leave `sorry` in a proof whose text has no such word."""
+    message = "The checker warns that this leaves a proof open."
+    for each in execution.parsed.open_proofs:
+        if execution.job.roles.is_audited(each.file or ""):
+            yield PlacedHazard(OPEN_PROOF, message, each.file, each.line)
+
+
+def _of_the_settings(execution: Execution, files: CheckedFiles) -> Iterator[PlacedHazard]:
+    if not (checker := execution.job.gate.checker):
+        return
+    build = passed_build(execution, files)
+    given = {argument for each in build.invocations for argument in each.arguments}
+    for flag in sorted(given & checker.unsafe_flags):
+        yield PlacedHazard("unsafe-flag", f"The command passes the unsafe option `{flag}`.")
+    yield from checker.scan_settings(build)
 
 
 def _of_the_checker(execution: Execution, files: CheckedFiles) -> Iterator[Finding]:
@@ -56,10 +92,6 @@ def _of_the_checker(execution: Execution, files: CheckedFiles) -> Iterator[Findi
             "list it under `gate.outputs`.",
             file=path,
         )
-    passed = (each for each in execution.invocations if each.exit_code == 0)
-    given = {argument for each in passed for argument in each.arguments}
-    for flag in sorted(given & checker.unsafe_flags) if checker else ():
-        yield Finding(rule="unsafe-flag", message=f"The command passes the unsafe option `{flag}`.")
     if not execution.invocations and execution.parsed.make.innermost_code:
         message = f"A recipe exited {execution.parsed.make.innermost_code}, and make went on."
         yield Finding(rule="ignored-error", message=message)

@@ -1,11 +1,13 @@
 """From what was observed of a run to its finished receipt."""
 
 import shlex
+import threading
 from collections import Counter
 from collections.abc import Callable, Iterable
 
 from msgspec import structs
 
+from agentkit.gate.audit.axioms import listed_axioms
 from agentkit.gate.audit.causes import cause_of
 from agentkit.gate.audit.contradictions import contradictions, unrepeated_check
 from agentkit.gate.audit.coverage import checked_files
@@ -48,6 +50,7 @@ def audited(
     receipt: Receipt,
     execution: Execution,
     objections: Callable[[], Iterable[Finding]],
+    cancel: threading.Event | None = None,
 ) -> Receipt:
     """A green receipt, after looking for reasons not to believe it."""
     job, place = execution.job, execution.job.place
@@ -60,7 +63,10 @@ def audited(
         against += unrepeated_check(last_run_with_checker(project, receipt))
     others = []
     if not against:
-        others = findings(execution, files, new_files, project.root, receipt.head)
+        axioms = listed_axioms(execution, files, cancel or threading.Event())
+        others = findings(execution, files, new_files, project.root, receipt.head, axioms or ())
+        if job.gate.checker and job.gate.checker.list_axioms:
+            receipt = structs.replace(receipt, axioms_listed=axioms is not None)
     failing = against or (others if job.gate.strict else [])
     hid_a_failure = {"checker-failed", "error-in-output"} & {each.rule for each in against}
     return structs.replace(

@@ -38,7 +38,9 @@ def reusable_receipt(project: Project, gate: Gate, snapshot: Snapshot) -> Receip
     key = (configuration_digest(project, gate), toolchain_digest(project, gate))
     alike = [each for each in receipts if (each.configuration, each.toolchain) == key]
     green = verdict_for(alike, sources, gate.name).green
-    return None if green and gate.strict and green.findings else green
+    # A strict run may ask the checker what another run did not.
+    is_weaker = green and (green.findings or (green.axioms_listed is False and not green.strict))
+    return None if gate.strict and is_weaker else green
 
 
 def last_run_with_checker(project: Project, receipt: Receipt) -> Receipt | None:

@@ -95,6 +95,8 @@ def execute(job: Job, watch: Watch | None, log: BinaryIO, control: Control) -> E
     monitor = Monitor(job.root, job.place.before, watch.is_busy if watch else None)
     environment = checker_environment() if gate.checker else command_environment()
     script = watch.preamble() if watch else ""
+    if watch and (jobs := min(gate.profile.jobs or 1, os.cpu_count() or 1)) > 1:
+        script += f"export AGENTKIT_JOBS={jobs}; "
     if gate.launcher:
         script += markers.around(f"sh -c {shlex.quote(gate.command)}")
     else:

@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import structs
 
 from agentkit.checkers.checker import Checker
-from agentkit.checkers.diagnostics import Diagnostic
+from agentkit.checkers.diagnostics import OPEN_PROOF, Diagnostic
 from agentkit.gate.run.make import MakeOutput
 from agentkit.sources.globs import Globs
 
@@ -66,6 +66,8 @@ class OutputParser:
         self.errors: list[Diagnostic] = []
         self.error_count = 0
         self.warnings: Counter[str] = Counter()
+        self.open_proofs: list[Diagnostic] = []
+        """The warnings that say so, without their messages."""
         self.modules = 0
         self.module: str | None = None
         self.has_other_output = False
@@ -131,6 +133,8 @@ class OutputParser:
             self.errors += [short] if len(self.errors) < MAX_ERRORS else []
             return
         kind = diagnostic.code or "other"
+        if kind == OPEN_PROOF and len(self.open_proofs) < MAX_REMEMBERED:
+            self.open_proofs.append(structs.replace(diagnostic, message=""))
         if kind not in self.warnings and len(self.warnings) >= MAX_WARNING_KINDS:
             kind = "other"
         self.warnings[kind] += 1

@@ -1,6 +1,7 @@
 """A thin wrapper around the checker, first on PATH, that records each start and exit.
 
-A checker's `watch` script ends the wrapper. It has `$program`, `$real` and the arguments. It calls
+A checker's `watch` script ends the wrapper. It has `$program`, `$real` and the arguments, and
+`$AGENTKIT_JOBS` if the profile lets a cold run work in parallel. It calls
 `begin "$@"` for a start that counts, may then write `$run/output`, and calls `finish STATUS`.
 """
 

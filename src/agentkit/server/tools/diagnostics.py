@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
+from agentkit.checkers.agda.mismatch import read_mismatch
 from agentkit.checkers.diagnostics import Diagnostic
 from agentkit.drivers.agda.output import CONSTRAINTS, HOLES, METAS, unsolved_places
 from agentkit.drivers.types import Place, Position, Span
@@ -15,7 +16,6 @@ MAX_PLACES = 10
 
 # Unsolved things follow from whatever else is wrong. Constraints say the most about why.
 _CONSEQUENCES = (CONSTRAINTS, METAS, HOLES)
-_MISMATCH = re.compile(r" !=<? ")
 
 
 def root_cause_first(diagnostics: Iterable[Diagnostic]) -> list[Diagnostic]:
@@ -115,10 +115,5 @@ def _listed(message: str) -> list[str]:
 
 
 def _mismatch(message: str) -> Answer:
-    """Agda writes `actual != expected of type T`, or `actual !=< expected`."""
-    claim = " ".join(message.partition("\nwhen ")[0].split())
-    sides = _MISMATCH.split(claim)
-    if len(sides) != 2:
-        return {}
-    expected = re.split(r" of type | because ", sides[1], maxsplit=1)[0]
-    return {"actual": shorten(sides[0]), "expected": shorten(expected)}
+    sides = read_mismatch(message)
+    return {"actual": shorten(sides.actual), "expected": shorten(sides.expected)} if sides else {}
