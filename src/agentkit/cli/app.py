@@ -18,6 +18,7 @@ from agentkit.terminal import say
 COMMANDS = (
     "demo",
     "init",
+    "update",
     "doctor",
     "uninstall",
     "skills",

@@ -49,8 +49,8 @@ def carry_out(
             _ask(plan, as_json)
         if plan.transaction.changes and not dry_run:
             commit(plan.transaction, state)
-    if as_json:
-        say_json(_as_json(plan, dry_run))
+    if as_json and not quiet:
+        say_json(describe_plan(plan, dry_run))
     elif not (asks or quiet):
         _show(plan, plan.changes if dry_run else [])
     return plan
@@ -80,7 +80,7 @@ def _ask(plan: Plan, as_json: bool) -> None:
         raise AgentkitError("nothing was written", "Run the command again to change your mind.")
 
 
-def _as_json(plan: Plan, dry_run: bool) -> dict[str, object]:
+def describe_plan(plan: Plan, dry_run: bool) -> dict[str, object]:
     changes = [
         {
             "path": preview.shown(plan, change.path),

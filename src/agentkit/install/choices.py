@@ -23,6 +23,7 @@ from agentkit.rendering import render
 from agentkit.toolchain.detect import gate_setup, split_launcher
 
 Values = Mapping[Keys, Any]
+_SCAFFOLDS = ("adr.md.j2", "report.md.j2", "skill.md.j2", "site")
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,13 @@ class Choices:
     ci: bool = False
     new_worktree: bool = False
     """Only give this worktree the private install that the others have."""
+    sources: tuple[str, ...] = ()
+    """Folders and git URLs to add, after `source`."""
+    without: tuple[str, ...] = ()
+    newest: bool = False
+    """Move each git source to its newest commit."""
+    share: bool = False
+    """Make the private install the team's."""
 
 
 def flag_values(project: Project, choices: Choices, installed: tuple[ClientName, ...]) -> Values:
@@ -92,7 +100,8 @@ def detected_values(project: Project, private: bool, source: Path | None) -> Val
         values["gate", "commands"] = setup.commands
     if private:
         values["reports", "visibility"] = "private"
-        if source and (source / "templates").is_dir():
+        # The install itself reads its sources. Reports and new skills know only this setting.
+        if source and any((source / "templates" / name).exists() for name in _SCAFFOLDS):
             values["templates",] = str(source / "templates")
     return values
 

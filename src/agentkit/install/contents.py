@@ -1,22 +1,24 @@
 """Everything that an install puts in one worktree."""
 
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from agentkit.errors import AgentkitError
-from agentkit.install.choices import with_values
+from agentkit.files import read_text
 from agentkit.install.clients import CLIENTS
 from agentkit.install.draft import Blob, new_mode
 from agentkit.install.gate_program import missing_gate_program, shown_gate
 from agentkit.install.git_hooks import PRE_COMMIT_CONFIG, hook_wants
-from agentkit.install.instruction import render_instruction
+from agentkit.install.instruction import TEMPLATE, render_instruction, with_additions
+from agentkit.install.layers import ADDITION_FILE, Layer, layer_paths
 from agentkit.install.notes import Note
-from agentkit.install.pieces import MarkdownBlock, WholeFile
+from agentkit.install.pieces import AnyPiece, MarkdownBlock, WholeFile
 from agentkit.install.reconciling import Want
 from agentkit.install.servers import plan_servers
+from agentkit.install.skill_choice import layered_skills, refuse_unknown, suitable
 from agentkit.install.skill_copies import skill_wants
 from agentkit.install.workflow import WORKFLOW_TEMPLATE, render_workflow
 from agentkit.install.worktree import Worktree
@@ -34,36 +36,38 @@ def commit_hook_kind(project: Project, private: bool) -> HookKind:
 
 
 class Contents:
-    def __init__(self, project: Project, ci: bool, here: Worktree) -> None:
+    def __init__(self, project: Project, ci: bool, here: Worktree, layers: Sequence[Layer]) -> None:
         self.project = project
         self.setup = gate_setup(project)
         self.hook = commit_hook_kind(project, here.private)
         self.ci = ci or here.owns(WORKFLOW_FILE, WholeFile())
-        self.overrides = (*_folder(here.source, "templates"), *project.template_overrides)
-        self.skills = [
-            skill
-            for skill in skills_for(self.setup.profile.checker, _folder(here.source, "skills"))
-            if skill.name not in project.settings.agents.skip_skills
-        ]
+        self.layers = layers
+        # The highest first. A private install's `templates` setting may name a layer's folder.
+        folders = dict.fromkeys((*layer_paths(layers, "templates"), *project.template_overrides))
+        self.overrides = tuple(reversed(folders))
+        layered = layered_skills(project, layers)
+        refuse_unknown(project, self.setup.profile, list(layered))
+        self.held = {name for name, folder in layered.items() if folder is None}
+        offered = skills_for(self.setup.profile.checker, [*filter(None, layered.values())])
+        chosen = suitable(project, self.setup.profile, offered)
+        self.skills = [skill for skill in chosen if skill.name not in self.held]
         if here.private and (ci or self.hook == "pre-commit"):
             option, file = (
                 ("--ci", WORKFLOW_FILE) if ci else ("--hook pre-commit", PRE_COMMIT_CONFIG)
             )
             raise AgentkitError(
                 f"{option} needs {file} in the repository, where a private install writes nothing",
-                "Leave it out, or install for everyone: without --private.",
+                "Leave it out, or install for everyone: without --private, or with --share.",
             )
 
     def for_agents(self, worktree: Worktree) -> Iterator[Want]:
         agents = self.project.settings.agents
         clients = [CLIENTS[name] for name in dict.fromkeys(agents.clients)]
         servers = plan_servers(worktree, clients, self.setup.profile.checker, agents.server)
-        text = render_instruction(
-            self.project, self.setup, self.skills, servers.name, self.overrides
-        )
+        text = self._instruction(worktree, servers.name)
         for client in clients:
             for want in client.instruction(worktree, text):
-                personal = worktree.source is not None and isinstance(want.piece, MarkdownBlock)
+                personal = bool(self.layers) and isinstance(want.piece, MarkdownBlock)
                 yield want._replace(piece=replace(want.piece, personal=personal))
         yield from servers.wants
         for client in clients:
@@ -95,18 +99,29 @@ class Contents:
         if self.ci:
             yield self._workflow(worktree)
 
+    def keeps(self, path: Path, piece: AnyPiece) -> bool:
+        """Whether it came from a source that cannot be read here, and so stays as it is."""
+        if isinstance(piece, MarkdownBlock) or path == self.project.root / WORKFLOW_FILE:
+            return piece.personal and not all(layer.folder for layer in self.layers)
+        return piece.personal and any(folder.name in self.held for folder in path.parents)
+
+    def _instruction(self, worktree: Worktree, server: str | None) -> str:
+        text = render_instruction(self.project, self.setup, self.skills, server, self.overrides)
+        own = next((each / TEMPLATE for each in self.overrides if (each / TEMPLATE).exists()), None)
+        if own and "agentkit gate" not in text:
+            message = "replaces the whole instruction, and with it the gate and report rules"
+            remedy = f"To add to it, extend the template, or write {ADDITION_FILE} in a source."
+            worktree.notes.append(Note("advice", own, message, remedy))
+        additions = map(read_text, layer_paths(self.layers, ADDITION_FILE))
+        return with_additions(text, [self.setup.profile.instruction, *additions])
+
     def _workflow(self, worktree: Worktree) -> Want:
-        project, setup = self.project, self.setup
-        folders = _folder(worktree.source, "templates")
-        own = [folder for folder in folders if (folder / WORKFLOW_TEMPLATE).exists()]
-        if own:
-            project = with_values(project, {("templates",): str(own[0])})
+        setup = self.setup
         # The same on every machine, including one that lacks the profile's launcher.
         if not (setup.launcher or self.project.settings.gate.commands):
             setup = dataclasses.replace(setup, launcher=setup.profile.launcher)
-        content = Blob(render_workflow(project, setup).encode(), new_mode())
-        return worktree.want(WORKFLOW_FILE, WholeFile(personal=bool(own)), content)
-
-
-def _folder(source: Path | None, name: str) -> list[Path]:
-    return [source / name] if source and (source / name).is_dir() else []
+        text = render_workflow(self.project, setup, self.overrides)
+        personal = any(layer_paths(self.layers, f"templates/{WORKFLOW_TEMPLATE}"))
+        return worktree.want(
+            WORKFLOW_FILE, WholeFile(personal=personal), Blob(text.encode(), new_mode())
+        )

@@ -1,12 +1,16 @@
 """The standing instruction: what every agent session in the project reads first."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from agentkit.errors import AgentkitError
 from agentkit.project.project import Project
 from agentkit.rendering import render
 from agentkit.skills.catalogue import Skill
 from agentkit.toolchain.detect import GateSetup
+
+TEMPLATE = "instruction.md.j2"
 
 
 def render_instruction(
@@ -22,7 +26,7 @@ def render_instruction(
     """
     command, *_ = [*setup.commands.values(), None]
     return render(
-        "instruction.md.j2",
+        TEMPLATE,
         overrides,
         checker=setup.profile.checker,
         command=_code_span(command) if command else None,
@@ -31,6 +35,16 @@ def render_instruction(
         server=server,
         skills=skills,
     )
+
+
+def with_additions(text: str, additions: Sequence[str]) -> str:
+    """The additions are plain Markdown, in which nothing is expanded."""
+    if any(re.search(r"<!-- agentkit:(begin|end)", addition) for addition in additions):
+        raise AgentkitError(
+            "an addition to the instruction holds one of agentkit's markers",
+            "Take the `<!-- agentkit:… -->` lines out of it.",
+        )
+    return text + "".join(f"\n{each.strip()}\n" for each in additions if each.strip())
 
 
 def _reports_in_tree(project: Project) -> str | None:

@@ -36,7 +36,7 @@ def check_shared(wants: Sequence[Want], flags: Values, notes: list[Note]) -> Non
             message = f"`{'.'.join(keys)}` names {path}, which other machines may not have"
             notes.append(Note("advice", None, message, "Prefer a name on PATH, or --private."))
     if any(want.piece.personal and not want.path.exists() for want in wants if want.skill):
-        message = "skills from your --from folder are copied into files that git will share"
+        message = "skills from your own sources are copied into files that git will share"
         notes.append(Note("advice", None, message, "To keep them to yourself, use --private."))
 
 

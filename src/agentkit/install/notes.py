@@ -12,3 +12,5 @@ class Note(NamedTuple):
     path: Path | None
     message: str
     remedy: str | None = None
+    diff: str | None = None
+    """From what `init` would write to the user's edited text."""

@@ -10,9 +10,10 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Annotated
 
 import msgspec
-from msgspec import Struct
+from msgspec import Meta, Struct
 from msgspec.structs import replace
 
 from agentkit.errors import FileError, refuse_newer
@@ -20,8 +21,11 @@ from agentkit.install.draft import Blob, Draft, real_path
 from agentkit.install.pieces import AnyContainer, AnyPiece, HookBlock
 from agentkit.install.pieces.base import Document
 from agentkit.project.checkout import Checkout
+from agentkit.project.project import home_suffix, settings_home
 from agentkit.project.settings.agents import ClientName
+from agentkit.project.worktrees import owning_root
 from agentkit.runs.location import FALLBACK_FOLDER, common_store
+from agentkit.skills.catalogue import SKILL_FILE
 
 LOCK_FILE = "agentkit.lock"
 RECORD_VERSION = 1
@@ -36,10 +40,24 @@ class OwnedFile(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """The worktree through which it was installed; None for what all of them share."""
 
 
+class SourceRecord(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    name: str
+    """As `agents.sources` lists it. A personal folder gets a name that does not show its path."""
+    personal: bool = False
+    commit: Annotated[str, Meta(pattern="^[0-9a-f]{40,64}$")] | None = None
+    skills: tuple[str, ...] = ()
+    """What it gave, which a clone that cannot read it leaves alone."""
+
+
 class _Record(Struct, frozen=True, kw_only=True, omit_defaults=True):
     version: int
     clients: tuple[ClientName, ...] = ()
+    sources: tuple[SourceRecord, ...] = ()
+    source_folders: dict[str, str] = {}
     source: str | None = None
+    """The first release's one personal folder. Only read."""
+    repository: tuple[str, int] | None = None
+    """The path and inode of git's folder. A move keeps one of them, and a copy neither."""
     worktrees: dict[str, str] = {}
     """Where each linked worktree was, by git's own name for it, which a move does not change."""
     folders: tuple[str, ...] = ()
@@ -52,8 +70,11 @@ class Ownership:
     folders: set[Path] = field(default_factory=set)
     """Those that agentkit made."""
     clients: tuple[ClientName, ...] = ()
-    source: Path | None = None
-    """The last `--from` folder."""
+    sources: tuple[SourceRecord, ...] = ()
+    source_folders: dict[str, Path] = field(default_factory=dict)
+    """Where this machine has the personal ones."""
+    copied: bool = False
+    """The record came with a copy of the repository."""
 
     def pieces(self, path: Path) -> tuple[AnyPiece, ...]:
         return self.files[path].pieces if path in self.files else ()
@@ -65,9 +86,11 @@ def state_folder(checkout: Checkout) -> Path:
 
 def load_ownership(checkout: Checkout, draft: Draft, private: bool) -> Ownership:
     ownership = Ownership()
-    local = _after_moves(_read(Document(_local_record(checkout), draft)), checkout)
+    local = _read(Document(_local_record(checkout), draft))
+    ownership.copied = _is_copy(local, checkout)
+    local = _within(local, checkout) if ownership.copied else _after_moves(local, checkout)
     _merge(ownership, local, _base(checkout), draft)
-    ownership.source = Path(local.source) if local.source else None
+    ownership.source_folders = {name: Path(path) for name, path in local.source_folders.items()}
     if not private:
         lock = Document(checkout.root / LOCK_FILE, draft)
         shared = _read(lock)
@@ -76,6 +99,7 @@ def load_ownership(checkout: Checkout, draft: Draft, private: bool) -> Ownership
             if name.startswith("/") or "\0" in name or {"..", ".git"} & {*name.lower().split("/")}:
                 raise lock.fault(lock.text.find(name), f"`{name}` leaves the worktree", _RESTORE)
         _merge(ownership, shared, checkout.root, draft)
+    _adopt_first_release_source(ownership, local.source)
     return ownership
 
 
@@ -89,7 +113,9 @@ def save_ownership(
     local = _Record(
         version=RECORD_VERSION,
         clients=ownership.clients if private else (),
-        source=str(ownership.source) if ownership.source else None,
+        sources=ownership.sources if private else (),
+        source_folders={name: str(path) for name, path in ownership.source_folders.items()},
+        repository=_identity(checkout),
         worktrees={name: key for name, key in _linked_worktrees(checkout).items() if key in used},
         folders=_names(ownership.folders - shared_folders, base),
         files={
@@ -103,6 +129,7 @@ def save_ownership(
         lock = _Record(
             version=RECORD_VERSION,
             clients=ownership.clients,
+            sources=ownership.sources,
             folders=_names(shared_folders, root),
             files={
                 _name(path, root): replace(ownership.files[path], worktree=None)
@@ -162,8 +189,47 @@ def _after_moves(record: _Record, checkout: Checkout) -> _Record:
     return replace(record, files=files, folders=tuple(map(moved, record.folders)))
 
 
+def _identity(checkout: Checkout) -> tuple[str, int]:
+    folder = checkout.common_dir or checkout.root
+    return str(folder), folder.stat().st_ino
+
+
+def _is_copy(record: _Record, checkout: Checkout) -> bool:
+    if record.repository:
+        return not set(record.repository) & set(_identity(checkout))
+    # The first release kept no identity, but named a private home for the repository's path.
+    home = settings_home(checkout)
+    return home != checkout.root and not home.name.endswith(home_suffix(checkout))
+
+
+def _within(record: _Record, checkout: Checkout) -> _Record:
+    """A copy owns what was copied with it, and nothing that the original still uses."""
+    roots = [*checkout.worktrees(), checkout.common_dir or checkout.root]
+
+    def inside(name: str) -> bool:
+        return owning_root(roots, real_path(_base(checkout) / name, follow=False)) is not None
+
+    files = {name: owned for name, owned in record.files.items() if inside(name)}
+    return replace(record, files=files, folders=tuple(filter(inside, record.folders)))
+
+
+def _adopt_first_release_source(ownership: Ownership, folder: str | None) -> None:
+    """It had one source, and marked only the pieces that came from it."""
+    marked = [
+        path
+        for path, owned in ownership.files.items()
+        if any(piece.personal for piece in owned.pieces)
+    ]
+    if marked and not ownership.sources:
+        skills = sorted({path.parent.name for path in marked if path.name == SKILL_FILE})
+        ownership.sources = (SourceRecord(name="folder", personal=True, skills=tuple(skills)),)
+    if folder:
+        ownership.source_folders["folder"] = Path(folder)
+
+
 def _merge(ownership: Ownership, record: _Record, base: Path, draft: Draft) -> None:
     ownership.clients = record.clients or ownership.clients
+    ownership.sources = record.sources or ownership.sources
     ownership.folders |= {real_path(base / name, follow=False) for name in record.folders}
     for name, owned in record.files.items():
         path = real_path(base / name, all(piece.follows_links for piece in owned.pieces))
@@ -199,7 +265,7 @@ def _read(document: Document) -> _Record:
 
 
 def _write(document: Document, record: _Record) -> None:
-    if not record.files and not record.source:
+    if not record.files and not record.source_folders:
         document.node = None
     elif _read(document) != record:
         # One line for each file, so that diffs and merges are about files.

@@ -18,6 +18,8 @@ from agentkit.install.choices import (
 )
 from agentkit.install.contents import Contents
 from agentkit.install.draft import Draft
+from agentkit.install.homes import shared_with_team, with_own_home
+from agentkit.install.layers import Layer, choose_sources, open_layers, source_name
 from agentkit.install.leaks import check_shared
 from agentkit.install.notes import Note
 from agentkit.install.ownership import (
@@ -30,10 +32,11 @@ from agentkit.install.ownership import (
 from agentkit.install.pieces import AnyPiece, HookBlock, HookWrapper, IgnoreBlock, Setting
 from agentkit.install.plan import Plan, finish, forget_tracked, in_scope, settle, settle_folders
 from agentkit.install.reconciling import Want
-from agentkit.install.visibility import TrackedFiles, ignored
+from agentkit.install.skill_choice import overlaps
+from agentkit.install.visibility import TrackedFiles, ignored, lifted_rules
 from agentkit.install.worktree import Worktree
 from agentkit.project.checkout import Checkout
-from agentkit.project.project import Project
+from agentkit.project.project import Project, open_project
 from agentkit.project.worktrees import owning_root
 
 Attributed = tuple[str | None, Want]
@@ -42,30 +45,53 @@ Attributed = tuple[str | None, Want]
 
 def plan_install(project: Project, choices: Choices) -> Plan:
     checkout, draft = project.checkout, Draft()
-    is_private = choices.private or private.is_private(checkout)
-    if is_private and not private.is_private(checkout):
+    was_private = private.is_private(checkout)
+    is_private = (choices.private or was_private) and not choices.share
+    if is_private and not was_private:
         project = private.moved_to_private_home(project)
     ownership = load_ownership(checkout, draft, is_private)
     notes: list[Note] = []
-    source = _source(choices, ownership, notes)
-    project, flags = _settle_settings(project, choices, ownership, is_private, source)
+    is_new = not project.settings_path.exists()
+    if choices.share:
+        project = shared_with_team(project, draft, ownership, notes)
+    project, layers, flags = _settle_settings(project, choices, ownership, is_private, notes)
+    if is_new:
+        top = layers[-1].folder if layers and layers[-1].record.personal else None
+        project = with_values(project, detected_values(project, is_private, top))
     roots = checkout.worktrees() if is_private else []
-    here = Worktree(checkout.root, is_private, draft, ownership, notes, TrackedFiles(roots), source)
-    forget_tracked(ownership, here.is_tracked)
+    here = Worktree(checkout.root, is_private, draft, ownership, notes, TrackedFiles(roots))
+    forget_tracked(
+        ownership, TrackedFiles(checkout.worktrees()) if choices.share else here.is_tracked
+    )
 
-    contents = Contents(project, choices.ci, here)
+    contents = Contents(project, choices.ci, here, layers)
+    notes += _overlaps(contents, ownership)
+    if is_private and ownership.copied:
+        project = contents.project = with_own_home(project, draft, notes)
     wants = list(_private_wants(contents, here, roots) if roots else _shared_wants(contents, here))
     wants += _attributed(checkout, here, settings_wants(here, project, flags))
-    scope = in_scope(checkout, ownership, is_private)
+    scope = in_scope(checkout, ownership, is_private or was_private)
     if choices.new_worktree:
         wants, scope = [each for each in wants if _needs_no_consent(checkout, each[1])], []
     settle(draft, ownership, wants, scope, partial(_is_frozen, contents, here), notes)
 
     old_folders = settle_folders(checkout, draft, ownership)
-    shared = set() if is_private else _shared_files(checkout, ownership, notes)
+    shared = set() if is_private else _shared_files(checkout, ownership, draft, notes)
     check_shared([want for _, want in wants if want.path in shared], flags, notes)
     save_ownership(checkout, draft, ownership, shared, is_private)
     return finish(checkout, draft, old_folders, notes, project.home if is_private else None)
+
+
+def plan_update(checkout: Checkout) -> Plan:
+    if not is_installed(checkout):
+        raise AgentkitError("agentkit is not installed in this worktree", "Run `agentkit init`.")
+    return plan_install(open_project(checkout.root), Choices(newest=True))
+
+
+def is_installed(checkout: Checkout) -> bool:
+    is_private = private.is_private(checkout)
+    ownership = load_ownership(checkout, Draft(), is_private)
+    return bool(ownership.clients and in_scope(checkout, ownership, is_private))
 
 
 def _is_frozen(contents: Contents, here: Worktree, path: Path, piece: AnyPiece) -> bool:
@@ -76,35 +102,37 @@ def _is_frozen(contents: Contents, here: Worktree, path: Path, piece: AnyPiece) 
         return not (in_git or here.private or contents.hook == "none")
     if isinstance(piece, Setting) or path == contents.project.settings_path:
         return True
-    return piece.personal and here.source is None
-
-
-def _source(choices: Choices, ownership: Ownership, notes: list[Note]) -> Path | None:
-    """The `--from` folder: this run's, or else the last one, if it is still there."""
-    if choices.source:
-        folder = choices.source.expanduser().resolve()
-        if not any((folder / name).is_dir() for name in ("skills", "templates")):
-            raise AgentkitError(
-                f"{folder} has neither a `skills` nor a `templates` folder",
-                "Give --from the folder that holds them.",
-            )
-        ownership.source = folder
-    if ownership.source and not ownership.source.is_dir():
-        message = "is gone, so what came from it stays as it is"
-        notes.append(Note("advice", ownership.source, message, "Name its new place with --from."))
-        return None
-    return ownership.source
+    return contents.keeps(path, piece)
 
 
 def _settle_settings(
-    project: Project, choices: Choices, ownership: Ownership, is_private: bool, source: Path | None
-) -> tuple[Project, Values]:
-    flags = flag_values(project, choices, ownership.clients)
+    project: Project, choices: Choices, ownership: Ownership, is_private: bool, notes: list[Note]
+) -> tuple[Project, list[Layer], Values]:
+    """The project under the flags, its layers, and the settings that the flags change."""
+    added, dropped = (
+        [source_name(project, is_private, str(each)) for each in given if each is not None]
+        for given in ((choices.source, *choices.sources), choices.without)
+    )
+    team = choose_sources(project, ownership, added, dropped)
+    flags = dict(flag_values(project, choices, ownership.clients))
+    if (added or dropped) and tuple(team) != project.settings.agents.sources:
+        flags["agents", "sources"] = team
     project = with_clients(with_values(project, flags), ownership.clients)
-    if not project.settings_path.exists():
-        project = with_values(project, detected_values(project, is_private, source))
     ownership.clients = project.settings.agents.clients
-    return project, flags
+    layers = open_layers(project, ownership, choices.newest, notes)
+    for record in ownership.sources if added or dropped or choices.newest else ():
+        if record.personal and record.name not in ownership.source_folders:
+            message = f"the source `{record.name}` is a teammate's folder, so the instruction stays"
+            remedy = f"Name your copy of it with --from, or drop it: --without {record.name}"
+            notes.append(Note("advice", None, message, remedy))
+    return project, layers, flags
+
+
+def _overlaps(contents: Contents, ownership: Ownership) -> Iterator[Note]:
+    """Said once, when a skill is first installed."""
+    had = {path.parent.name for path in ownership.files}
+    new = [skill for skill in contents.skills if skill.name not in had]
+    return overlaps(contents.project.root, new, contents.skills)
 
 
 def _shared_wants(contents: Contents, here: Worktree) -> Iterator[Attributed]:
@@ -151,7 +179,9 @@ def _needs_no_consent(checkout: Checkout, want: Want) -> bool:
     return want.path.is_relative_to(checkout.root) or isinstance(want.piece, IgnoreBlock)
 
 
-def _shared_files(checkout: Checkout, ownership: Ownership, notes: list[Note]) -> set[Path]:
+def _shared_files(
+    checkout: Checkout, ownership: Ownership, draft: Draft, notes: list[Note]
+) -> set[Path]:
     root = checkout.root
     here = (None, worktree_key(checkout, root))
     inside = {
@@ -161,7 +191,8 @@ def _shared_files(checkout: Checkout, ownership: Ownership, notes: list[Note]) -
         and owned.worktree in here
         and not _in_git_folder(checkout, root, path)
     }
-    hidden = ignored(root, [*inside, root / LOCK_FILE]) if checkout.common_dir else set()
+    paths = [*inside, root / LOCK_FILE]
+    hidden = ignored(root, paths, lifted_rules(draft)) if checkout.common_dir else set()
     if root / LOCK_FILE in hidden:
         message = "is ignored by git, but other clones need it to upgrade or uninstall"
         notes.append(Note("advice", root / LOCK_FILE, message, f"Run `git add -f {LOCK_FILE}`."))

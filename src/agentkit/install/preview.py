@@ -1,11 +1,11 @@
 """A plan in words, and as a diff."""
 
-import difflib
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
 
-from agentkit.install.draft import Change, Node, Symlink
+from agentkit.install.diffs import unified_diff
+from agentkit.install.draft import Change
 from agentkit.install.notes import Note
 from agentkit.install.plan import Plan
 
@@ -42,30 +42,15 @@ def sentence(plan: Plan, note: Note) -> str:
 
 def describe(plan: Plan, note: Note) -> str:
     remedy = f"\n{'':7} {note.remedy}" if note.remedy else ""
-    return f"{_HEADINGS[note.kind]:7} {sentence(plan, note)}{remedy}"
+    edits = f"\n{note.diff.rstrip()}" if note.diff else ""
+    return f"{_HEADINGS[note.kind]:7} {sentence(plan, note)}{remedy}{edits}"
 
 
 def diff(plan: Plan, change: Change) -> str:
-    name = shown(plan, change.path).lstrip("/")
-    old, new = (
-        f"{side}/{name}" if node else "/dev/null"
-        for side, node in (("a", change.before), ("b", change.after))
-    )
-    lines = difflib.unified_diff(_lines(change.before), _lines(change.after), old, new)
-    return "".join(
-        line if line.endswith("\n") else f"{line}\n\\ No newline at end of file\n" for line in lines
-    )
+    return unified_diff(shown(plan, change.path).lstrip("/"), change.before, change.after)
 
 
 def _place(plan: Plan, path: Path) -> Path:
     """The folder of skills that holds the file; or else the file."""
     folders = (each for each in path.parents[1:] if not plan.checkout.root.is_relative_to(each))
     return next((folder for folder in folders if folder.name == "skills"), path)
-
-
-def _lines(node: Node) -> list[str]:
-    if isinstance(node, Symlink):
-        return [f"(a link to {node.target})\n"]
-    if node and b"\0" in node.data:
-        return [f"({len(node.data):,} bytes, not text)\n"]
-    return [line.decode(errors="replace") for line in node.data.splitlines(True)] if node else []

@@ -1,6 +1,5 @@
 """A private install: its home outside the repository, and keeping its files out of git's sight."""
 
-import hashlib
 import os
 from collections.abc import Sequence
 from dataclasses import replace
@@ -17,14 +16,14 @@ from agentkit.install.visibility import exclude_file, exclude_pattern, unhideabl
 from agentkit.install.worktree import Worktree
 from agentkit.project.checkout import SETTINGS_FILE, Checkout
 from agentkit.project.clients import agent_folders
-from agentkit.project.project import Project, private_home_pointer
+from agentkit.project.project import Project, home_suffix, private_home_pointer, settings_home
 from agentkit.project.settings import load_settings
+from agentkit.project.user_folders import user_folder
 from agentkit.project.worktrees import owning_root
 
 
 def is_private(checkout: Checkout) -> bool:
-    pointer = private_home_pointer(checkout)
-    return pointer is not None and pointer.is_file()
+    return settings_home(checkout) != checkout.root
 
 
 def moved_to_private_home(project: Project) -> Project:
@@ -37,19 +36,22 @@ def moved_to_private_home(project: Project) -> Project:
             f"this project has a shared install, as {LOCK_FILE} shows",
             "Use it with `agentkit init`, or run `agentkit uninstall` first.",
         )
+    home = private_home(checkout)
+    if (home / SETTINGS_FILE).exists():
+        return Project(checkout, home, load_settings(home / SETTINGS_FILE))
+    return replace(project, home=home)
+
+
+def private_home(checkout: Checkout) -> Path:
+    """Where a new private install of this repository keeps its settings and reports."""
     roots = checkout.worktrees()
-    data = os.environ.get("XDG_DATA_HOME", "")
-    base = Path(data) if data.startswith("/") else Path.home() / ".local/share"
-    unique = hashlib.sha256(os.fsencode(checkout.common_dir)).hexdigest()[:8]
-    home = real_path(base / "agentkit" / f"{roots[0].name}-{unique}")
-    if owning_root([*roots, checkout.common_dir], home):
+    home = real_path(user_folder("data") / f"{roots[0].name}{home_suffix(checkout)}")
+    if owning_root([*roots, checkout.common_dir or checkout.root], home):
         raise AgentkitError(
             f"the private home {home} would lie inside the repository",
             "Set XDG_DATA_HOME to a folder outside it.",
         )
-    if (home / SETTINGS_FILE).exists():
-        return Project(checkout, home, load_settings(home / SETTINGS_FILE))
-    return replace(project, home=home)
+    return home
 
 
 def pointer_want(project: Project) -> Want:
@@ -76,7 +78,7 @@ def hidden_wants(worktree: Worktree, wants: Sequence[Want]) -> list[Want]:
     }
     for path, reason in reasons.items():
         message = f"{reason}, so a private install leaves it alone"
-        remedy = "Do without this part, or install for everyone: without --private."
+        remedy = "Do without this part, or install for everyone: `agentkit init --share`."
         worktree.notes.append(Note("skipped", path, message, remedy))
     return [want for want in wants if (want.skill or want.path) not in reasons]
 

@@ -6,10 +6,11 @@ from typing import Any, NamedTuple
 
 from msgspec.structs import replace
 
+from agentkit.install.diffs import unified_diff
 from agentkit.install.draft import Blob
 from agentkit.install.notes import Note
 from agentkit.install.ownership import OwnedFile
-from agentkit.install.pieces import AnyPiece, Setting
+from agentkit.install.pieces import AnyPiece, MarkdownBlock, Setting
 from agentkit.install.pieces.base import Document
 from agentkit.install.pieces.blocks import Block
 
@@ -65,8 +66,8 @@ def _install(
     if found is None:
         piece = piece.add(document, want.content)
     elif found == expected:
-        # Without a record, only markers show that agentkit wrote it.
-        if not known and not (isinstance(piece, Block) and piece.span(document)):
+        # Without a record, only markers or a skill's folder show that agentkit wrote it.
+        if not (known or want.skill) and not (isinstance(piece, Block) and piece.span(document)):
             return None
         piece = known or piece
     elif known and found == known.digest:
@@ -76,9 +77,24 @@ def _install(
     else:
         message = f"{piece.label} {'has your edits' if known else 'is yours'}, and stays"
         remedy = "For agentkit's version, delete it and run `agentkit init`."
-        notes.append(Note("edited" if known else "yours", document.path, message, remedy))
+        if known and want.skill:
+            remedy += (
+                f" To keep it for all projects: `agentkit skills carry-back {want.skill.name}`."
+            )
+        diff = _edits(document, known, want) if known else None
+        notes.append(Note("edited" if known else "yours", document.path, message, remedy, diff))
         return known
     return replace(piece, digest=expected, personal=want.piece.personal)
+
+
+def _edits(document: Document, piece: AnyPiece, want: Want) -> str | None:
+    """Only of prose: the lines around an edit in a configuration file may hold secrets."""
+    if not (want.skill or isinstance(piece, MarkdownBlock)):
+        return None
+    unedited = Document(document.path)
+    unedited.node = document.node
+    piece.replace(unedited, want.content)
+    return unified_diff(document.path.name, unedited.node, document.node)
 
 
 def _remove(document: Document, piece: AnyPiece, notes: list[Note]) -> None:

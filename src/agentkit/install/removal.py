@@ -22,9 +22,9 @@ def plan_uninstall(checkout: Checkout) -> Plan:
     notes: list[Note] = []
     settle(draft, ownership, [], in_scope(checkout, ownership, private), lambda *_: False, notes)
     old_folders = settle_folders(checkout, draft, ownership)
-    ownership.source = None
+    ownership.source_folders.clear()
     save_ownership(checkout, draft, ownership, set(), private)
-    if draft.changes():
+    if draft.changes() and not ownership.copied:
         notes += _what_remains(checkout, home, draft)
     return finish(checkout, draft, old_folders, notes, home)
 

@@ -14,19 +14,13 @@ from agentkit.skills.catalogue import Skill
 
 
 def skill_wants(worktree: Worktree, place: str, skills: Sequence[Skill]) -> Iterator[Want]:
-    ownership = worktree.ownership
     for skill in skills:
         folder = real_path(worktree.root / place / skill.name, follow=False)
-        owned = [
-            piece
-            for path, file in ownership.files.items()
-            if str(path).startswith(f"{folder}/")
-            for piece in file.pieces
-        ]
+        owned = any(str(path).startswith(f"{folder}/") for path in worktree.ownership.files)
         if folder.is_symlink() or (folder.exists() and not owned and _holds_something(folder)):
             remedy = "For agentkit's version, rename yours and run `agentkit init`."
             worktree.notes.append(Note("yours", folder, "your skill of this name stays", remedy))
-        elif worktree.source or not any(piece.personal for piece in owned):
+        else:
             piece = WholeFile(personal=not skill.folder.is_relative_to(shipped("skills")))
             for name, source in skill.files().items():
                 yield Want(real_path(folder / name, follow=False), piece, _copy(source), folder)

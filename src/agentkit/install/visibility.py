@@ -6,6 +6,8 @@ from collections.abc import Collection, Sequence
 from functools import cached_property
 from pathlib import Path
 
+from agentkit.install.draft import Draft
+from agentkit.install.pieces.base import Document
 from agentkit.project.git import GitError, git
 
 
@@ -26,8 +28,17 @@ class TrackedFiles:
         }
 
 
-def ignored(root: Path, paths: Collection[Path]) -> set[Path]:
-    return {path for path, rule in _ignore_rules(root, paths) if not rule.startswith("!")}
+def ignored(root: Path, paths: Collection[Path], lifted: Collection[str] = ()) -> set[Path]:
+    rules = _ignore_rules(root, paths)
+    return {path for path, rule in rules if not rule.startswith("!") and rule not in lifted}
+
+
+def lifted_rules(draft: Draft) -> set[str]:
+    """Those that the draft takes out of `info/exclude`. Until it is applied, git obeys them."""
+    rules: set[str] = set()
+    for path in (change.path for change in draft.changes() if change.path.name == "exclude"):
+        rules |= {*Document(path).text.splitlines()} - {*Document(path, draft).text.splitlines()}
+    return rules
 
 
 def unhideable(root: Path, paths: Collection[Path]) -> set[Path]:

@@ -2,6 +2,8 @@
 
 import re
 import shlex
+from collections.abc import Sequence
+from pathlib import Path
 
 from agentkit.project.project import Project
 from agentkit.rendering import render
@@ -10,12 +12,12 @@ from agentkit.toolchain.detect import GateSetup
 WORKFLOW_TEMPLATE = "workflow.yml.j2"
 
 
-def render_workflow(project: Project, setup: GateSetup) -> str:
+def render_workflow(project: Project, setup: GateSetup, overrides: Sequence[Path] = ()) -> str:
     commands = [setup.launcher or "", *setup.commands.values()]
     uses_nix = any(re.match(r"\s*nix\b", command) for command in commands)
     return render(
         WORKFLOW_TEMPLATE,
-        project.template_overrides,
+        overrides or project.template_overrides,
         gates=[shlex.join(["agentkit", "gate", name]) for name in setup.commands],
         toolchain="nix" if uses_nix else setup.profile.checker,
     )

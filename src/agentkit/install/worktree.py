@@ -23,8 +23,6 @@ class Worktree:
     notes: list[Note]
     is_tracked: Callable[[Path], bool]
     """Asked only of a private install; never true in a shared one."""
-    source: Path | None
-    """The `--from` folder, where this machine has it."""
 
     def exists(self, name: str) -> bool:
         path = self.root / name

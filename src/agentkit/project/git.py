@@ -29,6 +29,9 @@ REPOSITORY_VARIABLES = frozenset(
         "GIT_WORK_TREE",
     }
 )
+# What `git -c` and its environment form set, such as `safe.directory`, is the user's wish for
+# every repository. git passes it on to submodules too.
+MISDIRECTING_VARIABLES = REPOSITORY_VARIABLES - {"GIT_CONFIG_COUNT", "GIT_CONFIG_PARAMETERS"}
 
 
 class GitError(AgentkitError):
@@ -37,7 +40,7 @@ class GitError(AgentkitError):
 
 def clean_environment() -> dict[str, str]:
     """This process's environment, less git's repository variables."""
-    return {name: value for name, value in os.environ.items() if name not in REPOSITORY_VARIABLES}
+    return {name: value for name, value in os.environ.items() if name not in MISDIRECTING_VARIABLES}
 
 
 def git(

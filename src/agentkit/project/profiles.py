@@ -51,6 +51,13 @@ class Profile(Struct, frozen=True, kw_only=True):
     """How many modules a cold run may check at once, if the checker can. It costs memory."""
     exclude: tuple[str, ...] = ()
     expected_failures: tuple[str, ...] = ()
+    instruction: str = ""
+    """Markdown that is added to the standing instruction."""
+    skills: tuple[str, ...] = ()
+    """Skills that `init` installs although it would not choose them."""
+    skip_skills: tuple[str, ...] = ()
+    binary_caches: dict[str, str] = {}
+    """Nix substituters for the generated workflow: each URL, with its public key."""
 
 
 def load_profile(name: str, home: Path) -> Profile:
@@ -99,5 +106,9 @@ def _read(path: Path) -> Profile:
         commands=profile.commands or base.commands,
         jobs=profile.jobs or base.jobs,
         fallbacks=profile.fallbacks or base.fallbacks,
+        instruction="\n".join(filter(None, (base.instruction, profile.instruction))),
+        skills=base.skills + profile.skills,
+        skip_skills=(*(set(base.skip_skills) - set(profile.skills)), *profile.skip_skills),
+        binary_caches=base.binary_caches | profile.binary_caches,
         **{name: getattr(base, name) + getattr(profile, name) for name in _INHERITED_LISTS},
     )

@@ -1,10 +1,16 @@
 """A checkout together with its settings."""
 
+import hashlib
+import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from agentkit.errors import FileError
 from agentkit.project.checkout import SETTINGS_FILE, Checkout, find_checkout
 from agentkit.project.settings import Settings, load_settings
+from agentkit.terminal import warn
+
+_MISNAMED = ("agentkit.yml", ".agentkit.yaml", ".agentkit.yml")
 
 
 @dataclass(frozen=True)
@@ -40,17 +46,37 @@ def private_home_pointer(checkout: Checkout) -> Path | None:
     return checkout.common_dir / "agentkit" / "home" if checkout.common_dir else None
 
 
+def home_suffix(checkout: Checkout) -> str:
+    """Ends the name of a private home, and tells it from that of any other repository."""
+    return "-" + hashlib.sha256(os.fsencode(checkout.common_dir or "")).hexdigest()[:8]
+
+
 def settings_home(checkout: Checkout) -> Path:
     pointer = private_home_pointer(checkout)
-    if pointer and pointer.is_file():
+    # In a repository that several accounts use, another's private install cannot be read.
+    if pointer and os.access(pointer, os.R_OK):
         return Path(pointer.read_text(encoding="utf-8").removesuffix("\n"))
     return checkout.root
 
 
-def open_project(start: Path | None = None) -> Project:
-    """The project that holds the folder `start`, on default settings where it has none."""
+def open_project(start: Path | None = None, *, afresh: bool = False) -> Project:
+    """The project that holds the folder `start`, on default settings where it has none.
+
+    A private install always has some, so losing them is an error unless it starts `afresh`.
+    """
     checkout = find_checkout(start)
     home = settings_home(checkout)
     path = home / SETTINGS_FILE
-    exists = path.exists() or path.is_symlink()
-    return Project(checkout, home, load_settings(path) if exists else Settings())
+    misnamed = next((home / name for name in _MISNAMED if (home / name).is_file()), None)
+    if path.exists() or path.is_symlink():
+        if misnamed:
+            warn(f"agentkit: {misnamed} is not read. The settings are in {SETTINGS_FILE}.")
+        return Project(checkout, home, load_settings(path))
+    if misnamed:
+        raise FileError(
+            misnamed, None, "is not read under this name", f"Rename it to {SETTINGS_FILE}."
+        )
+    if home != checkout.root and not afresh:
+        remedy = "Restore it, start again with `agentkit init --private`, or `agentkit uninstall`."
+        raise FileError(path, None, "the settings of this private install are missing", remedy)
+    return Project(checkout, home, Settings())

@@ -26,7 +26,11 @@ class Skill:
     checkers: tuple[str, ...] = ()
     """From `metadata.checker`. Empty for a skill that suits any project."""
     fault: FileError | None = None
-    """Why its frontmatter could not be read. Its files are still the user's to install."""
+    """Why its frontmatter could not be read."""
+    library: str | None = None
+    """From `metadata.library`: an Agda library that a project must depend on to need it."""
+    keywords: tuple[str, ...] = ()
+    """From `metadata.keywords`: by these, another skill is seen to do the same job."""
 
     @property
     def trigger(self) -> str:
@@ -36,6 +40,18 @@ class Skill:
 
     def fits(self, checker: str | None) -> bool:
         return not self.checkers or checker in self.checkers
+
+    def suits(self, dependencies: Sequence[str] | None) -> bool:
+        """`dependencies` are None when unknown, and may end in a version."""
+        if self.library is None or dependencies is None:
+            return True
+        return any(re.sub(r"-[\d.]+$", "", name) == self.library for name in dependencies)
+
+    def keywords_shared_with(self, other: "Skill") -> int:
+        """How many of the other's keywords, or else of its name's words, begin a word of this."""
+        keywords = other.keywords or [word for word in other.name.split("-") if len(word) > 4]
+        text = f"{self.name} {self.description}".lower().replace("-", " ")
+        return sum(bool(re.search(rf"\b{re.escape(word)}", text)) for word in keywords)
 
     def files(self) -> dict[str, Path]:
         return skill_files(self.folder)
@@ -82,7 +98,15 @@ def read_skill(folder: Path) -> Skill:
         return Skill(folder.name, "", folder, fault=fault)
     checkers = frontmatter.metadata.get("checker", "").replace(",", " ").lower().split()
     description = " ".join(frontmatter.text("description").split())
-    return Skill(folder.name, description, folder, tuple(checkers))
+    keywords = frontmatter.metadata.get("keywords", "").lower().replace("-", " ").split(",")
+    return Skill(
+        folder.name,
+        description,
+        folder,
+        tuple(checkers),
+        library=frontmatter.metadata.get("library"),
+        keywords=tuple(filter(None, map(str.strip, keywords))),
+    )
 
 
 def skill_files(folder: Path) -> dict[str, Path]:

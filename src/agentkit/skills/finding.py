@@ -13,15 +13,18 @@ MAX_SEARCH_DEPTH = 6
 
 
 def project_skill_folders(root: Path) -> list[Path]:
-    places = (root / name for name in USUAL_FOLDERS)
-    return [folder for place in places if place.is_dir() for folder in _search(place, 0, set())]
+    return [folder for name in USUAL_FOLDERS for folder in skill_folders_in(root / name)]
+
+
+def skill_folders_in(place: Path) -> list[Path]:
+    return list(_search(place, 0, set())) if place.is_dir() else []
 
 
 def skill_folders_at(path: Path) -> list[Path]:
     """The skills that a path means: a `SKILL.md`, its folder, or a folder above several."""
     if path.name == SKILL_FILE and is_skill(path.parent):
         return [path.parent]
-    found = list(_search(path, 0, set())) if path.is_dir() else []
+    found = skill_folders_in(path)
     if not found:
         problem = "holds no skill" if path.exists() else "does not exist"
         raise FileError(path, None, problem, f"Name a {SKILL_FILE}, or a folder above one.")

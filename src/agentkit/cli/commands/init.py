@@ -1,4 +1,3 @@
-from pathlib import Path
 from typing import Annotated, cast
 
 import typer
@@ -6,6 +5,7 @@ import typer
 from agentkit.cli.output import JsonFlag
 from agentkit.cli.plans import DryRunFlag, YesFlag, carry_out
 from agentkit.errors import AgentkitError
+from agentkit.install import registry
 from agentkit.install.choices import Choices
 from agentkit.install.clients import CLIENTS
 from agentkit.install.gate_program import shown_gate
@@ -40,9 +40,20 @@ def init(
     private: Annotated[
         bool, typer.Option("--private", help="For you alone: git sees nothing, in any worktree.")
     ] = False,
+    share: Annotated[
+        bool,
+        typer.Option("--share", help="Make the private install the team's, with its settings."),
+    ] = False,
     source: Annotated[
-        Path | None,
-        typer.Option("--from", metavar="DIR", help="Also take DIR/skills and DIR/templates."),
+        list[str] | None,
+        typer.Option(
+            "--from",
+            metavar="SOURCE",
+            help="Add skills and instruction from a folder, or a git URL[#REF]. Repeatable.",
+        ),
+    ] = None,
+    without: Annotated[
+        list[str] | None, typer.Option(metavar="SOURCE", help="Drop a source. Repeatable.")
     ] = None,
     ci: Annotated[bool, typer.Option("--ci", help="Write a GitHub Actions workflow.")] = False,
     new_worktree: Annotated[bool, typer.Option("--new-worktree", hidden=True)] = False,
@@ -53,15 +64,31 @@ def init(
     if new_worktree and not is_private(checkout):
         return
     clients = tuple(map(_client, agent or ()))
-    choices = Choices(clients, gate, launcher, server, hook, private, source, ci, new_worktree)
+    if private and share:
+        raise AgentkitError("--private and --share contradict each other", "Give one of them.")
+    choices = Choices(
+        clients=clients,
+        gate=gate,
+        launcher=launcher,
+        server=server,
+        hook=hook,
+        private=private,
+        ci=ci,
+        new_worktree=new_worktree,
+        sources=tuple(source or ()),
+        without=tuple(without or ()),
+        share=share,
+    )
     plan = carry_out(
         checkout,
-        lambda: plan_install(open_project(), choices),
+        lambda: plan_install(open_project(afresh=private), choices),
         yes=yes or new_worktree,
         dry_run=dry_run,
         as_json=as_json,
         quiet=new_worktree,
     )
+    if not (dry_run or new_worktree):
+        registry.register(checkout.root)
     if not (as_json or new_worktree):
         say(_closing(plan, dry_run))
 

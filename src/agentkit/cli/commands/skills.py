@@ -6,6 +6,7 @@ import typer
 
 from agentkit.cli.output import PROBLEMS_FOUND, JsonFlag, say_json
 from agentkit.errors import AgentkitError
+from agentkit.install.skill_edits import carry_back, edited_skills, find_edited, push_back
 from agentkit.project.checkout import find_checkout
 from agentkit.project.project import open_project
 from agentkit.skills.checking import CheckedSkill, check_skills
@@ -71,6 +72,46 @@ def check(
             say(str(problem))
         say(f"{counted(len(skills), 'skill')} checked, {failed} refused")
     raise typer.Exit(PROBLEMS_FOUND if failed else 0)
+
+
+@app.command(epilog="Example: agentkit skills diff")
+def diff(
+    name: Annotated[str | None, typer.Argument(help="One skill; else all.")] = None,
+    as_json: JsonFlag = False,
+) -> None:
+    """Show how edited copies differ from their sources."""
+    edited = [each for each in edited_skills(open_project()) if name in (None, each.copy.name)]
+    if as_json:
+        rows = [{"name": each.copy.name, "path": each.copy, "diff": each.diff()} for each in edited]
+        say_json({"skills": rows})
+        return
+    for skill in edited:
+        say(f"{short_path(skill.copy)}\n{skill.diff()}")
+    if not edited:
+        say(f"No installed {f'`{name}`' if name else 'skill'} has edits.")
+
+
+@app.command("carry-back", epilog="Example: agentkit skills carry-back naming-lemmas")
+def carry_back_(
+    name: Annotated[str, typer.Argument(help="The skill, or the path of one copy.")],
+    to: Annotated[
+        Path | None, typer.Option(metavar="DIR", help="A source's folder, or your clone of one.")
+    ] = None,
+    push: Annotated[bool, typer.Option("--push", help="Send a branch to its git source.")] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Write an edited copy's changes into its source."""
+    if to and push:
+        raise AgentkitError("--to and --push contradict each other", "Give one of them.")
+    skill = find_edited(open_project(), name)
+    branch = push_back(skill) if push else None
+    path = None if push else carry_back(skill, to and _absolute(to))
+    if as_json:
+        say_json({"path": path, "branch": branch})
+    elif path:
+        say(f"Wrote {short_path(path)}. Once the source has it, run `agentkit update`.")
+    else:
+        say(f"Pushed the branch {branch}. Once it is merged, run `agentkit update`.")
 
 
 def _absolute(path: Path) -> Path:

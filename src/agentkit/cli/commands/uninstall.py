@@ -2,6 +2,7 @@ import typer
 
 from agentkit.cli.output import JsonFlag
 from agentkit.cli.plans import DryRunFlag, YesFlag, carry_out
+from agentkit.install import registry
 from agentkit.install.removal import plan_uninstall
 from agentkit.project.checkout import find_checkout
 from agentkit.sources.scratch_checkout import remove_scratch_checkouts
@@ -19,6 +20,8 @@ def uninstall(yes: YesFlag = False, dry_run: DryRunFlag = False, as_json: JsonFl
     )
     if not dry_run:
         remove_scratch_checkouts(checkout)
+        for root in checkout.worktrees() if plan.private_home else [checkout.root]:
+            registry.forget(root)
     if as_json:
         return
     if not plan.changes:

@@ -13,8 +13,8 @@ from agentkit.install.doctor.servers import check_clients
 from agentkit.install.draft import Draft
 from agentkit.install.notes import NoteKind
 from agentkit.install.ownership import load_ownership, state_folder
-from agentkit.install.plan import Plan, in_scope
-from agentkit.install.planning import plan_install
+from agentkit.install.plan import Plan
+from agentkit.install.planning import is_installed, plan_install
 from agentkit.install.private import is_private
 from agentkit.install.transaction import interrupted
 from agentkit.install.visibility import TrackedFiles
@@ -46,7 +46,7 @@ def examine(checkout: Checkout) -> Iterator[Check]:
 def _examine(checkout: Checkout) -> Iterator[Check]:
     project, private, draft = open_project(checkout.root), is_private(checkout), Draft()
     ownership = load_ownership(checkout, draft, private)
-    if not (ownership.clients and in_scope(checkout, ownership, private)):
+    if not is_installed(checkout):
         yield Check("install", "problem", "agentkit is not installed in this worktree", _INIT)
         return
     if not shutil.which("agentkit"):
@@ -58,7 +58,7 @@ def _examine(checkout: Checkout) -> Iterator[Check]:
     if setup.commands:
         yield from check_commit_hook(project, private)
     tracked = TrackedFiles([checkout.root] if private else [])
-    here = Worktree(checkout.root, private, draft, ownership, [], tracked, None)
+    here = Worktree(checkout.root, private, draft, ownership, [], tracked)
     yield from check_clients(with_clients(project, ownership.clients), setup, here)
 
 

@@ -95,7 +95,7 @@ class Piece(Struct, frozen=True, kw_only=True, omit_defaults=True, tag_field="ki
     digest: str = ""
     """Of the content as installed. Any other content is the user's edit."""
     personal: bool = False
-    """It came from a `--from` folder, which other clones do not have."""
+    """It came from a source, which another clone may be unable to read."""
 
     @property
     def label(self) -> str:

@@ -1,6 +1,6 @@
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from agentkit.project.clients import OTHER_CLIENT, client_names
 
@@ -19,5 +19,9 @@ class AgentSettings(Struct, frozen=True, kw_only=True):
     """The command of an MCP server to register in place of the built-in one."""
     commit_hook: HookKind | None = None
     """How commits are gated. When unset, `pre-commit` where the project uses it, else `git`."""
+    sources: tuple[Annotated[str, Meta(min_length=1)], ...] = ()
+    """Git URLs and folders of skills and instruction, as `init --from` adds them. The last wins."""
+    skills: tuple[str, ...] = ()
+    """The names of skills that `init` installs although it would not choose them."""
     skip_skills: tuple[str, ...] = ()
     """The names of skills that `init` leaves out."""
