@@ -18,13 +18,13 @@ from agentkit.install.notes import Note
 from agentkit.install.pieces import AnyPiece, MarkdownBlock, WholeFile
 from agentkit.install.reconciling import Want
 from agentkit.install.servers import plan_servers
-from agentkit.install.skill_choice import layered_skills, refuse_unknown, suitable
+from agentkit.install.skill_choice import layered_skills, overlaps, refuse_unknown, suitable
 from agentkit.install.skill_copies import skill_wants
 from agentkit.install.workflow import WORKFLOW_TEMPLATE, render_workflow
 from agentkit.install.worktree import Worktree
 from agentkit.project.project import Project
 from agentkit.project.settings.agents import HookKind
-from agentkit.skills.catalogue import skills_for
+from agentkit.skills.catalogue import SKILL_FILE, skills_for
 from agentkit.toolchain.detect import gate_setup
 
 WORKFLOW_FILE = ".github/workflows/agentkit.yml"
@@ -49,8 +49,11 @@ class Contents:
         refuse_unknown(project, self.setup.profile, list(layered))
         self.held = {name for name, folder in layered.items() if folder is None}
         offered = skills_for(self.setup.profile.checker, [*filter(None, layered.values())])
-        chosen = suitable(project, self.setup.profile, offered)
+        had = {path.parent.name for path in here.ownership.files if path.name == SKILL_FILE}
+        chosen = suitable(project, self.setup.profile, offered, had)
         self.skills = [skill for skill in chosen if skill.name not in self.held]
+        new = [skill for skill in self.skills if skill.name not in had]
+        here.notes.extend(overlaps(project.root, new, self.skills))
         if here.private and (ci or self.hook == "pre-commit"):
             option, file = (
                 ("--ci", WORKFLOW_FILE) if ci else ("--hook pre-commit", PRE_COMMIT_CONFIG)

@@ -32,7 +32,6 @@ from agentkit.install.ownership import (
 from agentkit.install.pieces import AnyPiece, HookBlock, HookWrapper, IgnoreBlock, Setting
 from agentkit.install.plan import Plan, finish, forget_tracked, in_scope, settle, settle_folders
 from agentkit.install.reconciling import Want
-from agentkit.install.skill_choice import overlaps
 from agentkit.install.visibility import TrackedFiles, ignored, lifted_rules
 from agentkit.install.worktree import Worktree
 from agentkit.project.checkout import Checkout
@@ -65,7 +64,6 @@ def plan_install(project: Project, choices: Choices) -> Plan:
     )
 
     contents = Contents(project, choices.ci, here, layers)
-    notes += _overlaps(contents, ownership)
     if is_private and ownership.copied:
         project = contents.project = with_own_home(project, draft, notes)
     wants = list(_private_wants(contents, here, roots) if roots else _shared_wants(contents, here))
@@ -126,13 +124,6 @@ def _settle_settings(
             remedy = f"Name your copy of it with --from, or drop it: --without {record.name}"
             notes.append(Note("advice", None, message, remedy))
     return project, layers, flags
-
-
-def _overlaps(contents: Contents, ownership: Ownership) -> Iterator[Note]:
-    """Said once, when a skill is first installed."""
-    had = {path.parent.name for path in ownership.files}
-    new = [skill for skill in contents.skills if skill.name not in had]
-    return overlaps(contents.project.root, new, contents.skills)
 
 
 def _shared_wants(contents: Contents, here: Worktree) -> Iterator[Attributed]:

@@ -1,6 +1,7 @@
 """The folders in which this user has run `init`, so that `update` can find them."""
 
 from contextlib import suppress
+from itertools import takewhile
 from pathlib import Path
 
 from agentkit.install.pieces.base import digest_of
@@ -22,8 +23,12 @@ def register(root: Path) -> None:
 
 
 def forget(root: Path) -> None:
+    """The last one takes with it the folders that `register` may have made, if they are empty."""
     with suppress(OSError):
         _link(root).unlink()
+    for folder in takewhile(lambda each: Path.home() in each.parents, _link(root).parents):
+        with suppress(OSError):
+            folder.rmdir()
 
 
 def _folder() -> Path:

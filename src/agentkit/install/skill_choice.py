@@ -1,6 +1,6 @@
 """Which skills an install gets: of the shipped ones and its layers', those that suit it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from agentkit.checkers.agda.library import LIBRARY_SUFFIX, Library
@@ -26,11 +26,13 @@ def layered_skills(project: Project, layers: Sequence[Layer]) -> dict[str, Path 
     return {name: folder for name, folder in found.items() if name not in skipped}
 
 
-def suitable(project: Project, profile: Profile, skills: Sequence[Skill]) -> list[Skill]:
-    """`skills` fit the checker. The profile and then the settings add to them, and take away."""
+def suitable(
+    project: Project, profile: Profile, skills: Sequence[Skill], had: Collection[str]
+) -> list[Skill]:
+    """Of `skills`, those that it needs or `had`. The profile and the settings add and take away."""
     agents = project.settings.agents
     libraries = _dependencies(project.root)
-    chosen = {skill.name: skill for skill in skills if skill.suits(libraries)}
+    chosen = {skill.name: skill for skill in skills if skill.name in had or skill.suits(libraries)}
     known = {skill.name: skill for skill in (*shipped_skills(), *skills)}
     for chooser in (profile, agents):
         chosen |= {name: known[name] for name in chooser.skills if name in known}
