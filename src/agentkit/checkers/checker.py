@@ -36,6 +36,21 @@ class Libraries(NamedTuple):
     """The other files and folders that decided which these are."""
     variables: Sequence[str] = ()
     """The environment variables that did."""
+    loaded: Sequence[Path] = ()
+    """Source files that were loaded, beyond those that `Evidence` counts as checked."""
+    stale: Sequence[Path] = ()
+    """Sources that import what only an earlier build provides."""
+
+
+class Observation(NamedTuple):
+    """What was seen of a run, from which the rest of what it read can be found."""
+
+    root: Path
+    invocations: Sequence[Invocation]
+    """Those that succeeded."""
+    checked: frozenset[Path]
+    answer: str
+    """What the checker printed for its `inquiry`."""
 
 
 class Build(NamedTuple):
@@ -105,6 +120,10 @@ class Checker:
     list_axioms: Callable[[Build, Ask], Sequence[PlacedHazard] | None] | None = None
     """Asks the checker what the build assumes. It returns None if it has nothing to ask about."""
     libraries: Callable[[Path], Libraries] = lambda root: Libraries()
+    """From the root alone, for a checker that has no `libraries_read`."""
+    libraries_read: Callable[[Observation], Libraries] | None = None
+    inquiry: str = ""
+    """Arguments, in `sh`, with which the wrapper asks it once how it is set up."""
     commands: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """For reading an agent's shell commands: programs, with the subcommands that check proofs.
 

@@ -32,7 +32,8 @@ def summarise(receipt: Receipt, reused: bool = False) -> list[str]:
         *_fallback(receipt),
         *_warnings(receipt),
     ]
-    closing = [_identity(receipt), *([_log(receipt.log)] if receipt.log else [])]
+    closing = [*map(_fit, _circumstances(receipt)), _identity(receipt)]
+    closing += [_log(receipt.log)] if receipt.log else []
     lines = [_fit(line) for line in body[: MAX_LINES - len(closing)]]
     return lines + [line.replace("\n", " ") for line in closing]
 
@@ -108,6 +109,19 @@ def _warnings(receipt: Receipt) -> Iterator[str]:
     if kinds := [f"{kind} {number:,}" for kind, number in receipt.warnings.items()]:
         listed = ", ".join(kinds[:_WARNING_KINDS]) + (", …" if kinds[_WARNING_KINDS:] else "")
         yield f"{counted(sum(receipt.warnings.values()), 'warning')}: {listed}"
+
+
+def _circumstances(receipt: Receipt) -> Iterator[str]:
+    if receipt.variables:
+        yield (
+            f"variables: it counts only with the same {', '.join(receipt.variables)}. "
+            "`gate.harmless_variables` lists those that cannot change a verdict."
+        )
+    if receipt.why_not_reused:
+        yield f"no reuse: {receipt.why_not_reused}"
+    if receipt.checkout:
+        why = f", since {receipt.why_elsewhere}" if receipt.why_elsewhere else ""
+        yield f"ran in another checkout{why}: {receipt.checkout}"
 
 
 def _identity(receipt: Receipt) -> str:

@@ -75,12 +75,13 @@ def _commits(project: Project, revisions: str) -> list[tuple[str, str]]:
     return [(commit, subject) for commit, _, subject in lines]
 
 
-def _receipts_by_sources(project: Project) -> dict[str | None, list[Receipt]]:
+def _receipts_by_sources(project: Project) -> dict[str, list[Receipt]]:
     """Those that reports cite, which travel with a clone, and this machine's own."""
     cited = CitedRuns(project.reports_folder)
     receipts = (*cited.runs(Receipt), *Store(project.checkout).runs(Receipt))
     grouped = defaultdict(list)
     # A stored receipt replaces its redacted copy.
     for receipt in {each.id: each for each in receipts}.values():
-        grouped[receipt.sources].append(receipt)
+        for sources in receipt.covered_sources:
+            grouped[sources].append(receipt)
     return grouped

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from agentkit.errors import AgentkitError
 from agentkit.project.checkout import Checkout
-from agentkit.project.git import GitError, git
+from agentkit.project.git import GitError, ask_git, git
 
 LINK_MODE, SUBMODULE_MODE = "120000", "160000"
 
@@ -76,8 +76,16 @@ def commit_tree(root: Path, commit: str) -> Tree:
     return _read_tree(partial(git, root), git(root, "rev-parse", f"{commit}^{{tree}}"))
 
 
-def working_tree(checkout: Checkout, index: Path, trust_times: Callable[[str], bool]) -> Tree:
-    """What `git add --all` would stage. Each file is read again unless `trust_times` says so."""
+def working_tree(
+    checkout: Checkout,
+    index: Path,
+    trust_times: Callable[[str], bool],
+    is_wanted: Callable[[str], bool] = bool,
+) -> Tree:
+    """What `git add --all` would stage. Each file is read again unless `trust_times` says so.
+
+    An untracked file that is not wanted is listed as untracked, but has no entry.
+    """
     with _private_git(checkout, index) as run:
         # Entering a file anew drops its cached times, and marks such as assume-unchanged.
         tracked = _fields(run("ls-files", "--stage", "-v", "-z"))
@@ -89,17 +97,31 @@ def working_tree(checkout: Checkout, index: Path, trust_times: Callable[[str], b
         if tracked:
             run("update-index", "-z", "--index-info", stdin=joined(anew))
             run("add", "--update")
+            _update_submodules(run, checkout.root, tracked)
         others = _fields(run("ls-files", "--others", "--exclude-standard", "-z"))
         files = [path for path in others if not path.endswith("/")]
         # Of untracked files, which may be large, only a link's contents are needed again.
-        links = {path for path in files if (checkout.root / path).is_symlink()}
-        for paths, how in ((links, "--add"), (set(files) - links, "--info-only")):
+        wanted = set(filter(is_wanted, files))
+        links = {path for path in wanted if (checkout.root / path).is_symlink()}
+        for paths, how in ((links, "--add"), (wanted - links, "--info-only")):
             if paths:
                 options = ("--add", "--remove", "--replace", how, "-z", "--stdin")
                 run("update-index", *options, stdin=joined(paths))
         tree = _read_tree(run, run("write-tree", "--missing-ok"))
     nested = tuple(path.removesuffix("/") for path in others if path.endswith("/"))
     return tree._replace(untracked=frozenset(files), nested=nested)
+
+
+def _update_submodules(run: Git, root: Path, tracked: list[str]) -> None:
+    """In git 2.56, `add` passes over a submodule that is set to `ignore = all`."""
+    paths = (line.partition("\t")[2] for line in tracked if line[2:].startswith(SUBMODULE_MODE))
+    heads = {
+        path: ask_git(root / path, "rev-parse", "--verify", "--quiet", "HEAD")
+        for path in paths
+        if (root / path / ".git").exists()
+    }
+    if lines := [f"{SUBMODULE_MODE} {head}\t{path}" for path, head in heads.items() if head]:
+        run("update-index", "-z", "--index-info", stdin=joined(lines))
 
 
 def ignored_files(run: Git, pathspecs: tuple[str, ...]) -> list[str]:

@@ -98,7 +98,7 @@ def _select(store: Store, sessions: list[str], stamp: Stamp, runs: Sequence[Run]
     # Whoever refreshes the report may have run the gate on its new final sources.
     present = session_id(store)
     for receipt in store.runs(Receipt) if stamp.sources and present not in sessions else ():
-        if receipt.session == present and receipt.sources == stamp.sources:
+        if receipt.session == present and stamp.sources in receipt.covered_sources:
             selection.add(receipt)
     return selection
 

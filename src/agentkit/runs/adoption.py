@@ -15,7 +15,10 @@ from agentkit.runs.receipt import Receipt
 
 # The evidence. Whatever else a store holds can be made again, and belongs where it was made.
 # Citations go first, so that a run is never in the common store without its mark.
-EVIDENCE_FOLDERS = ("cited", "changes", "journals", "logs", "reported", "runs", "sessions")
+EVIDENCE_FOLDERS = (
+    *("cited", "changes", "dependencies", "journals", "logs", "reported", "runs", "sessions"),
+    "untracked",
+)
 
 
 def move_store(fallback: Path, common: Path) -> None:

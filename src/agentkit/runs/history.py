@@ -23,21 +23,23 @@ def stored_receipts(store: Store, sources: str) -> list[Receipt]:
             found.append(store.find(run_id))
         except FileError as error:
             warn(f"agentkit: skipped {error.cause}. {error.remedy}")
-    return [run for run in found if isinstance(run, Receipt) and run.sources == sources]
+    return [run for run in found if isinstance(run, Receipt) and run.covers(sources)]
 
 
 def store_in_order(store: Store, cited: CitedRuns, receipt: Receipt) -> Receipt:
     """Store a finished receipt, with a list of the finished ones on its sources so far."""
-    sources = receipt.sources
-    if not (sources and receipt.acceptance):
+    covered = receipt.covered_sources
+    if not (covered and receipt.acceptance):
         store.save(receipt)
         return receipt
-    copies = list(cited.runs(Receipt, _ids_that_mention(sources, [cited.folder])))
+    mentions = {each for sources in covered for each in _ids_that_mention(sources, [cited.folder])}
+    copies = list(cited.runs(Receipt, sorted(mentions)))
     with store.lock():
+        stored = [each for sources in covered for each in stored_receipts(store, sources)]
         earlier = {
             run_id
-            for each in (*copies, *stored_receipts(store, sources))
-            if each.acceptance and each.sources == sources and each.verdict != "running"
+            for each in (*copies, *stored)
+            if each.acceptance and any(map(each.covers, covered)) and each.verdict != "running"
             # Its own list too: a clone holds only the receipts that reports cite.
             for run_id in (each.id, *(each.stored_after or ()))
         }

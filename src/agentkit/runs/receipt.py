@@ -15,6 +15,7 @@ from agentkit.runs.facts import Fact
 from agentkit.runs.receipt_facts import receipt_facts
 from agentkit.runs.record import Badge, Finding, Record
 from agentkit.runs.redaction import Disclosure, scrub
+from agentkit.runs.variables import variable_digest
 
 Verdict = Literal["green", "red", "contradicted", "timeout", "running", "interrupted"]
 Cause = Literal[
@@ -103,13 +104,28 @@ class Receipt(Record, frozen=True, kw_only=True, tag="gate"):
     """The git tree that was judged; None outside a repository."""
     sources: str | None = None
     """A digest of that tree less its inert paths."""
+    also_covers: tuple[str, ...] = ()
+    """Digests of those sources together with untracked files that the run left unread."""
+    untracked: tuple[str, ...] = ()
+    """The first untracked files that it read, which are among its sources."""
+    variables: dict[str, str] = {}
+    """The environment variables that were set and could steer it, with digests of their values."""
+    dependencies: tuple[str, ...] = ()
+    """The folders outside the checkout from which the checker loaded files."""
+    reads: str | None = None
+    """Names the store's list of all that it read beyond its sources. None if that is not known."""
     configuration: str | None = None
     """A digest of the command, the launcher and the audit's settings."""
     toolchain: str | None = None
-    """A digest of the lock files, and of the programs' and libraries' file metadata."""
+    """A digest of the lock files, and of the programs' file metadata."""
     head: str | None = None
     branch: str | None = None
     worktree: str | None = None
+    checkout: str | None = None
+    """The scratch checkout in which it ran, if it did not run in the worktree."""
+    why_elsewhere: str | None = None
+    why_not_reused: str | None = None
+    """For a run that an earlier receipt could have stood in for."""
     seconds: float | None = None
     cpu_seconds: float | None = None
     peak_memory_bytes: int | None = None
@@ -143,6 +159,18 @@ class Receipt(Record, frozen=True, kw_only=True, tag="gate"):
     @property
     def is_running(self) -> bool:
         return self.verdict == "running"
+
+    @property
+    def covered_sources(self) -> tuple[str, ...]:
+        return (self.sources, *self.also_covers) if self.sources else ()
+
+    def covers(self, sources: str) -> bool:
+        return sources in self.covered_sources
+
+    def differing_variables(self) -> list[str]:
+        """Those that steered it, and that this process has otherwise or not at all."""
+        here = {variable_digest(name, self.id) for name in os.environ} if self.variables else ()
+        return [name for name, digest in self.variables.items() if digest not in here]
 
     def with_current_status(self) -> Self:
         if self.is_running and _is_abandoned(self.log):
@@ -196,7 +224,16 @@ class Receipt(Record, frozen=True, kw_only=True, tag="gate"):
                 structs.replace(run, command=redact.command(run.command))
                 for run in self.checker_runs
             ),
+            untracked=redact.names(self.untracked),
+            variables={
+                redact.name(name) or f"variable {number}": digest
+                for number, (name, digest) in enumerate(self.variables.items(), 1)
+            },
+            dependencies=redact.names(self.dependencies),
             worktree=None,
+            checkout=None,
+            why_elsewhere=redact.name(self.why_elsewhere),
+            why_not_reused=redact.name(self.why_not_reused),
             log=None,
             diagnostics=tuple(map(redact.diagnostic, self.diagnostics)),
             findings=tuple(map(redact.finding, self.findings)),
@@ -234,6 +271,9 @@ class _Redactor:
     def name(self, name: str | None) -> str | None:
         return self.text(name) if name and self._disclosure.names else None
 
+    def names(self, names: Iterable[str]) -> tuple[str, ...]:
+        return tuple(filter(None, map(self.name, names)))
+
     def command(self, command: str) -> str:
         if self._disclosure.names:
             return self.text(command)
@@ -249,5 +289,4 @@ class _Redactor:
         return structs.replace(finding, file=self.name(finding.file), message=message)
 
     def coverage(self, coverage: Coverage) -> Coverage:
-        missing = tuple(filter(None, map(self.name, coverage.missing)))
-        return structs.replace(coverage, missing=missing)
+        return structs.replace(coverage, missing=self.names(coverage.missing))

@@ -16,7 +16,7 @@ SourcesState = Literal["green", "outside-tree", "failed", "running", "unfinished
 CONTRADICTIONS = frozenset(
     {"checker-failed", "checker-never-ran", "checker-unfinished", "error-in-output"}
     | {"index-changed", "launcher-failed", "make-failed", "nothing-checked"}
-    | {"other-worktree", "sources-changed", "stale-build"}
+    | {"clock-skew", "other-worktree", "sources-changed", "stale-build"}
 )
 _BEST_FIRST = ("green", "outside-tree", "failed")
 
@@ -46,7 +46,7 @@ def verdict_for(
             each
             for each in receipts
             if each.acceptance
-            and each.sources == sources
+            and each.covers(sources)
             and (each.gate == gate if gate else each.primary)
         ]
     )
@@ -54,6 +54,8 @@ def verdict_for(
 
 def verdict_among(receipts: Sequence[Receipt]) -> SourcesVerdict:
     """For acceptance receipts that are known to be of one gate and the same sources."""
+    # A run that variables steered says nothing of a run without them.
+    receipts = [each for each in receipts if not each.differing_variables()]
     running = last_stored([each for each in receipts if each.verdict == "running"])
     if judgements := [each for each in receipts if _judgement(each)]:
         worst = max(_unsuperseded(judgements), key=_severity)

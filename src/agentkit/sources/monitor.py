@@ -18,9 +18,17 @@ class Monitor:
     """Looks at the files during the run, since an edit that is undone leaves no trace after it."""
 
     def __init__(
-        self, root: Path, before: SourceListing, is_reading: Callable[[], bool] | None
+        self,
+        root: Path,
+        before: SourceListing,
+        is_reading: Callable[[], bool] | None,
+        was_read: Callable[[str], bool] = bool,
     ) -> None:
-        """`is_reading` says whether the checker is running. Without it, any moment may count."""
+        """`is_reading` says whether the checker is running. Without it, any moment may count.
+
+        An untracked file is left alone until it `was_read`, since comparing it would open it.
+        """
+        self._untracked, self._was_read = before.untracked, was_read
         self._root = root
         self._is_reading = is_reading
         self._blobs = {
@@ -39,7 +47,12 @@ class Monitor:
             return
         stamps = {path: self._stamp(path) for path in self._blobs}
         pause = (time.monotonic() - began) / _SHARE_OF_TIME
-        moved = {path: stamp for path, stamp in stamps.items() if stamp != self._verified[path]}
+        moved = {
+            path: stamp
+            for path, stamp in stamps.items()
+            if stamp != self._verified[path]
+            and (path not in self._untracked or self._was_read(path))
+        }
         if moved and (self._is_reading is None or self._is_reading()):
             self._compare(moved)
         self._next_look = time.monotonic() + max(pause, _SHORTEST_PAUSE_SECONDS)

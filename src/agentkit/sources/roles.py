@@ -27,6 +27,7 @@ class PathRoles(SourceFilter):
         self.caches = Globs(profile.caches + settings.caches)
         self.excluded = Globs(profile.exclude + settings.exclude)
         self.expected_failures = Globs(profile.expected_failures + settings.expected_failures)
+        self.harmless_variables = settings.harmless_variables
         self.proof_pathspecs = tuple(f"*{suffix}" for suffix in rules.proof_suffixes)
 
     def is_generated(self, path: str) -> bool:

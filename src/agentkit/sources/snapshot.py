@@ -3,6 +3,7 @@
 import hashlib
 import os
 import tempfile
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -24,7 +25,13 @@ from agentkit.project.trees import (
 )
 from agentkit.sources.digest import sources_digest
 from agentkit.sources.roles import PathRoles
+from agentkit.sources.untracked import is_editors_file, last_reads
+from agentkit.stamps import stamp_of
 from agentkit.toolchain.detect import gate_profile
+
+MAX_HASHED_BYTES = 1 << 22
+"""An untracked file that is larger is known by its stamp, until a run reads it."""
+_UNHASHED = "unhashed"
 
 
 class Snapshot(NamedTuple):
@@ -41,12 +48,30 @@ class SourceListing:
     """None outside a repository."""
     tree: Tree | None = None
 
+    @property
+    def untracked(self) -> frozenset[str]:
+        return self.tree.untracked.intersection(self.files) if self.tree else frozenset()
 
-def working_snapshot(project: Project) -> Snapshot | None:
-    """The files as they stand, untracked ones included. None outside a repository."""
+    @property
+    def unhashed(self) -> frozenset[str]:
+        return frozenset(path for path, entry in self.files.items() if entry.mode == _UNHASHED)
+
+    def without(self, paths: Collection[str]) -> "SourceListing":
+        files = {path: entry for path, entry in self.files.items() if path not in paths}
+        snapshot = self.snapshot and Snapshot(self.snapshot.tree, sources_digest(files))
+        return SourceListing(files, snapshot, self.tree)
+
+
+def working_snapshot(project: Project, reads: Mapping[str, bool] | None = None) -> Snapshot | None:
+    """The files as they stand, less the untracked ones that the last gate here did not read.
+
+    None outside a repository. `reads` stands in for the note of that gate.
+    """
     if project.checkout.common_dir is None:
         return None
-    return working_listing(project.checkout, PathRoles(project, gate_profile(project))).snapshot
+    roles = PathRoles(project, gate_profile(project))
+    reads = last_reads(project.checkout) if reads is None else reads
+    return working_listing(project.checkout, roles, reads=reads).snapshot
 
 
 def snapshot_of(project: Project, revision: str) -> Snapshot:
@@ -61,12 +86,28 @@ def tree_snapshot(tree: Tree, roles: PathRoles) -> Snapshot:
 
 
 def working_listing(
-    checkout: Checkout, roles: PathRoles, index: Path | None = None
+    checkout: Checkout,
+    roles: PathRoles,
+    index: Path | None = None,
+    reads: Mapping[str, bool] | None = None,
 ) -> SourceListing:
+    """`reads` says which untracked files count. Of the others, all but editors' files do."""
     if checkout.common_dir is None:
         return SourceListing(_proofs_in_folder(checkout.root, roles), None)
-    tree = working_tree(checkout, index or own_index(checkout), roles.is_inert)
-    files = roles.sources_in(tree)
+
+    def counts(path: str) -> bool:
+        return (reads or {}).get(path, not is_editors_file(path))
+
+    def is_hashed(path: str) -> bool:
+        stamp = counts(path) and (stamp_of(checkout.root / path) or (0, 0, 0))
+        return bool(stamp and stamp[1] <= MAX_HASHED_BYTES)
+
+    tree = working_tree(checkout, index or own_index(checkout), roles.is_inert, is_hashed)
+    stamped = {
+        path: TreeEntry(_UNHASHED, str(stamp_of(checkout.root / path)))
+        for path in filter(counts, tree.untracked.difference(tree.entries))
+    }
+    files = roles.sources_in(tree._replace(entries=tree.entries | stamped))
     # An edit inside another repository changes no entry of this one's tree.
     submodules = [path for path, entry in files.items() if entry.mode == SUBMODULE_MODE]
     nested = [path for path in tree.nested if not (roles.is_inert(path) or path in roles.outputs)]
@@ -74,6 +115,14 @@ def working_listing(
         if state := _uncommitted_state(checkout, checkout.root / path, path in files):
             files[path] = TreeEntry(SUBMODULE_MODE, state)
     return SourceListing(files, Snapshot(tree.id, sources_digest(files)), tree)
+
+
+def hashed_entries(checkout: Checkout, paths: Collection[str]) -> dict[str, TreeEntry]:
+    """Those untracked files, as a commit would hold them."""
+    if not paths:
+        return {}
+    tree = working_tree(checkout, own_index(checkout), lambda _: True, paths.__contains__)
+    return {path: tree.entries[path] for path in paths if path in tree.entries}
 
 
 def stray_proofs(checkout: Checkout, roles: PathRoles, index: Path | None = None) -> list[str]:
@@ -113,7 +162,7 @@ def _uncommitted_state(outer: Checkout, folder: Path, is_submodule: bool) -> str
     if inner.common_dir == outer.common_dir:
         return None  # Another worktree, kept inside this one.
     dirty = ("--no-optional-locks", "status", "--porcelain", "--untracked-files=normal")
-    if is_submodule and not git(folder, *dirty):
+    if is_submodule and not git(folder, *dirty, "--ignore-submodules=none"):
         return None
     tree = working_tree(inner, own_index(inner), lambda path: True)
     deeper = (

@@ -5,7 +5,7 @@ import re
 from agentkit.checkers.agda.coverage import SUFFIXES, TRACE_PREFIX, WATCH, evidence
 from agentkit.checkers.agda.diagnostics import parse_diagnostics
 from agentkit.checkers.agda.hazards import scan
-from agentkit.checkers.agda.libraries import find_libraries
+from agentkit.checkers.agda.libraries import INQUIRY, find_libraries
 from agentkit.checkers.agda.settings import scan_settings
 from agentkit.checkers.checker import Checker
 
@@ -33,7 +33,8 @@ CHECKER = Checker(
     evidence=evidence,
     scan=scan,
     scan_settings=scan_settings,
-    libraries=find_libraries,
+    libraries_read=find_libraries,
+    inquiry=INQUIRY,
     make_target="agda",
     setup_variables=("AGDA_DIR", "Agda_datadir"),
 )

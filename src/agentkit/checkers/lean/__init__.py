@@ -7,6 +7,7 @@ from agentkit.checkers.lean.axioms import list_axioms
 from agentkit.checkers.lean.coverage import WATCH, evidence
 from agentkit.checkers.lean.diagnostics import parse_diagnostics
 from agentkit.checkers.lean.hazards import scan, scan_settings
+from agentkit.checkers.lean.libraries import find_libraries
 
 CHECKER = Checker(
     programs=("lake", "lean"),
@@ -29,6 +30,7 @@ CHECKER = Checker(
     scan=scan,
     scan_settings=scan_settings,
     list_axioms=list_axioms,
+    libraries_read=find_libraries,
     commands={"lake": ("build", "lean", "test")},
     launchers={"lake": ("env",)},
     setup_variables=("ELAN_HOME",),

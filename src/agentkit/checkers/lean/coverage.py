@@ -34,7 +34,7 @@ def evidence(invocations: Sequence[Invocation], root: Path, files: Sequence[str]
     known = False
     for invocation in invocations:
         if invocation.output.exists():
-            modules, built_nothing = _replayed(invocation.output)
+            modules, built_nothing = replayed(invocation.output)
             known = known or built_nothing or bool(modules)
             by_name = _files_by_module(invocation.folder, root, files)
             checked.update(root / by_name[module] for module in modules if module in by_name)
@@ -46,12 +46,13 @@ def evidence(invocations: Sequence[Invocation], root: Path, files: Sequence[str]
 
 def built_modules(invocation: Invocation, root: Path, files: Sequence[str]) -> dict[str, str]:
     """The file of each module among `files` that this call of Lake built or found built."""
-    modules = _replayed(invocation.output)[0] if invocation.output.exists() else set()
+    modules = replayed(invocation.output)[0] if invocation.output.exists() else set()
     by_name = _files_by_module(invocation.folder, root, files)
     return {module: by_name[module] for module in sorted(modules) if module in by_name}
 
 
-def _replayed(output: Path) -> tuple[set[str], bool]:
+def replayed(output: Path) -> tuple[set[str], bool]:
+    """The modules of a build, and whether Lake said that it had none."""
     modules, built_nothing = set(), False
     with output.open(encoding="utf-8", errors="replace") as lines:
         for line in lines:

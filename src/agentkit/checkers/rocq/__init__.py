@@ -7,6 +7,7 @@ from agentkit.checkers.rocq.axioms import list_axioms
 from agentkit.checkers.rocq.coverage import PROJECT_FILES, WATCH, evidence
 from agentkit.checkers.rocq.diagnostics import parse_diagnostics
 from agentkit.checkers.rocq.hazards import UNSAFE_FLAGS, scan
+from agentkit.checkers.rocq.libraries import find_libraries
 
 CHECKER = Checker(
     programs=("coqc", "rocq"),
@@ -28,6 +29,7 @@ CHECKER = Checker(
     evidence=evidence,
     scan=scan,
     list_axioms=list_axioms,
+    libraries_read=find_libraries,
     commands={"rocq": ("c", "check", "compile"), "coqchk": (), "dune": ("build",)},
     launchers={"opam": ("--",)},
     make_target="coq|rocq",

@@ -2,7 +2,7 @@
 
 import hashlib
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from agentkit.checkers.checker import Evidence, Invocation
@@ -86,11 +86,16 @@ def _required_but_gone(root: Path, files: Sequence[str]) -> Iterator[Path]:
         if not (source := compiled.with_suffix(".v")).exists() and source.stem not in present
     ]
     if gone:
-        texts = ((root / name).read_bytes() for name in files if (root / name).is_file())
-        required = {
-            module.rpartition(b".")[2].decode(errors="replace")
-            for text in texts
-            for modules in _REQUIRE.findall(text)
-            for module in modules.split()
-        }
+        required = required_names(root / name for name in files)
         yield from (source for source in gone if source.stem in required)
+
+
+def required_names(sources: Iterable[Path]) -> set[str]:
+    """The last part of each name that those files `Require`."""
+    return {
+        module.rpartition(b".")[2].decode(errors="replace")
+        for source in sources
+        if source.is_file()
+        for modules in _REQUIRE.findall(source.read_bytes())
+        for module in modules.split()
+    }

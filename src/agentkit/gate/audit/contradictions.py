@@ -26,6 +26,12 @@ def contradictions(
     yield from list(_hidden_exits(execution)) or _hidden_in_output(execution, files)
     if not execution.invocations and (reason := _why_it_never_ran(execution, files)):
         yield Finding(rule="checker-never-ran", message=reason)
+    if _checked_nothing(execution, files):
+        message = "The checker was started only to print something, such as its version."
+        yield Finding(rule="nothing-checked", message=f"{message} Give it the project's proofs.")
+    if execution.parsed.make.saw_clock_skew:
+        message = "make found a file dated in the future, so it may have skipped what had changed. "
+        yield Finding(rule="clock-skew", message=f"{message}Clean the build, or `touch` that file.")
     if changed:
         yield Finding(
             rule="sources-changed",
@@ -114,6 +120,15 @@ def _why_it_never_ran(execution: Execution, files: CheckedFiles) -> str | None:
     return None
 
 
+def _checked_nothing(execution: Execution, files: CheckedFiles) -> bool:
+    """Unless a checker out of the wrapper's sight read a proof, or named one."""
+    if not (execution.watch and execution.watch.was_started()):
+        return False
+    read = execution.opened.read_by_command if execution.opened else ()
+    checked_unseen = execution.parsed.modules or any(map(execution.job.roles.is_proof, read))
+    return not (execution.invocations or files.coverage or checked_unseen)
+
+
 def _is_a_finished_build(execution: Execution, files: CheckedFiles, call: MakeCall | None) -> bool:
     """Whether make was right to do nothing: Rocq's compiled files show that they are current."""
     shadowed = any((execution.job.root / goal).is_dir() for goal in (call.goals if call else ()))
@@ -130,7 +145,7 @@ def _make_was_idle(execution: Execution, call: MakeCall | None) -> bool:
     # up to date as well, so unless the goals are old files, the question is whether any recipe
     # could run at all.
     goals = [execution.job.root / goal for goal in call.goals]
-    are_old = goals and all(_is_older(goal, execution.began) for goal in goals)
+    are_old = goals and all(_is_older(goal, execution.began_ns / 1e9) for goal in goals)
     return _make_is_up_to_date(execution, "--question" if are_old else "--question --always-make")
 
 
@@ -165,7 +180,7 @@ def _wrong_files(execution: Execution, files: CheckedFiles) -> Iterator[Finding]
             file=str(files.foreign[0]),
         )
     if files.stale:
-        message = "The build used a compiled file that no longer matches this source. Clean it."
+        message = "For this source, the build used a compiled file left from older ones. Clean it."
         yield Finding(rule="stale-build", message=message, file=files.stale[0])
     all_fine = execution.invocations and not any(
         each.exit_code != 0 for each in execution.invocations

@@ -2,11 +2,13 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cache
 from pathlib import Path
 
+from agentkit.checkers.checker import Libraries, Observation
 from agentkit.gate.run.execute import Execution, Job
+from agentkit.project.git import git
 from agentkit.project.trees import SUBMODULE_MODE
 from agentkit.project.worktrees import owning_root
 from agentkit.runs.receipt import Coverage
@@ -26,6 +28,9 @@ class CheckedFiles:
     """Another worktree's copies of the project's files."""
     unlisted: tuple[str, ...] = ()
     """Files in the checkout that were checked, or may have been, but are not among the sources."""
+    loaded: tuple[str, ...] = ()
+    """The real path of every other source file that the checker loaded, wherever it lies."""
+    libraries: Libraries = field(default_factory=Libraries)
 
 
 def checked_files(execution: Execution) -> CheckedFiles:
@@ -35,11 +40,15 @@ def checked_files(execution: Execution) -> CheckedFiles:
     proofs = sorted(filter(job.roles.is_proof, job.place.before.files))
     succeeded = [each for each in execution.invocations if each.exit_code == 0]
     evidence = job.gate.checker.evidence(succeeded, job.root, proofs)
-    stale = tuple(filter(None, map(job.relative, evidence.stale)))
+    if find := job.gate.checker.libraries_read:
+        answer = execution.watch.answer() if execution.watch else ""
+        libraries = find(Observation(job.root, succeeded, evidence.checked or frozenset(), answer))
+    else:
+        libraries = job.gate.checker.libraries(job.root)
+    stale = tuple(filter(None, map(job.relative, (*evidence.stale, *libraries.stale))))
     if evidence.checked is None:
-        return CheckedFiles(
-            stale=stale, unlisted=tuple(stray_proofs(job.place.checkout, job.roles))
-        )
+        unlisted = tuple(stray_proofs(job.place.checkout, job.roles))
+        return CheckedFiles(stale=stale, unlisted=unlisted, libraries=libraries)
     resolve = _resolver()
     real = {resolve(str(path)) for path in evidence.checked}
     own = {path: resolve(f"{job.root}/{path}") for path in proofs}
@@ -47,7 +56,8 @@ def checked_files(execution: Execution) -> CheckedFiles:
     audited = list(filter(job.roles.is_audited, proofs))
     missing = [path for path in audited if path not in checked]
     others = real - set(own.values())
-    foreign, unlisted = _outside_the_sources(job, sorted(others))
+    loaded = sorted({*others, *(resolve(str(path)) for path in libraries.loaded)} - {*own.values()})
+    foreign, unlisted = _outside_the_sources(job, loaded)
     return CheckedFiles(
         coverage=Coverage(
             checked=len(audited) - len(missing),
@@ -59,6 +69,8 @@ def checked_files(execution: Execution) -> CheckedFiles:
         stale=stale,
         foreign=foreign,
         unlisted=unlisted,
+        loaded=tuple(loaded),
+        libraries=libraries,
     )
 
 
@@ -79,6 +91,7 @@ def _outside_the_sources(job: Job, paths: list[str]) -> tuple[tuple[Path, ...], 
     files, roles = job.place.before.files, job.roles
     inner = tuple(f"{path}/" for path, entry in files.items() if entry.mode == SUBMODULE_MODE)
     roots = {job.root, *job.worktrees}
+    is_held = _inner_repositories()
     foreign, unlisted = [], []
     for path in paths:
         if not (owner := owning_root(roots, path)):
@@ -86,6 +99,19 @@ def _outside_the_sources(job: Job, paths: list[str]) -> tuple[tuple[Path, ...], 
         name = path.removeprefix(f"{owner}/")
         if owner != job.root:
             foreign += [Path(path)] if name in files else []
-        elif not (roles.is_generated(name) or name.startswith(inner)):
+        elif not (roles.is_generated(name) or (name.startswith(inner) and is_held(Path(path)))):
             unlisted.append(name)
     return tuple(foreign), tuple(unlisted)
+
+
+def _inner_repositories() -> Callable[[Path], bool]:
+    """Whether the submodule that a file lies in tracks it, or would once it is added."""
+
+    @cache
+    def listed(folder: Path) -> frozenset[Path]:
+        if not (folder / ".git").exists():
+            return listed(folder.parent)
+        names = git(folder, "ls-files", "-z", "--cached", "--others", "--exclude-standard")
+        return frozenset(folder / name for name in names.split("\0"))
+
+    return lambda path: path in listed(path.parent)

@@ -3,20 +3,22 @@
 import shlex
 import threading
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 from msgspec import structs
 
 from agentkit.gate.audit.axioms import listed_axioms
 from agentkit.gate.audit.causes import cause_of
 from agentkit.gate.audit.contradictions import contradictions, unrepeated_check
-from agentkit.gate.audit.coverage import checked_files
+from agentkit.gate.audit.coverage import CheckedFiles
 from agentkit.gate.audit.findings import findings
+from agentkit.gate.audit.steering import steering_variables
 from agentkit.gate.reuse.lookup import last_run_with_checker
 from agentkit.gate.run.execute import Execution
 from agentkit.project.project import Project
 from agentkit.runs.receipt import CheckerRun, Receipt
 from agentkit.runs.record import Finding
+from agentkit.runs.variables import variable_digest
 from agentkit.sources.monitor import differences
 from agentkit.sources.snapshot import working_listing
 
@@ -27,13 +29,19 @@ MAX_COMMAND_CHARACTERS = 500
 
 def with_observations(receipt: Receipt, execution: Execution) -> Receipt:
     """The receipt as the exit code alone would have it."""
-    ending, parsed = execution.ending, execution.parsed
+    ending, parsed, place = execution.ending, execution.parsed, execution.job.place
     failed = ending.exit_code != 0 and not ending.stopped
     return structs.replace(
         receipt,
         verdict="green" if ending.exit_code == 0 else "red",
         exit_code=ending.exit_code,
         cause=cause_of(execution) if failed else None,
+        variables={
+            name: variable_digest(name, receipt.id) for name in steering_variables(execution)
+        },
+        checkout=None if str(place.checkout.root) == receipt.worktree else str(place.checkout.root),
+        why_elsewhere=place.why_elsewhere,
+        checker_version=execution.watch.version() if execution.watch else None,
         checker_runs=_checker_runs(execution),
         make_error=parsed.make.innermost_code,
         seconds=ending.seconds,
@@ -49,15 +57,16 @@ def audited(
     project: Project,
     receipt: Receipt,
     execution: Execution,
+    files: CheckedFiles,
+    unread: Collection[str],
     objections: Callable[[], Iterable[Finding]],
     cancel: threading.Event | None = None,
 ) -> Receipt:
     """A green receipt, after looking for reasons not to believe it."""
     job, place = execution.job, execution.job.place
     after = working_listing(place.checkout, job.roles, place.index)
-    changed, new_files = differences(place.before, after, job.roles)
+    changed, new_files = differences(place.before.without(unread), after.without(unread), job.roles)
     changed = changed or sorted(execution.monitor.changed)
-    files = checked_files(execution)
     against = [*contradictions(execution, files, changed), *objections()]
     if job.gate.checker and not (against or execution.invocations or files.coverage):
         against += unrepeated_check(last_run_with_checker(project, receipt))

@@ -19,7 +19,7 @@ from agentkit.project.checkout import SETTINGS_FILE, Checkout
 from agentkit.project.trees import Tree, committing_index, index_tree
 from agentkit.sources.digest import SourceFilter, SourceRules, sources_digest
 
-CACHE_VERSION = 3
+CACHE_VERSION = 4
 
 
 class CachedReuse(NamedTuple):

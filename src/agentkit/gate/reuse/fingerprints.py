@@ -1,4 +1,4 @@
-"""Everything but the sources that reuse depends on. Nothing here enters the launcher."""
+"""What reuse depends on, as far as it is known before a run. Nothing here enters the launcher."""
 
 import glob
 from pathlib import Path
@@ -6,12 +6,12 @@ from pathlib import Path
 import msgspec
 
 from agentkit import __version__
-from agentkit.checkers.checker import Libraries
 from agentkit.gate.definition import Gate
 from agentkit.gate.reuse.inputs import Inputs, digest_of, receipt_digest
 from agentkit.project.profiles import profile_path
 from agentkit.project.project import Project, private_home_pointer
 from agentkit.runs.location import FALLBACK_FOLDER, common_store
+from agentkit.sources.globs import Globs
 
 
 def configuration_digest(project: Project, gate: Gate) -> str:
@@ -23,28 +23,45 @@ def configuration_digest(project: Project, gate: Gate) -> str:
 
 
 def toolchain_digest(project: Project, gate: Gate) -> str:
-    return receipt_digest(reuse_inputs(project, gate), project.root)
+    return receipt_digest(_toolchain_inputs(project, gate), project.root)
+
+
+def toolchain_parts(project: Project, gate: Gate) -> dict[str, str]:
+    """The same by name, so that a difference can be named."""
+    return {
+        f"the variable {name}" if each.kind in ("variables", "make-flags") else name: (
+            receipt_digest([Inputs(each.kind, [name])], project.root)[:16]
+        )
+        for each in _toolchain_inputs(project, gate)
+        for name in each.names
+    }
 
 
 def reuse_inputs(project: Project, gate: Gate) -> list[Inputs]:
     """The one list. An input that is added here reaches both the receipt and the cache."""
-    root, checker = project.root, gate.checker
-    libraries = checker.libraries(root) if checker else Libraries()
     reports = project.home / Path(project.settings.reports.folder).expanduser()
     return [
-        Inputs("globs", [f"{glob.escape(str(root))}/{lock}" for lock in gate.profile.locks]),
-        Inputs("files", libraries.files),
-        Inputs("programs", _programs(gate)),
-        Inputs("make-flags", ["MAKEFLAGS", "GNUMAKEFLAGS", "MAKEFILES"]),
-        Inputs("variables", checker.variables if checker else ()),
-        # What decides which files the libraries are, and where the settings are.
-        Inputs("files", libraries.consulted, in_receipt=False),
-        Inputs("variables", [*libraries.variables, "HOME", "XDG_CONFIG_HOME"], in_receipt=False),
+        *_toolchain_inputs(project, gate),
+        # What decides where the settings are, and what they leave open.
+        Inputs("variables", ["HOME"], in_receipt=False),
         Inputs("files", _settings_files(project), in_receipt=False),
+        Inputs("programs", (gate.profile.launcher or "").split()[:1], in_receipt=False),
         # Which paths are inert depends on where this leads.
         Inputs("links", [str(reports)], in_receipt=False),
-        # A later receipt may overrule this one.
-        Inputs("files", _receipt_folders(project), in_receipt=False),
+        # A later receipt may overrule this one, and a new worktree may bring a store of its own.
+        Inputs("globs", _receipt_patterns(project), in_receipt=False),
+        Inputs("files", [f"{project.checkout.common_dir}/worktrees"], in_receipt=False),
+    ]
+
+
+def _toolchain_inputs(project: Project, gate: Gate) -> list[Inputs]:
+    root, harmless = glob.escape(str(project.root)), Globs(project.settings.gate.harmless_variables)
+    variables = gate.checker.variables if gate.checker else ()
+    return [
+        Inputs("globs", [f"{root}/{lock}" for lock in gate.profile.locks]),
+        Inputs("programs", _programs(gate)),
+        Inputs("make-flags", ["MAKEFLAGS", "GNUMAKEFLAGS", "MAKEFILES"]),
+        Inputs("variables", [name for name in variables if name not in harmless]),
     ]
 
 
@@ -62,8 +79,8 @@ def _settings_files(project: Project) -> list[str]:
     return [str(path) for path in (*paths, profile and profile_path(profile, project.home)) if path]
 
 
-def _receipt_folders(project: Project) -> list[str]:
-    """With git's list of worktrees, since a new one may bring a store of its own."""
+def _receipt_patterns(project: Project) -> list[str]:
+    """Not their folders, which every recorded call changes."""
     checkout = project.checkout
     stores = [common_store(checkout), *(root / FALLBACK_FOLDER for root in checkout.worktrees())]
-    return [*(f"{store}/runs" for store in stores if store), f"{checkout.common_dir}/worktrees"]
+    return [f"{glob.escape(str(store))}/runs/gate-*.json" for store in stores if store]

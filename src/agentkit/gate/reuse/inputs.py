@@ -1,7 +1,8 @@
 """The kinds of thing that reuse depends on, and how to look at each. Quick to import.
 
 A receipt's toolchain digest and the reuse cache are both made from lists of `Inputs`, so whatever
-enters the digest also voids the cache. `gate.reuse.fingerprints` makes the lists.
+enters the digest also voids the cache. `gate.reuse.fingerprints` makes the lists that
+are known before a run, and `gate.reuse.dependencies` those of what the run then read.
 """
 
 import glob

@@ -17,9 +17,11 @@ from agentkit.gate.run.wrapper import Watch
 from agentkit.process.child import CHUNK_BYTES, Child, Command, Exit
 from agentkit.project.checkout import Checkout
 from agentkit.sources.monitor import Monitor
+from agentkit.sources.opens import OpenedFiles, OpenWatch, watching_opens
 from agentkit.sources.roles import PathRoles
 from agentkit.sources.snapshot import SourceListing
 from agentkit.toolchain.launcher import checker_environment, command_environment, launched
+from agentkit.toolchain.script import shell_script
 
 PROGRESS_SECONDS = 0.2
 TAIL_BYTES = 1 << 13
@@ -35,6 +37,8 @@ class RunSite:
     checkout: Checkout
     before: SourceListing
     index: Path | None = None
+    why_elsewhere: str | None = None
+    """For a scratch checkout."""
 
 
 @dataclass(frozen=True)
@@ -58,8 +62,9 @@ class Job:
 class Execution:
     job: Job
     environment: dict[str, str]
-    began: float
+    began_ns: int
     """By the wall clock."""
+    checker_began_ns: int
     ending: Exit
     parsed: OutputParser
     tail: str
@@ -68,6 +73,13 @@ class Execution:
     monitor: Monitor
     rewritten: list[str]
     """Sources that were written to after the checker first started."""
+    opened: OpenedFiles | None
+    """None where that cannot be seen."""
+    watch: Watch | None
+
+    @property
+    def programs(self) -> list[Path]:
+        return self.watch.programs() if self.watch else []
 
     def is_expected(self, invocation: Invocation) -> bool:
         """A kill or a crash is no rejection, so it is never the failure that was meant."""
@@ -88,34 +100,37 @@ class Execution:
 
 
 def execute(job: Job, watch: Watch | None, log: BinaryIO, control: Control) -> Execution:
-    gate, markers = job.gate, Markers(job.run_id)
-    parsed = OutputParser(
-        gate.checker, [job.root, *job.worktrees], job.roles.expected_failures, markers
-    )
-    monitor = Monitor(job.root, job.place.before, watch.is_busy if watch else None)
+    gate, before, markers = job.gate, job.place.before, Markers(job.run_id)
+    roots = [job.root, *job.worktrees]
+    parsed = OutputParser(gate.checker, roots, job.roles.expected_failures, markers, before.files)
     environment = checker_environment() if gate.checker else command_environment()
-    script = watch.preamble() if watch else ""
+    command = f"sh -c {shlex.quote(shell_script(gate.command))}"
+    script = markers.around(command) if gate.launcher else f"exec /bin/{command}"
     if watch and (jobs := min(gate.profile.jobs or 1, os.cpu_count() or 1)) > 1:
-        script += f"export AGENTKIT_JOBS={jobs}; "
-    if gate.launcher:
-        script += markers.around(f"sh -c {shlex.quote(gate.command)}")
-    else:
-        script += f"exec /bin/sh -c {shlex.quote(gate.command)}"
-    began = time.time()
-    with Child(Command(launched(gate.launcher, script), job.root, environment)) as process:
-        follower = _Follower(process, parsed, monitor, log, control)
-        parsed.read(follower.chunks(gate.timeout))
-    first_start = watch and watch.first_start_ns()
+        script = f"export AGENTKIT_JOBS={jobs}; {script}"
+    with watching_opens(job.place.checkout, before.files) as opens:
+        is_reading, was_read = watch.is_busy if watch else None, opens.has_read if opens else bool
+        monitor = Monitor(job.root, before, is_reading, was_read)
+        script = "".join(each.preamble() for each in (watch, opens) if each) + script
+        began_ns = time.time_ns()
+        with Child(Command(launched(gate.launcher, script), job.root, environment)) as process:
+            follower = _Follower(process, parsed, monitor, opens, log, control)
+            parsed.read(follower.chunks(gate.timeout))
+        opened = opens.result() if opens else None
+    first_start = watch.first_start_ns() if watch else None
     execution = Execution(
         job=job,
         environment=environment,
-        began=began,
+        began_ns=began_ns,
+        checker_began_ns=first_start or began_ns,
         ending=process.exit,
         parsed=parsed,
         tail=follower.tail.decode(errors="replace"),
         invocations=watch.invocations() if watch else [],
         monitor=monitor,
         rewritten=monitor.rewritten_since(first_start) if first_start else [],
+        opened=opened,
+        watch=watch,
     )
     # A recipe that hides a failure often hides its message as well.
     for each in execution.invocations if not parsed.errors else ():
@@ -132,11 +147,12 @@ class _Follower:
         process: Child,
         parsed: OutputParser,
         monitor: Monitor,
+        opens: OpenWatch | None,
         log: BinaryIO,
         control: Control,
     ) -> None:
         self._process, self._parsed, self._monitor = process, parsed, monitor
-        self._log, self._control = log, control
+        self._opens, self._log, self._control = opens, log, control
         self.tail = b""
 
     def chunks(self, timeout: float | None) -> Iterator[bytes]:
@@ -151,6 +167,8 @@ class _Follower:
                 self.tail = (self.tail + chunk[-TAIL_BYTES:])[-TAIL_BYTES:]
                 self._control.on_output(chunk)
                 yield chunk
+            if self._opens:
+                self._opens.collect()
             self._monitor.look()
             if (seconds := self._seconds()) - reported >= PROGRESS_SECONDS:
                 reported, seen = seconds, self._parsed

@@ -17,6 +17,7 @@ _FAILURE = re.compile(
     r"(?:Error (?P<code>\d{1,3})|(?P<signal>[A-Z][a-z ]+?))(?P<ignored> \(ignored\))?$"
 )
 _IDLE = re.compile(r"[`'](.+)' is up to date\.|Nothing to be done for [`'](.+)'\.")
+_CLOCK_SKEW = re.compile(r"Clock skew detected|has modification time .* in the future")
 _SWITCHES = re.compile(r"-?[BbdeikLnpqrRsStw]+")
 _LONG_SWITCHES = {
     "--dry-run": "n",
@@ -42,6 +43,8 @@ class MakeOutput:
     """The innermost first."""
     idle: set[str] = field(default_factory=set)
     """The targets for which make had nothing to do."""
+    saw_clock_skew: bool = False
+    """Whether it found a file dated in the future, after which it rebuilds too little."""
 
     def read(self, line: str) -> bool:
         """Take note of the line, and say whether it was make's own."""
@@ -49,6 +52,7 @@ class MakeOutput:
             return False
         if (idle := _IDLE.match(own["rest"])) and len(self.idle) < MAX_KEPT:
             self.idle.add(idle[1] or idle[2])
+        self.saw_clock_skew |= bool(_CLOCK_SKEW.search(own["rest"]))
         failure = _failure(own["rest"])
         # Many ignored errors must not crowd out a real one.
         if failure and len(self.failures) < MAX_KEPT * (1 if failure.ignored else 2):

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from msgspec import structs
@@ -10,6 +10,7 @@ from msgspec import structs
 from agentkit.checkers.checker import Checker
 from agentkit.checkers.diagnostics import OPEN_PROOF, Diagnostic
 from agentkit.gate.run.make import MakeOutput
+from agentkit.gate.run.nix import out_of_nix
 from agentkit.sources.globs import Globs
 
 MAX_ERRORS = 50
@@ -50,13 +51,19 @@ class Markers:
 
 class OutputParser:
     def __init__(
-        self, checker: Checker | None, roots: Sequence[Path], expected: Globs, markers: Markers
+        self,
+        checker: Checker | None,
+        roots: Sequence[Path],
+        expected: Globs,
+        markers: Markers,
+        sources: Collection[str] = (),
     ) -> None:
         """`roots` are the checkout and then its siblings, which replayed warnings may name."""
         self._checker = checker
         self._own_root = roots[:1]
         self._deepest_first = sorted(roots, key=lambda root: len(root.parts), reverse=True)
         self._expected = expected
+        self._sources = sources
         self._cues = (b"make", b"agentkit: ", *(checker.cues if checker else ()))
         self._absence = _absence_of(checker.programs) if checker else None
         self._seen: set[int] = set()
@@ -120,6 +127,7 @@ class OutputParser:
         if not self._is_new(diagnostic):
             return
         is_error = diagnostic.severity == "error"
+        diagnostic = out_of_nix(diagnostic, self._sources)
         for root in self._own_root if is_error else self._deepest_first:
             diagnostic = diagnostic.relative_to(root)
         # The first line only: whatever a recipe prints next runs on into the message.

@@ -21,7 +21,7 @@ from agentkit.runs.store import Store
 # The wrapper outlives the run, since a build may remember its path. It then only passes on.
 _WRAPPER = r"""#!/bin/sh
 # Written by agentkit. During a gate, this records how the real program exits.
-program={program} here={here} journal=$AGENTKIT_JOURNAL
+program={program} here={here} inquiry={inquiry} journal=$AGENTKIT_JOURNAL
 rest=${{PATH#*"$here:"}}
 if [ "$rest" = "$PATH" ]; then
   rest=${{AGENTKIT_PATH:-$PATH}}
@@ -35,6 +35,14 @@ mkdir "$journal/asked" 2>/dev/null && "$real" --version >"$journal/version" 2>&1
 begin() {{
   run=$(mktemp -d "$journal/run.XXXXXX") || exec "$real" "$@"
   printf '%s\0' "$(pwd -P)" "$program" "$@" >"$run/call"
+  printf '%s' "$real" >"$run/program"
+  trap inquire EXIT
+}}
+inquire() {{
+  status=$?
+  [ "$status" = 0 ] && [ "$inquiry" ] && mkdir "$journal/inquired" 2>/dev/null &&
+    "$real" $inquiry >"$journal/answer" 2>&1 </dev/null
+  exit "$status"
 }}
 finish() {{
   echo "$1" >"$run/exit"
@@ -75,6 +83,18 @@ class Watch:
         found = self._checker.version.search(_text(self._journal / "version"))
         return found[1][:40] if found else None
 
+    def was_started(self) -> bool:
+        """Even if only to print its version."""
+        return (self._journal / "asked").exists()
+
+    def answer(self) -> str:
+        return _text(self._journal / "answer")
+
+    def programs(self) -> list[Path]:
+        """Those that it passed on to, as the launcher's PATH has them."""
+        found = {_text(call.with_name("program")) for call in self._calls()}
+        return [Path(path) for path in sorted(found) if path.startswith("/")]
+
     def _calls(self) -> Iterator[Path]:
         return self._journal.glob("run.*/call")
 
@@ -96,7 +116,9 @@ def watching(store: Store, run_id: str, checker: Checker | None) -> Iterator[Wat
 
 def _install(store: Store, program: str, checker: Checker) -> Path:
     folder = store.folder("wrappers") / program
-    opening = _WRAPPER.format(program=program, here=shlex.quote(str(folder)))
+    opening = _WRAPPER.format(
+        program=program, here=shlex.quote(str(folder)), inquiry=shlex.quote(checker.inquiry)
+    )
     script, path = os.fsencode(opening + checker.watch), folder / program
     if not (os.access(path, os.X_OK) and path.read_bytes() == script):
         write_atomically(path, script, mode=0o700)

@@ -28,5 +28,7 @@ class GateSettings(Struct, frozen=True, kw_only=True):
     """Globs of untracked or ignored files that the gate itself writes."""
     caches: tuple[str, ...] = ()
     """Globs of ignored files and folders to copy into a checkout that lacks them."""
+    harmless_variables: tuple[str, ...] = ()
+    """Globs of environment variables that the recipe reads, and that cannot change a verdict."""
     watch: bool = True
     """Whether a wrapper, first on PATH, records the checker's exits and coverage."""

@@ -50,7 +50,11 @@ def _is_meant(receipt: Receipt, named: str | None) -> bool:
 
 def _passed(statement: Statement, receipts: list[Receipt], facts: Facts) -> Judgement:
     sources = facts.final_sources()
-    final = [each for each in receipts if sources and (each.sources or "").startswith(sources)]
+    final = [
+        each
+        for each in receipts
+        if sources and any(digest.startswith(sources) for digest in each.covered_sources)
+    ]
     verdict = verdict_among(final)
     if (last := verdict.receipt) is None:
         last = receipts[-1]

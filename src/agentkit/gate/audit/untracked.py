@@ -1,0 +1,91 @@
+"""Which untracked files a run read, and so which sources its receipt covers."""
+
+import re
+from collections.abc import Collection, Iterable
+from pathlib import Path
+
+from msgspec import structs
+
+from agentkit.gate.audit.coverage import CheckedFiles
+from agentkit.gate.audit.steering import recipe_texts
+from agentkit.gate.run.execute import Execution
+from agentkit.project.checkout import SETTINGS_FILE
+from agentkit.project.trees import LINK_MODE, TreeEntry
+from agentkit.runs.receipt import Receipt
+from agentkit.sources.digest import sources_digest
+from agentkit.sources.snapshot import hashed_entries
+from agentkit.sources.untracked import is_editors_file
+from agentkit.toolchain.script import builds_with_nix
+
+MAX_NAMED = 50
+
+
+def untracked_reads(execution: Execution, files: CheckedFiles) -> dict[str, bool]:
+    """For each untracked source, whether the run read it, or may have."""
+    job, opened = execution.job, execution.opened
+    untracked = job.place.before.untracked
+    if builds_with_nix(job.gate.command):
+        read = set(opened.read if opened else ())
+    elif opened is None:
+        read = set(untracked)
+    else:
+        read = {*opened.read, *files.checked, *_used_unopened(execution, files, opened.read)}
+    reads = {path: path in read or path == SETTINGS_FILE for path in untracked}
+    if opened and (tree := job.place.before.tree):
+        backups = (opened.read_by_command - opened.written) & tree.untracked
+        reads |= dict.fromkeys(filter(is_editors_file, backups), True)
+    return reads
+
+
+def with_sources_read(receipt: Receipt, execution: Execution, reads: dict[str, bool]) -> Receipt:
+    """A receipt of the working tree, bound to the tracked sources and the others that it read."""
+    job, opened = execution.job, execution.opened
+    present = job.place.before.files
+    read = sorted(path for path, was_read in reads.items() if was_read)
+    unread = reads.keys() - read
+    backups = hashed_entries(job.place.checkout, set(read) - present.keys())
+    needed = {path: present[path] for path in present.keys() - unread} | backups
+    covered = [needed]
+    # The run is as good for a commit that adds the unread files, unless git chose what it saw.
+    if opened and not (opened.read_index or builds_with_nix(job.gate.command)):
+        proofs = {path: present[path] for path in filter(job.roles.is_proof, unread)}
+        covered += [needed | proofs, needed | present]
+    # A large file is known by its stamp, and a commit knows it by its contents.
+    large = hashed_entries(job.place.checkout, job.place.before.unhashed.intersection(read))
+    sources, *others = _digests([*covered, *(each | large for each in covered if large)])
+    return structs.replace(
+        receipt, sources=sources, also_covers=tuple(others), untracked=tuple(read[:MAX_NAMED])
+    )
+
+
+def _digests(listings: Iterable[dict[str, TreeEntry]]) -> list[str]:
+    return list(dict.fromkeys(map(sources_digest, listings)))
+
+
+def _used_unopened(execution: Execution, files: CheckedFiles, read: Collection[str]) -> list[str]:
+    """A build can depend on a file that it only looks at, as make does on a prerequisite."""
+    job = execution.job
+    present, written = job.place.before.files, execution.opened and execution.opened.written
+    if not (unopened := job.place.before.untracked.difference(read, written or ())):
+        return []
+    named = _words(recipe_texts(execution), r"[\w.+-]+")
+    imported: set[str] = set()
+    if any(map(job.roles.is_proof, unopened)):
+        # What a build skips as up to date may import them.
+        skipped = filter(job.roles.is_proof, present.keys() - unopened - {*read, *files.checked})
+        imported = _words((_text(job.root / path) for path in skipped), r"[^\s.;(){}]+")
+    return [
+        path
+        for path in unopened
+        if present[path].mode == LINK_MODE  # Opening it shows as opening its target.
+        or Path(path).name in named
+        or (job.roles.is_proof(path) and Path(path).name.partition(".")[0] in imported)
+    ]
+
+
+def _words(texts: Iterable[str], pattern: str) -> set[str]:
+    return {word for text in texts for word in re.findall(pattern, text)}
+
+
+def _text(path: Path) -> str:
+    return path.read_text(encoding="utf-8", errors="replace") if path.is_file() else ""

@@ -1,0 +1,53 @@
+"""Which untracked files count as sources between runs.
+
+One counts until the first gate has run beside it without reading it. Each worktree has a note of
+what its last such run showed. Without the note, all but editors' files count.
+"""
+
+import json
+import os
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from zlib import crc32
+
+from agentkit.errors import AgentkitError
+from agentkit.files import write_atomically
+from agentkit.project.checkout import Checkout
+from agentkit.runs.store import Store
+
+_FOLDER = "untracked"
+# Emacs, Vim (whose `4913` tests a folder), Kate, JetBrains, GNOME and the Finder.
+_EDITORS_FILE = re.compile(
+    r"\.#.*|#.*#|.*~|\..*\.sw[a-px]|4913|.*\.kate-swp|.*___jb_(?:tmp|old)___"
+    r"|\.goutputstream-.*|\.DS_Store",
+    re.DOTALL,
+)
+
+
+def is_editors_file(path: str) -> bool:
+    """A lock, swap or backup file."""
+    return bool(_EDITORS_FILE.fullmatch(path.rpartition("/")[2]))
+
+
+def last_reads(checkout: Checkout) -> dict[str, bool]:
+    """By untracked path, whether that run read it."""
+    for folder in reversed(Store(checkout).folders(_FOLDER)):
+        with suppress(OSError, ValueError, TypeError):
+            return dict(json.loads((folder / _name(checkout)).read_bytes()))
+    return {}
+
+
+def unread_of(reads: Mapping[str, bool]) -> set[str]:
+    return {path for path, was_read in reads.items() if not was_read}
+
+
+def note_reads(store: Store, reads: Mapping[str, bool]) -> None:
+    if reads != last_reads(store.checkout):
+        with suppress(OSError, AgentkitError):
+            path = store.folder(_FOLDER) / _name(store.checkout)
+            write_atomically(path, json.dumps(reads).encode(), mode=0o600)
+
+
+def _name(checkout: Checkout) -> str:
+    return f"{crc32(os.fsencode(checkout.root)):08x}.json"
