@@ -101,3 +101,39 @@ def test_the_hook_under_the_real_pre_commit(desk, logged):
     commit("reports", expect=0)
     edit(path.parent / f"runs/{logged.id}.json", "rejected", "ok")
     assert "run-altered" in commit("reports", expect=1)
+
+
+@pytest.mark.parametrize("merge", ["--no-ff", "--squash"])
+def test_the_pull_after_the_merge_is_clean_and_loses_no_edit(desk, logged, origin, merge):
+    repo, path = desk.repo, desk.write()
+    branch = desk.report("submit", path, "--push", "--json").json["branch"]
+    repo.git("clone", "--quiet", "--branch", "main", origin.root, "../maintainer")
+    maintainer = Repository(repo.root.with_name("maintainer"))
+    maintainer.git("merge", merge, "--no-commit", f"origin/{branch}")
+    maintainer.commit("Merge")
+    maintainer.git("push", "--quiet")
+    edit(path, "About even.", "An afterthought.")
+    repo.run("git", "pull", "origin", "main", expect=1)
+    edit(path, "An afterthought.", "About even.")
+    repo.git("pull", "origin", "main")
+    assert repo.git("status", "--porcelain") == ""
+    assert repo.git("rev-parse", "HEAD") == maintainer.git("rev-parse", "HEAD")
+
+
+@pytest.mark.parametrize("link", ["gone.md", "../Untracked.agda", "#nowhere"])
+def test_a_link_that_would_stop_the_site_is_refused(desk, logged, link):
+    desk.repo.write({"Untracked.agda": ""})
+    path = desk.write(What_worked=f"See [the module](../A.agda) and [this]({link}).")
+    [problem] = desk.report("submit", path, "--json", expect=1).json["problems"]
+    assert (problem["path"], problem["rule"]) == (str(path), "dead-link")
+    assert desk.repo.git("branch", "--list", "report/*") == ""
+
+
+def test_anothers_fault_does_not_stop_a_submission_unless_it_causes_it(desk, logged):
+    path = desk.write(What_worked='<a id="here"></a>The loop.')
+    desk.repo.write({"docs/adr/001-a.md": f"# A\n\n[a](gone.md) [b](/reports/{path.name}#here)\n"})
+    desk.repo.commit("Merge both")
+    edit(path, "About even.", "No better.")
+    desk.report("submit", path)
+    edit(path, '<a id="here"></a>', "")
+    assert "001-a.md:3: error [dead-link]" in desk.report("submit", path, expect=1).stdout

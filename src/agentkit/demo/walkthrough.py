@@ -57,6 +57,8 @@ def _install(workshop: Workshop) -> None:
     workshop.run("git init --quiet --initial-branch=main", show=False)
     _commit_all(workshop, "Start the library", show=False)
     workshop.run("agentkit init --yes")
+    # The example's sources are public, so its runs may quote them.
+    workshop.replace("agentkit.yaml", "\ngate:", "\nreports:\n  include_content: true\ngate:")
     _commit_all(workshop, "Install agentkit", show=False)
 
 

@@ -37,8 +37,18 @@ class Project:
         return (self.path(self.settings.templates),) if self.settings.templates else ()
 
     def path(self, setting: str) -> Path:
-        """A path from the settings, which is relative to the settings file."""
-        return (self.home / Path(setting).expanduser()).resolve()
+        """A path from the settings, which is relative to the settings file.
+
+        One that leads out of the repository means the same place in every worktree: the first
+        that exists, starting from the main worktree.
+        """
+        written = Path(setting).expanduser()
+        if self.home != self.root or not os.path.normpath(written).startswith(os.pardir):
+            return (self.home / written).resolve()
+        places = [(root / written).resolve() for root in self.checkout.worktrees()]
+        # A record that has no report yet is known by the folder above.
+        known = (place for place in places if place.exists() or (place.parent / ".git").exists())
+        return next(known, places[0])
 
 
 def private_home_pointer(checkout: Checkout) -> Path | None:

@@ -34,10 +34,14 @@ class Proposal:
     what: str
     """Follows "Add" or "Update" in the commit's subject."""
     description: str
+    replaces: str | None = None
+    """A folder whose other files go."""
+    reports_folder: str | None = None
+    """Where the files lie, if they are a report and its runs."""
 
 
-Review = Callable[[Proposal, str], None]
-"""Is shown the tree that would be committed, and raises if it must not be."""
+Review = Callable[[Proposal, str | None, str], None]
+"""Is shown the main line and the tree that the merge would give. It raises to stop the commit."""
 
 
 def repository_of(folder: Path) -> Path:
@@ -57,7 +61,7 @@ def submit_files(
     tip, main_line = _commit_of(root, reference), _main_line(root, remote)
     base = reference if tip else main_line
     parent = _commit_of(root, base) if base else None
-    tree = _tree_with(root, parent, proposal.files)
+    tree = _tree_with(proposal, parent)
     is_new = parent is None or tree != git(root, "rev-parse", f"{parent}^{{tree}}")
     if not is_new and not tip:
         raise AgentkitError(
@@ -65,7 +69,7 @@ def submit_files(
         )
     if review:
         # The main line may have moved on since the branch began, and the merge lands there.
-        review(proposal, _tree_with(root, main_line, proposal.files) if tip else tree)
+        review(proposal, main_line, _tree_with(proposal, main_line) if tip else tree)
     commit = _commit(proposal, tree, parent) if is_new else str(tip)
     # With the old value, git refuses if another process has moved the branch meanwhile.
     git(root, "update-ref", "-m", "agentkit submit", reference, commit, tip or "")
@@ -115,11 +119,15 @@ def _short(reference: str | None) -> str | None:
     return reference and reference.removeprefix("refs/heads/").removeprefix("refs/remotes/")
 
 
-def _tree_with(root: Path, parent: str | None, files: Mapping[str, bytes | Path]) -> str:
+def _tree_with(proposal: Proposal, parent: str | None) -> str:
+    root = proposal.root
     with tempfile.TemporaryDirectory(prefix="agentkit-") as scratch:
         private = {"GIT_INDEX_FILE": str(Path(scratch, "index"))}
         git(root, "read-tree", parent or "--empty", env=private)
-        for name, source in files.items():
+        if proposal.replaces:
+            removal = ("rm", "-rqf", "--cached", "--ignore-unmatch")
+            git(root, *removal, "--", f":(literal){proposal.replaces}", env=private)
+        for name, source in proposal.files.items():
             # By content, so that a link is committed as the file that was checked.
             content = source.read_bytes() if isinstance(source, Path) else source
             blob = git(root, "hash-object", "-w", "--stdin", f"--path={name}", stdin=content)

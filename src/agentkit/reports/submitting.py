@@ -21,6 +21,7 @@ def submit_report(
         branch=BRANCH_PREFIX + report.path.stem,
         files={str(path.relative_to(root)): path for path in paths},
         what=f"the field report {report.path.stem}",
+        reports_folder=str(folder.relative_to(root)),
         description=" ".join(report.title.split()),
     )
     return submit_files(proposal, remote, push, review)

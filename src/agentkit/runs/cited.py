@@ -62,9 +62,18 @@ class CitedRuns:
                     yield copy.run
 
     def cite(self, store: Store, run_id: str, disclosure: Disclosure) -> CitedRun:
-        """Freeze a stored run and copy it here. A copy that exists is never rewritten."""
-        if cited := self.find(run_id):
-            return cited
+        """Freeze a stored run and copy it here. A copy that exists is left as it is."""
+        if not (cited := self.find(run_id)):
+            return self.renew(store, run_id, disclosure)
+        if disclosure.content and _lacks_content(cited.run, store.find(run_id), disclosure):
+            warn(
+                f"agentkit: {run_id} was cited without its content, and stays so. "
+                f"`agentkit runs cite --renew {run_id}` copies it again."
+            )
+        return cited
+
+    def renew(self, store: Store, run_id: str, disclosure: Disclosure) -> CitedRun:
+        """Like `cite`, in place of any copy that exists."""
         with store.lock():
             run = load_finished(store, run_id)
             store.mark_cited(run_id)
@@ -77,6 +86,14 @@ class CitedRuns:
         # A lone surrogate comes out as its JSON escape, and so reads back the same.
         write_atomically(self.path(redacted.id), text.encode(errors="backslashreplace"))
         return CitedRun(redacted, digest)
+
+
+def _lacks_content(copy: Run, stored: Run | None, disclosure: Disclosure) -> bool:
+    if stored is None:
+        return False
+    return (
+        stored.redacted(disclosure._replace(content=False)) == copy != stored.redacted(disclosure)
+    )
 
 
 def load_finished(store: Store, run_id: str) -> Run:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from agentkit.problems import Problem
 from agentkit.project.project import Project
+from agentkit.reports.strays import stray_reports
 from agentkit.resources import shipped
 from agentkit.runs.store import Store
 from agentkit.site import engine
@@ -20,7 +21,7 @@ from agentkit.site.pages.overview import add_overview
 from agentkit.site.pages.reports import add_reports
 from agentkit.site.pages.runs import add_runs
 from agentkit.site.pages.texts import add_texts
-from agentkit.site.privacy import named_repository
+from agentkit.site.privacy import named_repository, withheld_content
 from agentkit.site.problems import refuse_errors
 from agentkit.site.record import read_record
 from agentkit.site.scanning import Scanner
@@ -90,6 +91,7 @@ def draft_site(project: Project, watcher: Watcher | None = None) -> Draft:
         record = read_record(project)
         links = Links(record)
         problems = [*record.problems, *links.problems, *named_repository(project, record)]
+        problems += [*stray_reports(project), *withheld_content(project, record)]
         refuse_errors(problems)
     with watcher.stage("Writing the pages"):
         kit = Kit(record, links, project.template_overrides)

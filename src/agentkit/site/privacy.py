@@ -1,4 +1,4 @@
-"""With `reports.visibility: private`, nothing that the site shows may name the repository."""
+"""The site shows no more than the settings allow, and says where it shows less."""
 
 from collections.abc import Iterator
 
@@ -6,7 +6,10 @@ import msgspec
 
 from agentkit.problems import Problem
 from agentkit.project.project import Project
-from agentkit.reports.privacy import private_name_pattern
+from agentkit.reports.privacy import disclosure_of, private_name_pattern
+from agentkit.runs.calls import CallsRun
+from agentkit.runs.kinds import Run
+from agentkit.runs.receipt import Receipt
 from agentkit.site.documents import Document
 from agentkit.site.record import FieldRecord
 
@@ -34,6 +37,24 @@ def named_repository(project: Project, record: FieldRecord) -> Iterator[Problem]
         strings = _strings(msgspec.to_builtins(copy.run))
         if copy.run.discloses_names() or any(map(pattern.search, strings)):
             yield Problem(record.run_path(run_id), None, _RULE, _CITED_IN_PUBLIC)
+
+
+def withheld_content(project: Project, record: FieldRecord) -> Iterator[Problem]:
+    """The project's own runs that were cited before `reports.include_content` was turned on."""
+    if not disclosure_of(project).content:
+        return
+    name = project.checkout.name()
+    for run_id, copy in record.runs.items():
+        if copy.run.project == name and _is_bare(copy.run):
+            message = f"this copy has no content. `agentkit runs cite --renew {run_id}` adds it."
+            yield Problem(record.run_path(run_id), None, "content-withheld", message, "warning")
+
+
+def _is_bare(run: Run) -> bool:
+    if isinstance(run, CallsRun):
+        return bool(run.log) and not any(call.arguments or call.result for call in run.log)
+    diagnostics = run.diagnostics if isinstance(run, Receipt) else ()
+    return bool(diagnostics) and not any(each.message for each in diagnostics)
 
 
 def _shown(document: Document) -> Iterator[tuple[int, str]]:

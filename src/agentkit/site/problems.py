@@ -5,15 +5,14 @@ from collections.abc import Iterable
 from agentkit.errors import AgentkitError
 from agentkit.problems import Problem
 
+_NOT_BUILT = "The site was not built, and the last good one is as it was."
+
 
 class SiteRefusedError(AgentkitError):
     """The record has errors, so nothing was written."""
 
-    def __init__(self, problems: list[Problem]) -> None:
-        super().__init__(
-            "\n".join(map(str, problems)),
-            "The site was not built, and the last good one is as it was.",
-        )
+    def __init__(self, problems: list[Problem], remedy: str = _NOT_BUILT) -> None:
+        super().__init__("\n".join(map(str, problems)), remedy)
         self.problems = problems
 
 

@@ -82,15 +82,22 @@ def read_record(project: Project) -> FieldRecord:
     return record
 
 
-def input_paths(project: Project) -> list[Path]:
-    """The files and folders that `read_record` may read."""
+def content_paths(project: Project) -> list[Path]:
+    """Where the reports, runs, ADRs and pages lie."""
     return [
-        project.settings_path,
         project.reports_folder,
         own_adr_folder(project),
         project.root / SUBMITTED_FOLDER,
         *map(project.path, project.settings.adrs.others.values()),
         *_page_roots(project),
+    ]
+
+
+def input_paths(project: Project) -> list[Path]:
+    """The files and folders that `read_record` may read."""
+    return [
+        project.settings_path,
+        *content_paths(project),
         *guidance_files(project.root),
         *project.template_overrides,
     ]

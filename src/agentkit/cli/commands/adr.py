@@ -1,8 +1,11 @@
+from functools import partial
+from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from agentkit.cli.output import JsonFlag, say_json
+from agentkit.cli.output import PROBLEMS_FOUND, JsonFlag, say_json
+from agentkit.cli.submission import PushFlag, RemoteOption, reviewed
 from agentkit.project.project import open_project
 from agentkit.reports.adr_scaffold import new_adr
 from agentkit.terminal import say, short_path
@@ -23,3 +26,27 @@ def new(
         say_json({"path": path})
     else:
         say(short_path(path))
+
+
+@app.command(epilog="Example: agentkit adr submit --to ../record --push")
+def submit(
+    paths: Annotated[
+        list[Path] | None, typer.Argument(metavar="[PATH]...", help="By default, all of them.")
+    ] = None,
+    to: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="A clone of the record. Else where the reports go."),
+    ] = None,
+    push: PushFlag = False,
+    remote: RemoteOption = "origin",
+    as_json: JsonFlag = False,
+) -> None:
+    """Commit this project's ADRs on a branch of the record repository."""
+    from agentkit.reports.adr_submitting import submit_adrs
+
+    outcome = reviewed(partial(submit_adrs, open_project(), paths or (), to, remote, push))
+    if as_json:
+        say_json(outcome.described())
+    else:
+        outcome.show(remote)
+    raise typer.Exit(0 if outcome.done else PROBLEMS_FOUND)

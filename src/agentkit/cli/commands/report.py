@@ -3,17 +3,20 @@
 import os
 from collections import Counter
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from agentkit.cli.output import PROBLEMS_FOUND, JsonFlag, say_json
+from agentkit.cli.submission import Outcome, PushFlag, RemoteOption, reviewed
 from agentkit.project.project import Project, open_project
 from agentkit.reports.annotations import annotation
 from agentkit.reports.checking import check_reports
 from agentkit.reports.document import reports_among
 from agentkit.reports.results import CheckedReport
+from agentkit.reports.strays import stray_reports
 from agentkit.terminal import counted, say, short_path, warn
 
 if TYPE_CHECKING:
@@ -24,13 +27,6 @@ app = typer.Typer(
     help="Write field reports, and check them against what was really called.",
     epilog="Example: agentkit report check",
 )
-
-_NOT_SUBMITTED = {
-    **dict.fromkeys(("branch", "commit", "base")),
-    "files": (),
-    "created": False,
-    "pushed": False,
-}
 
 ReportPath = Annotated[Path, typer.Argument(metavar="PATH", help="The report.")]
 StrictFlag = Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")]
@@ -92,22 +88,25 @@ def check(
     folder = project.reports_folder
     reports = reports_among(paths or ([folder] if folder.exists() else []))
     results = check_reports(project, reports, runs or (), tracked=tracked)
+    strays = [] if paths else stray_reports(project)
+    for stray in strays:
+        warn(str(stray))
     if as_json:
         say_json({"reports": [_described(result, strict) for result in results]})
     else:
         if os.environ.get("GITHUB_ACTIONS") == "true" if github is None else github:
             _annotate(project, results, strict)
         _show_checked(results, strict)
-    raise typer.Exit(0 if all(result.passes(strict) for result in results) else PROBLEMS_FOUND)
+    overlooked = any(strict or stray.severity == "error" for stray in strays)
+    passed = all(result.passes(strict) for result in results) and not overlooked
+    raise typer.Exit(0 if passed else PROBLEMS_FOUND)
 
 
 @app.command(epilog="Example: agentkit report submit reports/2026-12-25-ring-solver.md --push")
 def submit(
     path: ReportPath,
-    push: Annotated[bool, typer.Option("--push", help="Push the branch.")] = False,
-    remote: Annotated[
-        str, typer.Option(metavar="NAME", help="The remote to branch from and push to.")
-    ] = "origin",
+    push: PushFlag = False,
+    remote: RemoteOption = "origin",
     strict: StrictFlag = False,
     as_json: JsonFlag = False,
 ) -> None:
@@ -117,15 +116,14 @@ def submit(
     (result,) = check_reports(open_project(), [path.absolute()])
     if not as_json:
         _show_checked([result], strict)
-    done = submit_report(result.report, remote, push) if result.passes(strict) else None
+    outcome = Outcome()
+    if result.passes(strict):
+        outcome = reviewed(partial(submit_report, result.report, remote, push))
     if as_json:
-        outcome = vars(done) if done else _NOT_SUBMITTED
-        say_json({**outcome, "reports": [_described(result, strict)]})
-    elif done:
-        state = "Committed on" if done.created else "Unchanged on"
-        say(f"{state} {done.branch} ({done.commit[:12]}): {counted(len(done.files), 'file')}.")
-        say(f"Pushed to {remote}." if push else "To push it, add --push.")
-    raise typer.Exit(0 if done else PROBLEMS_FOUND)
+        say_json({**outcome.described(), "reports": [_described(result, strict)]})
+    else:
+        outcome.show(remote)
+    raise typer.Exit(0 if outcome.done else PROBLEMS_FOUND)
 
 
 def _show_written(written: "Written", as_json: bool) -> None:

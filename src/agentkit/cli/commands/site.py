@@ -73,6 +73,7 @@ def build(
     out: Annotated[Path | None, _folder("Where the site goes; else inside git's folder.")] = None,
     markdown: Annotated[Path | None, _folder("Write pages to include in your own site.")] = None,
     mkdocs: Annotated[Path | None, _folder("Write a project for MkDocs or Zensical.")] = None,
+    strict: Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Build the site from reports, cited runs and ADRs."""
@@ -84,6 +85,11 @@ def build(
     owned_files(folder)
     with _reporting(as_json) as progress:
         draft = draft_site(project, progress)
+        if strict and progress.warnings:
+            warn("The site was not built, since --strict allows no warning.")
+            if as_json:
+                say_json({"path": None, "problems": progress.warnings})
+            raise typer.Exit(PROBLEMS_FOUND)
         if markdown or mkdocs:
             fill_folder(folder, draft.markdown() if markdown else draft.mkdocs_project())
         else:
@@ -113,13 +119,21 @@ def serve(
 def publish(
     remote: Annotated[str | None, typer.Option(metavar="NAME", help="Else origin.")] = None,
     branch: Annotated[str, typer.Option(metavar="NAME", help="The Pages branch.")] = "gh-pages",
+    uncommitted: Annotated[
+        bool, typer.Option("--uncommitted", help="Also publish files that no commit holds.")
+    ] = False,
+    replace: Annotated[
+        bool, typer.Option("--replace", help="Publish even if live pages are lost.")
+    ] = False,
     as_json: JsonFlag = False,
 ) -> None:
     """Build the site and push it to a Pages branch. It never forces."""
     from agentkit.site.publishing import publish_site
 
     with _reporting(as_json) as progress:
-        done = publish_site(open_project(), remote, branch, progress)
+        done = publish_site(
+            open_project(), remote, branch, progress, uncommitted=uncommitted, replace=replace
+        )
     if as_json:
         say_json(done)
     elif done.pushed:
