@@ -16,6 +16,9 @@ REMOVED = {
     # `reports.adr_files` reads every form of name.
     "reports.adrs.ADR_FILE",
     "reports.adrs.numbered_files",
+    # A list of claims is paged by claims, and folds its further evidence away.
+    "site.pages.reports.MAX_EVIDENCE_LINKS",
+    "site.pages.reports.REPORTS_PER_PAGE",
     # The driver's own values replace these.
     "checkers.agda.libraries.field_words",
     "server.holes.holes_at",

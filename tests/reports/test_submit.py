@@ -113,9 +113,8 @@ def test_the_pull_after_the_merge_is_clean_and_loses_no_edit(desk, logged, origi
     maintainer.commit("Merge")
     maintainer.git("push", "--quiet")
     edit(path, "About even.", "An afterthought.")
-    repo.run("git", "pull", "origin", "main", expect=1)
-    edit(path, "An afterthought.", "About even.")
     repo.git("pull", "origin", "main")
+    edit(path, "An afterthought.", "About even.")
     assert repo.git("status", "--porcelain") == ""
     assert repo.git("rev-parse", "HEAD") == maintainer.git("rev-parse", "HEAD")
 

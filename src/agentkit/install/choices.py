@@ -45,6 +45,7 @@ class Choices:
     """Move each git source to its newest commit."""
     share: bool = False
     """Make the private install the team's."""
+    record: bool = False
 
 
 def flag_values(project: Project, choices: Choices, installed: tuple[ClientName, ...]) -> Values:

@@ -86,6 +86,7 @@ class Contents:
             message = "no gate was found, so nothing checks a commit"
             remedy = "Name the acceptance command: agentkit init --gate 'make check'"
             if self.ci:
+                remedy += ". If this repository is to hold only reports, add --record."
                 raise AgentkitError("--ci needs a gate, and none was found", remedy)
             worktree.notes.append(Note("skipped", None, message, remedy))
         elif common_dir and hook != "none" and (program := missing_gate_program(self.setup)):
@@ -100,7 +101,7 @@ class Contents:
                 Note("skipped", None, message, "Run `git init`, then `agentkit init`.")
             )
         if self.ci:
-            yield self._workflow(worktree)
+            yield self.workflow(worktree)
 
     def keeps(self, path: Path, piece: AnyPiece) -> bool:
         """Whether it came from a source that cannot be read here, and so stays as it is."""
@@ -118,7 +119,7 @@ class Contents:
         additions = map(read_text, layer_paths(self.layers, ADDITION_FILE))
         return with_additions(text, [self.setup.profile.instruction, *additions])
 
-    def _workflow(self, worktree: Worktree) -> Want:
+    def workflow(self, worktree: Worktree) -> Want:
         setup = self.setup
         # The same on every machine, including one that lacks the profile's launcher.
         if not (setup.launcher or self.project.settings.gate.commands):

@@ -32,6 +32,7 @@ from agentkit.install.ownership import (
 from agentkit.install.pieces import AnyPiece, HookBlock, HookWrapper, IgnoreBlock, Setting
 from agentkit.install.plan import Plan, finish, forget_tracked, in_scope, settle, settle_folders
 from agentkit.install.reconciling import Want
+from agentkit.install.record import record_values
 from agentkit.install.visibility import TrackedFiles, ignored, lifted_rules
 from agentkit.install.worktree import Worktree
 from agentkit.project.checkout import Checkout
@@ -54,7 +55,7 @@ def plan_install(project: Project, choices: Choices) -> Plan:
     if choices.share:
         project = shared_with_team(project, draft, ownership, notes)
     project, layers, flags = _settle_settings(project, choices, ownership, is_private, notes)
-    if is_new:
+    if is_new and not project.settings.reports.shared:
         top = layers[-1].folder if layers and layers[-1].record.personal else None
         project = with_values(project, detected_values(project, is_private, top))
     roots = checkout.worktrees() if is_private else []
@@ -113,6 +114,7 @@ def _settle_settings(
     )
     team = choose_sources(project, ownership, added, dropped)
     flags = dict(flag_values(project, choices, ownership.clients))
+    flags |= record_values(project, choices, is_private, is_first=not ownership.clients)
     if (added or dropped) and tuple(team) != project.settings.agents.sources:
         flags["agents", "sources"] = team
     project = with_clients(with_values(project, flags), ownership.clients)
@@ -127,7 +129,10 @@ def _settle_settings(
 
 
 def _shared_wants(contents: Contents, here: Worktree) -> Iterator[Attributed]:
-    wants = [*contents.for_agents(here), *contents.for_git(here)]
+    if contents.project.settings.reports.shared:
+        wants = [contents.workflow(here)] if contents.ci else []
+    else:
+        wants = [*contents.for_agents(here), *contents.for_git(here)]
     return _attributed(contents.project.checkout, here, wants)
 
 

@@ -18,6 +18,7 @@ def render_workflow(project: Project, setup: GateSetup, overrides: Sequence[Path
     return render(
         WORKFLOW_TEMPLATE,
         overrides or project.template_overrides,
+        is_record=project.settings.reports.shared,
         gates=[shlex.join(["agentkit", "gate", name]) for name in setup.commands],
         toolchain="nix" if uses_nix else setup.profile.checker,
     )

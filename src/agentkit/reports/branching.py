@@ -160,7 +160,7 @@ def _push(proposal: Proposal, remote: str, reference: str) -> None:
 def _stage_own_copies(proposal: Proposal) -> None:
     """`git pull` refuses to replace an untracked file, even with the same bytes.
 
-    It accepts a staged one, and still refuses to overwrite an edit that was made since.
+    It accepts a staged one, and keeps an edit that was made since.
     """
     own = [name for name, source in proposal.files.items() if source == proposal.root / name]
     if own:

@@ -56,8 +56,9 @@ def publish_site(
             draft = draft_site(project, watcher)
             source = source_commit(draft)
             if source.uncommitted and not uncommitted:
+                files = _listed(map(short_path, source.uncommitted))
                 raise AgentkitError(
-                    f"no commit holds these as they are:{_listed(map(short_path, source.uncommitted))}",
+                    f"no commit holds these as they are:{files}",
                     "Commit them, or publish them as they are with --uncommitted.",
                 )
             write_site(draft, site := Path(scratch, "site"), watcher)

@@ -55,6 +55,9 @@ def init(
     without: Annotated[
         list[str] | None, typer.Option(metavar="SOURCE", help="Drop a source. Repeatable.")
     ] = None,
+    record: Annotated[
+        bool, typer.Option("--record", help="This repository holds other projects' reports.")
+    ] = False,
     ci: Annotated[bool, typer.Option("--ci", help="Write a GitHub Actions workflow.")] = False,
     new_worktree: Annotated[bool, typer.Option("--new-worktree", hidden=True)] = False,
     as_json: JsonFlag = False,
@@ -78,6 +81,7 @@ def init(
         sources=tuple(source or ()),
         without=tuple(without or ()),
         share=share,
+        record=record,
     )
     plan = carry_out(
         checkout,
@@ -110,7 +114,10 @@ def _closing(plan: Plan, dry_run: bool) -> str:
         return "Nothing was written."
     skipped = any(note.kind == "skipped" for note in plan.notes)
     done = "Installed, except for what is skipped above." if skipped else "Installed."
-    if (setup := gate_setup(open_project())).commands:
+    project = open_project()
+    if project.settings.reports.shared:
+        return f"{done} This is a record, which takes reports in {project.settings.reports.folder}."
+    if (setup := gate_setup(project)).commands:
         done += f" The gate is {shown_gate(setup)}."
     if plan.private_home:
         done += f" Settings and reports live in {plan.private_home}."

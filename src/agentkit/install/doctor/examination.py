@@ -53,6 +53,8 @@ def _examine(checkout: Checkout) -> Iterator[Check]:
         message = "`agentkit` is not on PATH, where the clients look for it"
         yield Check("install", "problem", message, "Install it with pipx or uv, or extend PATH.")
     yield from _drift(plan_install(project, Choices()))
+    if project.settings.reports.shared:
+        return
     setup = gate_setup(project)
     yield from check_gate(project, setup)
     if setup.commands:
