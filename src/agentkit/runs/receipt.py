@@ -118,6 +118,8 @@ class Receipt(Record, frozen=True, kw_only=True, tag="gate"):
     """A digest of the command, the launcher and the audit's settings."""
     toolchain: str | None = None
     """A digest of the lock files, and of the programs' file metadata."""
+    toolchain_parts: dict[str, str] = {}
+    """The same by name, so that a difference can be named."""
     head: str | None = None
     branch: str | None = None
     worktree: str | None = None
@@ -230,6 +232,7 @@ class Receipt(Record, frozen=True, kw_only=True, tag="gate"):
                 for number, (name, digest) in enumerate(self.variables.items(), 1)
             },
             dependencies=redact.names(self.dependencies),
+            toolchain_parts={},
             worktree=None,
             checkout=None,
             why_elsewhere=redact.name(self.why_elsewhere),

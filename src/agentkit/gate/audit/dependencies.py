@@ -18,9 +18,7 @@ from agentkit.toolchain.script import builds_with_nix
 MAX_FOLDERS_NAMED = 20
 
 
-def list_dependencies(
-    execution: Execution, files: CheckedFiles, toolchain: dict[str, str]
-) -> Dependencies | None:
+def list_dependencies(execution: Execution, files: CheckedFiles) -> Dependencies | None:
     """None where nobody saw what the checker loaded. A Nix build loads what its lock pins."""
     gate = execution.job.gate
     is_unseen = execution.watch and not (execution.invocations or files.coverage)
@@ -30,7 +28,7 @@ def list_dependencies(
     paths = {*libraries.files, *libraries.consulted, *files.loaded, *_other_paths(execution)}
     states = dict(_states(execution, sorted(paths), set(files.loaded)))
     names = [*referenced_variables(execution), *libraries.variables]
-    return Dependencies(states, variable_digests(names), toolchain)
+    return Dependencies(states, variable_digests(names))
 
 
 def dependency_folders(execution: Execution, files: CheckedFiles) -> tuple[str, ...]:

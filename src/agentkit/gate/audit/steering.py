@@ -45,7 +45,7 @@ def referenced_variables(execution: Execution) -> list[str]:
     """Set or not. A receipt is reused only while each is as it was."""
     job, checker = execution.job, execution.job.gate.checker
     found = (match for text in recipe_texts(execution) for match in _REFERENCE.findall(text))
-    names = {"MAKEFILES", *map("".join, found), *(checker.variables if checker else ())}
+    names = {*map("".join, found), *(checker.variables if checker else ())}
     harmless = Globs((*_HARMLESS, *job.roles.harmless_variables))
     return sorted(name for name in names if name not in harmless)
 
@@ -57,6 +57,7 @@ def steering_variables(execution: Execution) -> list[str]:
         return []
     setup = checker.setup_variables if checker else ()
     names = [name for name in referenced_variables(execution) if name not in setup]
+    names.append("MAKEFILES")
     # make takes definitions from these too, as in `MAKEFLAGS=AGDA_FLAGS=`.
     for name in {"MAKEFLAGS", "GNUMAKEFLAGS"}.difference(job.roles.harmless_variables):
         names += [name] if re.search(r"(?:^| )\w+:?=", os.environ.get(name, "")) else []

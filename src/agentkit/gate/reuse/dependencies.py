@@ -20,6 +20,8 @@ from agentkit.runs.variables import variable_digests
 from agentkit.stamps import Stamp, stamp_of
 
 DEPENDENCIES_FOLDER = "dependencies"
+NOTHING = "nothing"
+"""Names the empty list, which needs no file."""
 MAX_HASHED_BYTES = 1 << 23
 
 _BUILD_PRODUCTS = (".agdai", "_build", "MAlonzo", ".vok", ".vos", ".glob", ".log", "~", "#")
@@ -38,8 +40,6 @@ class Dependencies(Struct, frozen=True):
     files: dict[str, FileState]
     """Folders too. A relative path starts at the root of whichever worktree asks."""
     variables: dict[str, str | None]
-    toolchain: dict[str, str]
-    """The parts of the receipt's toolchain digest, by which a difference is named."""
 
     def first_change(self, root: Path) -> str | None:
         for name, digest in variable_digests(self.variables).items():
@@ -71,6 +71,8 @@ def state_of(root: Path, name: str) -> FileState:
 
 
 def save_dependencies(store: Store, dependencies: Dependencies) -> str:
+    if not (dependencies.files or dependencies.variables):
+        return NOTHING
     # Not msgspec's encoder, which refuses the surrogates of a path that is not UTF-8.
     data = json.dumps(msgspec.to_builtins(dependencies)).encode()
     digest = hashlib.sha256(data).hexdigest()[:32]
@@ -79,6 +81,8 @@ def save_dependencies(store: Store, dependencies: Dependencies) -> str:
 
 
 def load_dependencies(store: Store, digest: str) -> Dependencies | None:
+    if digest == NOTHING:
+        return Dependencies({}, {})
     for folder in store.folders(DEPENDENCIES_FOLDER):
         with suppress(OSError, ValueError):
             fields = json.loads((folder / f"{digest}.json").read_bytes())

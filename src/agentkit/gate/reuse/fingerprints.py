@@ -28,13 +28,13 @@ def toolchain_digest(project: Project, gate: Gate) -> str:
 
 def toolchain_parts(project: Project, gate: Gate) -> dict[str, str]:
     """The same by name, so that a difference can be named."""
-    return {
-        f"the variable {name}" if each.kind in ("variables", "make-flags") else name: (
-            receipt_digest([Inputs(each.kind, [name])], project.root)[:16]
-        )
-        for each in _toolchain_inputs(project, gate)
-        for name in each.names
-    }
+    parts = {}
+    for kind, names, _ in _toolchain_inputs(project, gate):
+        for name in names:
+            label = name.removeprefix(f"{glob.escape(str(project.root))}/")
+            label = f"the variable {name}" if kind in ("variables", "make-flags") else label
+            parts[label] = receipt_digest([Inputs(kind, [name])], project.root)[:8]
+    return parts
 
 
 def reuse_inputs(project: Project, gate: Gate) -> list[Inputs]:

@@ -51,7 +51,7 @@ def decide_reuse(project: Project, gate: Gate, snapshot: Snapshot) -> Reuse:
     key = (configuration_digest(project, gate), toolchain_digest(project, gate))
     alike = [each for each in receipts if (each.configuration, each.toolchain) == key]
     if not (green := verdict_for(alike, sources, gate.name).green):
-        return Reuse(refusal=_what_differs(project, gate, store, verdict.green))
+        return Reuse(refusal=_what_differs(project, gate, verdict.green))
     if gate.strict and green.findings:
         return Reuse(refusal=f"{green.id} has findings, and this run is strict")
     if gate.strict and green.axioms_listed is False and not green.strict:
@@ -91,10 +91,9 @@ def _why_not_green(verdict: SourcesVerdict, receipts: list[Receipt], gate: Gate)
     return "this gate has not run on these sources"
 
 
-def _what_differs(project: Project, gate: Gate, store: Store, green: Receipt) -> str:
+def _what_differs(project: Project, gate: Gate, green: Receipt) -> str:
     if green.configuration != configuration_digest(project, gate):
         return f"the gate's command or settings, or agentkit's version, changed since {green.id}"
-    then = load_dependencies(store, green.reads or "")
-    now = toolchain_parts(project, gate)
-    changed = [part for part in now if then and then.toolchain.get(part) != now[part]]
+    then, now = green.toolchain_parts, toolchain_parts(project, gate)
+    changed = [part for part in now if then and then.get(part) != now[part]]
     return f"{changed[0] if changed else 'the toolchain'} is not as {green.id} found it"

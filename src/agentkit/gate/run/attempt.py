@@ -14,7 +14,6 @@ from agentkit.gate.audit.untracked import untracked_reads, with_sources_read
 from agentkit.gate.control import Control
 from agentkit.gate.definition import Gate
 from agentkit.gate.reuse.dependencies import save_dependencies
-from agentkit.gate.reuse.fingerprints import toolchain_parts
 from agentkit.gate.run.execute import Execution, Job, RunSite, execute
 from agentkit.gate.run.wrapper import watching
 from agentkit.project.project import Project
@@ -77,7 +76,7 @@ class Attempt:
                 self.control.cancel,
             )
         if receipt.verdict == "green" and gate.acceptance:
-            listed = list_dependencies(execution, files, toolchain_parts(self.project, gate))
+            listed = list_dependencies(execution, files)
             receipt = structs.replace(
                 receipt,
                 dependencies=dependency_folders(execution, files),
