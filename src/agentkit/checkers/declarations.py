@@ -4,7 +4,7 @@ An offset counts code points from 0 in `Reading.text`, whose lines all end in `\
 """
 
 from collections.abc import Iterable
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
 from msgspec import Struct
 
@@ -100,6 +100,8 @@ class Declaration(Struct, frozen=True, array_like=True, gc=False):
     proof_uses: tuple[str, ...] = ()
     """Named in its clauses and their `where` blocks; for a type, in its constructors or fields.
     In both, a private renaming is replaced by its original."""
+    notation: str | None = None
+    """Its `syntax` line."""
 
     @property
     def short_name(self) -> str:
@@ -174,3 +176,14 @@ class Reading(Struct, frozen=True, kw_only=True, gc=False):
     """Every pragma and notation: the words between `{-#` and `#-}`, or a whole `syntax` line."""
     sites: dict[int, str] = {}
     """The full name of the declaration or module that is bound at each offset."""
+
+
+class Known(Protocol):
+    """The modules that have been read so far, which include all that the next one imports."""
+
+    def outline(self, module: str) -> Reading | None:
+        """Without text, syntax and pragmas, and so quick to load."""
+
+    def get(self, name: str) -> Declaration | None: ...
+
+    def syntax(self, declaration: Declaration) -> Syntax: ...

@@ -1,0 +1,294 @@
+"""Putting a module's reading together."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import chain
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from agentkit.checkers.agda.reading.drafts import Draft, OpeningDraft
+from agentkit.checkers.agda.reading.exports import Exports
+from agentkit.checkers.agda.reading.layout import Words, find, outermost
+from agentkit.checkers.agda.reading.lexer import Site, Word, code_of, lex
+from agentkit.checkers.agda.reading.names import Names
+from agentkit.checkers.agda.reading.parser import parse
+from agentkit.checkers.agda.reading.uses import with_uses
+from agentkit.checkers.declarations import (
+    Declaration,
+    Extent,
+    Known,
+    Module,
+    Opening,
+    Reading,
+    Role,
+    Status,
+    Syntax,
+    spelled,
+)
+
+# Pragmas that are followed by the names that they apply to, after so many other words.
+_NAMING_PRAGMAS = {
+    **dict.fromkeys(("REWRITE", "INJECTIVE", "POLARITY", "ETA", "WARNING_ON_USAGE"), 1),
+    **dict.fromkeys(("BUILTIN", "COMPILE"), 2),
+}
+
+
+class Link(NamedTuple):
+    role: Role
+    site: Site | None
+
+
+def read_module(
+    name: str,
+    file: str,
+    text: str,
+    known: Known,
+    *,
+    status: Status = "text",
+    problem: str | None = None,
+    links: Mapping[int, Link] | None = None,
+    type_of: Callable[[str], str | None] = lambda name: None,
+) -> Reading:
+    """`links` are by offset. `type_of` asks Agda about a name, as seen from the module's top."""
+    words = lex(code_of(file, text))
+    for word in words if links else ():
+        if links and (link := links.get(word.start)) and word.role in ("name", "literal"):
+            word.role, word.site = link
+    reader = _Reader(name, text, words, known)
+    reading = reader.read(Module(name=name, status=status, problem=problem))
+    return _with_types(with_uses(reading, known), known, type_of)
+
+
+class _Reader:
+    def __init__(self, name: str, text: str, words: Words, known: Known) -> None:
+        self._text = text
+        self._known = known
+        self._outline = parse(name, text, words)
+        self._outline.drafts.sort(key=lambda draft: draft.word.start)
+        self._names = Names(name, self._outline, known)
+        self._apply_fixities_and_pragmas()
+
+    def read(self, module: Module) -> Reading:
+        outline, tokens = self._outline, self._names.tokens
+        bare = Reading(
+            module=replace(module, declarations=tuple(map(self._declaration, outline.drafts))),
+            text=self._text,
+            openings=tuple(map(self._opening, outline.openings)),
+        )
+        exports = Exports(bare, self._known)
+        if module.status == "text":
+            self._names.guess_by(_spellings(bare, exports))
+        applied = {
+            draft: index
+            for index, draft in enumerate(outline.openings)
+            if exports.is_applied(bare.openings[index])
+        }
+        declarations = list(map(self._declaration, outline.drafts))
+        syntax = {each.name: self._syntax(each, applied) for each in outline.drafts}
+        for draft, index in applied.items():
+            for alias, parts in self._instances(draft, exports.through, bare.openings[index]):
+                if alias.name not in syntax:
+                    declarations.append(alias)
+                    syntax[alias.name] = replace(parts, openings=(index,))
+        pragmas = tuple(tokens(words) for words, _ in outline.pragmas)
+        module = replace(
+            module,
+            imports=tuple(dict.fromkeys(o.module.text for o in outline.openings if o.imports)),
+            options=tuple(t.text for each in pragmas if each[0].text == "OPTIONS" for t in each[1:]),
+            parameters=spelled(tokens(outline.parameters)),
+            declarations=tuple(sorted(declarations, key=lambda each: each.line)),
+        )
+        openings = tuple(map(self._opening, outline.openings))
+        sites = self._names.sites
+        return replace(
+            bare, module=module, syntax=syntax, pragmas=pragmas, openings=openings, sites=sites
+        )
+
+    def _apply_fixities_and_pragmas(self) -> None:
+        by_spelling: dict[str, list[Draft]] = {}
+        for draft in self._outline.drafts:
+            by_spelling.setdefault(draft.word.text, []).append(draft)
+
+        def named(word: Word, holder: str) -> list[Draft]:
+            """Declared in the holder, or as a constructor one step inside or outside it."""
+            return [
+                each
+                for each in by_spelling.get(word.text, ())
+                if holder == (inside := self._names.of(each.scope))
+                or (each.kind == "constructor" and _are_adjacent(holder, inside))
+            ]
+
+        for word, scope, fixity in self._outline.fixities:
+            for draft in named(word, self._names.of(scope)):
+                draft.fixity = fixity
+        for words, scope in self._outline.pragmas:
+            head, holder = words[0].text, self._names.of(scope)
+            if head == "syntax" and len(words) > 1:
+                for draft in named(words[1], holder):
+                    draft.notation = spelled(self._names.tokens(words))
+            elif head in _NAMING_PRAGMAS:
+                subjects = words[_NAMING_PRAGMAS[head] :]
+                for word in subjects if head == "REWRITE" else subjects[:1]:
+                    for draft in named(word, holder):
+                        draft.marks.append(head)
+
+    def _declaration(self, draft: Draft) -> Declaration:
+        parts = [each for each in (draft.signature, *draft.clauses) if each]
+        has_hole = any(word.role == "hole" for each in parts for word in each)
+        last = parts[-1][-1]
+        return Declaration(
+            name=draft.name,
+            module=self._names.module,
+            kind=draft.kind,
+            line=parts[0][0].line,
+            end_line=last.line + last.text.count("\n"),
+            type=self._written_type(draft),
+            parameters=self._spelled_parameters(draft.scope.parameters),
+            doc=draft.doc,
+            private=draft.scope.private or draft.word.text == "_",
+            parent=draft.scope.parent.name if draft.scope.parent else None,
+            local=draft.scope.local,
+            marks=tuple(dict.fromkeys([*draft.marks, *["hole"] * has_hole])),
+            fixity=draft.fixity,
+            original=self._names.tokens([draft.renames])[0].target if draft.renames else None,
+            notation=draft.notation,
+        )
+
+    def _spelled_parameters(self, parameters: Iterable[Words]) -> tuple[str, ...]:
+        return tuple(spelled(self._names.tokens(each)) for each in parameters)
+
+    def _written_type(self, draft: Draft) -> str:
+        def written(words: Words) -> str:
+            return spelled(self._names.tokens(words))
+
+        statement, parent = draft.statement, draft.scope.parent
+        if draft.kind in ("data", "record"):
+            colon = find(statement, (":",))
+            binders, sort = statement[:colon], written(statement[colon + 1 :]) or "Set _"
+            are_typed = sum(word.text == ":" for word in binders) >= len(list(outermost(binders)))
+            return f"{'' if are_typed else '∀ '}{written(binders)} → {sort}" if binders else sort
+        if draft.kind == "constructor" and parent and parent.kind == "record":
+            fields = (d for d in self._outline.drafts if (d.kind, d.scope.parent) == ("field", parent))
+            binders_of_fields = [f"({d.word.text} : {self._written_type(d)})" for d in fields]
+            return " → ".join([*binders_of_fields, parent.word.text])
+        if draft.kind in ("field", "variable"):  # As in `field {x} : A`, and in `field ⦃ x : A ⦄`.
+            openers = sum(word.text in ("{", "⦃") for word in draft.signature)
+            closers = sum(word.text in ("}", "⦄") for word in statement)
+            unmatched = closers - sum(word.text in ("{", "⦃") for word in statement)
+            return written(statement[: len(statement) - max(0, min(openers, unmatched))])
+        return written(statement)
+
+    def _syntax(self, draft: Draft, applied: Mapping[OpeningDraft, int]) -> Syntax:
+        tokens = self._names.tokens
+        source = draft.source
+        return Syntax(
+            signature=_extent(draft.signature) if draft.signature else None,
+            clauses=tuple(map(_extent, draft.clauses)),
+            statement=tokens(draft.statement),
+            parameters=tuple(map(tokens, draft.scope.parameters)),
+            body=tokens([source.module, *source.arguments] if source else chain(*draft.clauses)),
+            openings=tuple(applied[each] for each in draft.openings if each in applied),
+        )
+
+    def _opening(self, draft: OpeningDraft) -> Opening:
+        return Opening(
+            module=draft.module.text if draft.imports else self._names.module_named(draft.module),
+            line=draft.words[0].line,
+            tokens=self._names.tokens(draft.words),
+            arguments=self._names.tokens(draft.arguments),
+            within=self._names.of(draft.scope),
+            imports=draft.imports,
+            opens=draft.opens,
+            public=draft.public and not draft.scope.private,
+            known_as=draft.known_as.text if draft.known_as else None,
+            using=None if draft.using is None else tuple(word.text for word in draft.using),
+            hiding=tuple(word.text for word in draft.hiding),
+            renaming=tuple((old.text, new.text) for old, new in draft.renaming),
+        )
+
+    def _instances(
+        self,
+        draft: OpeningDraft,
+        through: Callable[[Opening], Mapping[str, Declaration]],
+        opening: Opening,
+    ) -> Iterator[tuple[Declaration, Syntax]]:
+        """The names that it re-exports with arguments applied.
+
+        Not in a record, where each step of a hierarchy would list all the laws beneath it again.
+        """
+        if not opening.public or draft.scope.parent:
+            return
+        lines = {word.text: word.line for word in draft.using or ()}
+        parameters = draft.scope.parameters
+        syntax = Syntax(
+            signature=_extent(draft.words),
+            parameters=tuple(map(self._names.tokens, parameters)),
+            body=self._names.tokens([draft.module, *draft.arguments]),
+        )
+        for short_name, original in through(opening).items():
+            if original.kind != "variable":
+                alias = Declaration(
+                    name=f"{opening.within}.{short_name}",
+                    module=self._names.module,
+                    kind="alias",
+                    line=lines.get(short_name, opening.line),
+                    end_line=lines.get(short_name, draft.words[-1].line),
+                    parameters=self._spelled_parameters(parameters),
+                    original=original.name,
+                )
+                yield alias, syntax
+
+
+def _spellings(reading: Reading, exports: Exports) -> dict[str, str]:
+    """What each word would most likely mean, for a file that Agda did not resolve."""
+    found: dict[str, str] = {}
+    for opening in reading.openings:
+        offered = exports.of(opening.module)
+        qualifier = opening.known_as or opening.module
+        found |= {f"{qualifier}.{name}": each.name for name, each in offered.items()}
+        if opening.opens:
+            found |= {name: each.name for name, each in exports.through(opening).items()}
+        found |= {old: offered[old].name for old, _ in opening.renaming if old in offered}
+    for each in sorted(reading.module.declarations, key=lambda each: not each.local):
+        found[each.short_name] = each.name
+    parts = {part: name for spelling, name in found.items() for part in spelling.split("_")}
+    return parts | found
+
+
+def _with_types(reading: Reading, known: Known, type_of: Callable[[str], str | None]) -> Reading:
+    """Fill in the types that are not written, and give each alias what its original has."""
+    module = reading.module
+    declarations = {each.name: each for each in module.declarations}
+    for name, each in declarations.items():
+        original = each.original and (declarations.get(each.original) or known.get(each.original))
+        # Other aliases have their original's type, which is as its author wrote it.
+        is_instance = each.kind == "alias" and _has_arguments(each, reading)
+        is_wanted = not each.type and each.kind != "pattern" and (is_instance or not original)
+        if is_wanted and not each.local and (not each.private or "generated" in each.marks):
+            relative = re.sub(r"@\d+", "", name.removeprefix(f"{module.name}."))
+            each = replace(each, type=type_of(relative) or "")
+        if original:
+            each = replace(
+                each,
+                type=each.type or original.type,
+                doc=each.doc or original.doc,
+                fixity=each.fixity or original.fixity,
+            )
+        declarations[name] = each
+    return replace(reading, module=replace(module, declarations=tuple(declarations.values())))
+
+
+def _has_arguments(alias: Declaration, reading: Reading) -> bool:
+    syntax = reading.syntax[alias.name]
+    return alias.parent is None and any(
+        syntax.body[0] in reading.openings[index].tokens for index in syntax.openings[-1:]
+    )
+
+
+def _extent(words: Words) -> Extent:
+    return Extent(words[0].start, words[-1].end)
+
+
+def _are_adjacent(first: str, second: str) -> bool:
+    return first.rpartition(".")[0] == second or second.rpartition(".")[0] == first
