@@ -187,3 +187,17 @@ class Known(Protocol):
     def get(self, name: str) -> Declaration | None: ...
 
     def syntax(self, declaration: Declaration) -> Syntax: ...
+
+
+class _NothingKnown:
+    def outline(self, module: str) -> None:
+        return None
+
+    def get(self, name: str) -> None:
+        return None
+
+    def syntax(self, declaration: Declaration) -> Syntax:
+        return Syntax()
+
+
+NOTHING_KNOWN: Known = _NothingKnown()

@@ -55,6 +55,8 @@ class Index:
         """By module, each after those that it imports."""
         self.pending = tuple(sorted(pending))
         """Modules that a running build has yet to reach. Some are there, as text."""
+        self.skipped: tuple[str, ...] = ()
+        """A sentence for each library or file that is left out."""
         self._load_module = load_module
         self._load_reading = load_reading
 

@@ -36,6 +36,9 @@ _WORD = re.compile(
     |\\|{_PART}++(?:\.{_PART}++)*+|\.{{1,3}}|\S""",
     re.VERBOSE,
 )
+_LINE_END = re.compile("\r\n|[\r\f\x85\u2028\u2029]")
+_IMPORT = re.compile(rf"import(?<!{_PART}import)\s+({_PART}+(?:\.{_PART}+)*)")
+_HOLE = re.compile(rf"\{{!|\?(?<!{_PART}\?)(?!{_PART})")
 _BRACKETS = {"{-": re.compile(r"(\{-)|-\}"), "{!": re.compile(r"(\{!)|!\}")}
 _PRAGMA_WORD = re.compile(r"\{-#|#-\}|(?:(?!#-\})\S)+")
 
@@ -106,3 +109,25 @@ def _closing(code: str, position: int, brackets: re.Pattern[str]) -> int:
         if depth == 0:
             return found.end()
     return len(code)
+
+
+def source_text(content: bytes) -> str:
+    """As Agda counts its offsets: with no byte-order mark, and one character for a line's end."""
+    return _LINE_END.sub("\n", content.decode("utf-8-sig", "replace"))
+
+
+def imports_in(file: str, text: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(_IMPORT.findall(_bare_code(file, text))))
+
+
+def options_in(text: str) -> list[str]:
+    return " ".join(re.findall(r"\{-#\s*OPTIONS\s([^#]*)#-\}", text)).split()
+
+
+def has_holes(file: str, text: str) -> bool:
+    return bool(_HOLE.search(text) and _HOLE.search(_bare_code(file, text)))
+
+
+def _bare_code(file: str, text: str) -> str:
+    """Without comments, strings and pragmas. Several times quicker than `lex`."""
+    return re.sub(PRAGMA, " ", code_without_comments(split_literate(file, text).code))

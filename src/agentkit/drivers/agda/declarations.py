@@ -1,0 +1,175 @@
+"""Reading the wanted modules of one library through Agda, in as few loads as it allows."""
+
+import os
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from functools import cache, partial
+from pathlib import Path
+
+from agentkit.checkers.agda.reading.lexer import has_holes, options_in, source_text
+from agentkit.checkers.agda.reading.reader import read_module
+from agentkit.checkers.declarations import Known
+from agentkit.drivers.agda.highlighting import links_in
+from agentkit.drivers.agda.linker import Linker, Loaded
+from agentkit.drivers.agda.protocol import Message
+from agentkit.drivers.agda.source import find_place
+from agentkit.drivers.reader import Outcome, SourceFile
+from agentkit.process.errors import LimitReached, ToolFailure
+
+# Modules that have never been checked are taken so many at a time, so that results come early.
+COLD_BATCH = 20
+_PROBLEM_CHARACTERS = 400
+_MACHINE_FAULT = re.compile(r"resource exhausted|No space left|[Pp]ermission denied")
+
+
+class LibraryReading:
+    def __init__(
+        self,
+        linker: Linker,
+        sources: Mapping[str, SourceFile],
+        known: Known,
+        *,
+        path_for_agda: Callable[[SourceFile], Path],
+        is_compiled: Callable[[SourceFile], bool],
+    ) -> None:
+        self._linker = linker
+        self._sources = sources
+        self._known = known
+        self._text = cache(lambda module: source_text(sources[module].content(self._path(module))))
+        self._path = lambda module: path_for_agda(sources[module])
+        self._is_compiled = cache(lambda module: is_compiled(sources[module]))
+        self._has_holes = cache(lambda module: has_holes(sources[module].file, self._text(module)))
+        self._modules = {str(path_for_agda(each)): each.module for each in sources.values()}
+        self._waiting: dict[str, None] = {}
+        self._unimportable: dict[str, bool] = {}
+        """With whether that lasts."""
+
+    def outcomes(self, wanted: Collection[str]) -> Iterator[Outcome]:
+        self._waiting = dict.fromkeys(name for name in self._sources if name in wanted)
+        while self._waiting:
+            obstacles = self._obstacles()
+            while (first := next(iter(self._waiting), None)) and first in obstacles:
+                problem = f"It imports {obstacles[first]}, which does not check."
+                yield self._as_text(first, problem, self._unimportable[obstacles[first]])
+            if batch := self._batch(obstacles, warm=True) or self._batch(obstacles, warm=False):
+                yield from self._import(batch)
+            elif first:
+                yield self._load_alone(first)
+
+    def _obstacles(self) -> dict[str, str]:
+        """For each module that cannot load because of an import, the module at fault."""
+        found: dict[str, str] = {}
+        for name, source in self._sources.items() if self._unimportable else ():
+            for each in source.imports:
+                if each in found or each in self._unimportable:
+                    found[name] = found.get(each, each)
+        return found
+
+    def _batch(self, obstacles: Collection[str], warm: bool) -> list[str]:
+        """Waiting modules that can be imported, with all the waiting ones that they import."""
+        batch: list[str] = []
+        held = set(obstacles)
+        for name, source in self._sources.items():
+            if not held.isdisjoint(source.imports):
+                held.add(name)
+            elif name in self._waiting and name not in held:
+                has_room = self._is_compiled(name) if warm else len(batch) < COLD_BATCH
+                if has_room and name not in self._unimportable and not self._has_holes(name):
+                    batch.append(name)
+                else:
+                    held.add(name)
+        return batch
+
+    def _import(self, batch: Sequence[str]) -> Iterator[Outcome]:
+        """Settles at least one module, or learns of one that cannot be imported."""
+        options = [*self._sources[batch[0]].library.options]
+        options += [each for name in batch for each in options_in(self._text(name))]
+        try:
+            error = self._linker.import_all(batch, options).error
+        except ToolFailure as failure:
+            if failure.details["event"] == "spawn-failure":
+                raise
+            error, culprit = failure.cause, next(iter(self._linker.checking[:0:-1]), None)
+            if culprit in self._sources and failure.details["event"] == "timeout":
+                self._unimportable[culprit] = True
+                yield from [self._as_text(culprit, f"{error}.")] * (culprit in self._waiting)
+                return
+        else:
+            place = find_place(error) if error else None
+            culprit = self._module_at(place.file) if place else None
+        if error is None:
+            yield from self._imported(batch)
+        elif culprit in self._sources and culprit not in self._unimportable:
+            self._unimportable[culprit] = not _MACHINE_FAULT.search(error)
+        elif len(batch) > 1:  # Two modules that cannot meet, as when both bind one builtin.
+            yield from self._import(batch[: len(batch) // 2])
+        else:
+            yield self._load_alone(batch[0])
+
+    def _imported(self, batch: Sequence[str]) -> Iterator[Outcome]:
+        for name in batch:
+            try:
+                messages = self._linker.highlighting(self._path(name))
+                yield self._resolved(name, messages, None)
+            except ToolFailure as failure:
+                yield self._after(failure, name)
+                return
+
+    def _load_alone(self, name: str) -> Outcome:
+        try:
+            loaded: Loaded = self._linker.load(self._path(name))
+            if loaded.error is None:
+                if loaded.complaint is None:
+                    self._unimportable.pop(name, None)
+                return self._resolved(name, loaded.messages, loaded.complaint)
+        except ToolFailure as failure:
+            if failure.details["event"] == "spawn-failure":
+                raise
+            outcome = self._after(failure, name)
+        else:
+            lasts = bool(find_place(loaded.error)) and not _MACHINE_FAULT.search(loaded.error)
+            outcome = self._as_text(name, loaded.error, lasts)
+        self._unimportable[name] = outcome.lasts
+        return outcome
+
+    def _after(self, failure: ToolFailure, name: str) -> Outcome:
+        return self._as_text(name, f"{failure.cause}.", isinstance(failure, LimitReached))
+
+    def _resolved(self, name: str, messages: list[Message], complaint: str | None) -> Outcome:
+        text, links = self._text(name), links_in(messages, self._module_at)
+        if not any(each["kind"] == "HighlightingInfo" for each in messages):
+            return self._as_text(name, "Agda gave no links for it.", lasts=False)
+        reading = read_module(
+            name,
+            self._sources[name].file,
+            text,
+            self._known,
+            status="open" if complaint else "checked",
+            problem=complaint and self._brief(complaint, name),
+            links=links,
+            type_of=partial(self._linker.type_of, name),
+        )
+        del self._waiting[name]
+        return Outcome(reading)
+
+    def _as_text(self, name: str, problem: str, lasts: bool = True) -> Outcome:
+        del self._waiting[name]
+        file, problem = self._sources[name].file, self._brief(problem, name)
+        return Outcome(read_module(name, file, self._text(name), self._known, problem=problem), lasts)
+
+    def _brief(self, message: str, name: str) -> str:
+        root = str(self._path(name)).removesuffix(self._sources[name].file)
+        return " ".join(message.replace(root, "").split())[:_PROBLEM_CHARACTERS]
+
+    def _module_at(self, path: str) -> str:
+        """Agda may have resolved links in the path. A stranger is known by its file's name."""
+        if path not in self._modules:
+            real, name = os.path.realpath(path), Path(path).name
+            namesakes = (each for each in self._sources.values() if each.path.name == name)
+            same = (
+                each.module
+                for each in namesakes
+                if real in map(os.path.realpath, (each.path, self._path(each.module)))
+            )
+            self._modules[path] = next(same, f"({name.partition('.')[0]})")
+        return self._modules[path]

@@ -1,0 +1,297 @@
+"""One refresh: find a stored reading for each module, and have the driver make the rest."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+
+from agentkit import __version__
+from agentkit.checkers.declarations import Declaration, Reading, Syntax
+from agentkit.drivers.reader import Outcome, Reader, SourceFile, SourceLibrary
+from agentkit.files import try_lock
+from agentkit.index.index import Entry, IndexedLibrary
+from agentkit.index.manifest import Manifest, Record
+from agentkit.index.sources import Sources
+from agentkit.index.store import Head, Store, pack, stored_versions
+from agentkit.index.surface import Contexts, digest_of
+from agentkit.process.task import POLL_SECONDS, Task
+from agentkit.project.project import Project
+from agentkit.sources.globs import Globs
+from agentkit.sources.roles import PathRoles
+from agentkit.stamps import stamp_of
+from agentkit.toolchain.detect import gate_profile
+
+_NONE = "-"
+"""In a reading's file name, which is `KEY.CONTEXT`, for the part that it cannot be found by."""
+
+
+class Build:
+    """Other threads may read `records` and `pending` while it runs."""
+
+    def __init__(
+        self,
+        project: Project,
+        checker: str,
+        reader: Reader,
+        store: Store,
+        folders: Mapping[bool, Path],
+        last: Manifest | None,
+        task: Task,
+        exact: bool,
+    ) -> None:
+        self.checker, self._reader, self._store, self._task = checker, reader, store, task
+        self._exact = exact
+        task.activity = "Listing the libraries"
+        self._survey = reader.survey(task)
+        self.toolchain = self._survey.toolchain
+        self._sources = Sources(self._survey, reader, PathRoles(project, gate_profile(project)), last)
+        self._files = self._sources.files
+        self._as_text = Globs(project.settings.index.as_text)
+        self._folders = folders
+        self._root = project.root
+        self._last = {each.entry.name: each for each in last.records} if last else {}
+        self._last_stamps = last.stamps if last else {}
+        self._head = cache(store.head)
+        self._known = _Known(self, store)
+        self._keys: dict[str, str] = {}
+        for name, source in self._files.items():
+            imports = [(each, self._keys.get(each)) for each in source.imports]
+            self._keys[name] = digest_of(self._text_key(source), imports)
+        self.has_begun = False
+        """Whether there is anything to answer from."""
+        self.records: dict[str, Record] = {}
+        """For a pending module, its last reading or a stand-in."""
+        self.pending = set(self._files)
+        self.is_lasting = True
+        """False if a reading could not be saved, or should not be."""
+
+    def run(self, *, rebuild: bool = False, stand_ins: bool = False) -> None:
+        """With `stand_ins`, the project's new files are first read as text, which is quick."""
+        if not rebuild:
+            self._choose()
+        for source in self._files.values() if stand_ins else ():
+            if source.library.is_own and source.module not in self.records:
+                self._task.stop_if_cancelled()
+                self._keep(source, Outcome(self._text_of(source, "Not reached yet."), False), None)
+        self.has_begun = True
+        for library in self._survey.libraries:
+            if not any(self._files[name].library is library for name in self.pending):
+                continue
+            with self._sole_builder(library) as has_waited:
+                if has_waited and not rebuild:
+                    self._choose()
+                while wanted := self._wanted(library):
+                    self._read(wanted)
+                    if not rebuild:
+                        self._choose()
+
+    def manifest(self) -> Manifest:
+        stamps = dict(self._sources.stamps)
+        for record in self.records.values():
+            paths = [record.reading]
+            if record.entry.status == "text":
+                paths += map(str, self._reader.compiled_forms(self._files[record.entry.name]))
+            stamps |= {path: stamp_of(path) for path in paths}
+        return Manifest(
+            release=__version__,
+            root=str(self._root),
+            checker=self.checker,
+            toolchain=self.toolchain,
+            variables={name: os.environ.get(name) for name in self._survey.variables},
+            stamps=stamps,
+            records=tuple(self.in_order()),
+            skipped=tuple(self._sources.skipped),
+        )
+
+    def in_order(self) -> list[Record]:
+        records = self.records.copy()
+        return [records[name] for name in self._files if name in records]
+
+    def _choose(self) -> None:
+        """Give each pending module the stored reading that fits it, if one does."""
+        contexts = _LazyContexts(self)
+        for name, source in self._files.items():
+            if name in self.pending and self._find(source, contexts):
+                self.pending.discard(name)
+
+    def _find(self, source: SourceFile, contexts: "_LazyContexts") -> bool:
+        name, key = source.module, self._keys[source.module]
+        may_be_inexact = source.library.is_own and not self._exact
+        last = self._last.get(name)
+        if (
+            last
+            and (last.key, last.entry.status != "text") == (key, True)
+            and (last.is_exact or may_be_inexact)
+            and stamp_of(last.reading) == self._last_stamps.get(last.reading)
+        ):
+            entry = self._entry(source, last.entry)
+            self.records[name] = Record(entry, source.digest, key, last.reading, last.is_exact)
+            return True
+        folder = self._folder(source)
+        versions = [(f"{folder}/{each}", *each.split(".", 1)) for each in stored_versions(folder)]
+        for wanted in (key, self._failure_key(source)) if versions else ():
+            for path, version_key, *_ in versions:
+                if version_key == wanted and (head := self._head(path)):
+                    self._record(source, path, head, is_exact=True)
+                    return True
+        for path, *_, context in versions if may_be_inexact else ():
+            if context != _NONE and (head := self._head(path)):
+                self._record(source, path, head, is_exact=False)
+                if context == contexts.of(source, head):
+                    return True
+        return False
+
+    def _wanted(self, library: SourceLibrary) -> list[str]:
+        """First what is new. Its importers may then turn out to need no reading."""
+        pending = [n for n, each in self._files.items() if n in self.pending and each.library is library]
+        new = {name for name in pending if not self._has_reading(name)}
+        doubtful = set(new)
+        for name, source in self._files.items():
+            if not doubtful.isdisjoint(source.imports):
+                doubtful.add(name)
+        return [name for name in pending if name in new or name not in doubtful]
+
+    def _has_reading(self, name: str) -> bool:
+        return name in self.records and self.records[name].entry.status != "text"
+
+    def _read(self, wanted: list[str]) -> None:
+        contexts = _LazyContexts(self)
+        for outcome in self._outcomes(wanted):
+            self._task.stop_if_cancelled()
+            source = self._files[outcome.reading.module.name]
+            self._keep(source, outcome, contexts)
+            self.is_lasting &= outcome.lasts
+            self.pending.discard(source.module)
+            done = len(self._files) - len(self.pending)
+            self._task.activity = f"Indexed {done:,} of {len(self._files):,} modules"
+
+    def _outcomes(self, wanted: list[str]) -> Iterator[Outcome]:
+        unchecked = [name for name in wanted if self._is_only_text(self._files[name])]
+        for name in unchecked:
+            yield Outcome(self._text_of(self._files[name], "`index.as_text` names it."))
+        if checked := set(wanted).difference(unchecked):
+            self._task.activity = f"Loading {self._files[wanted[0]].library.name}"
+            yield from self._reader.read(checked, self._files, self._known, self._task)
+
+    def _text_of(self, source: SourceFile, problem: str) -> Reading:
+        return self._reader.read_text(source.path, source.content(), source.module, self._known, problem)
+
+    def _keep(self, source: SourceFile, outcome: Outcome, contexts: "_LazyContexts | None") -> None:
+        head, packed = pack(outcome.reading)
+        imports = (self.records[each] for each in source.imports if each in self.records)
+        is_exact = head.status == "text" or all(each.is_exact for each in imports)
+        if not outcome.lasts or contexts is None:
+            path = f"{self._folder(source)}/{head.digest}"
+            self._store.hold(path, packed)
+        else:
+            if head.status == "text":
+                name = f"{self._failure_key(source)}.{_NONE}"
+            else:
+                context = contexts.of(source, head) if source.library.is_own else _NONE
+                name = f"{self._keys[source.module] if is_exact else _NONE}.{context}"
+            path = f"{self._folder(source)}/{name}"
+            self.is_lasting &= self._store.save(path, packed)
+        self._record(source, path, head, is_exact)
+
+    def _record(self, source: SourceFile, path: str, head: Head, is_exact: bool) -> None:
+        key, entry = self._keys[source.module], self._entry(source, head)
+        self.records[source.module] = Record(entry, source.digest, key, path, is_exact)
+
+    def _entry(self, source: SourceFile, summary: Head | Entry) -> Entry:
+        library = source.library
+        return Entry(
+            source.module,
+            IndexedLibrary(
+                name=library.name,
+                root=str(library.root),
+                is_own=library.is_own,
+                options=library.options,
+            ),
+            source.file,
+            summary.status,
+            source.imports,
+            summary.declarations,
+            summary.digest,
+        )
+
+    def _is_only_text(self, source: SourceFile) -> bool:
+        return source.library.is_own and source.file in self._as_text
+
+    def _text_key(self, source: SourceFile) -> str:
+        """No path goes into it, so that worktrees and projects share readings."""
+        markup = source.file.rpartition("/")[2].partition(".")[2]
+        setup = __version__, self.toolchain, source.library.options, self._is_only_text(source)
+        return digest_of(setup, source.module, markup, source.digest)
+
+    def _failure_key(self, source: SourceFile) -> str:
+        """What took too long here is tried again once a gate has checked it."""
+        compiled = any(map(Path.exists, self._reader.compiled_forms(source)))
+        return digest_of(self._keys[source.module], compiled)
+
+    def _folder(self, source: SourceFile) -> str:
+        return f"{self._folders[source.library.is_own]}/readings/{self._text_key(source)}"
+
+    @contextmanager
+    def _sole_builder(self, library: SourceLibrary) -> Iterator[bool]:
+        """Says whether it had to wait. Two builders would be right, and twice as slow."""
+        folder = self._folders[library.is_own] / "locks"
+        folder.mkdir(parents=True, exist_ok=True)
+        has_waited = False
+        with (folder / digest_of(str(library.root), library.name)).open("ab") as lock:
+            while not try_lock(lock.fileno()):
+                has_waited = True
+                self._task.activity = f"Waiting for another build of {library.name}"
+                self._task.cancelled.wait(POLL_SECONDS)
+                self._task.stop_if_cancelled()
+            yield has_waited
+
+
+class _LazyContexts:
+    """Most refreshes need no context, and so need not load the surfaces."""
+
+    def __init__(self, build: Build) -> None:
+        self._build = build
+        self._contexts = Contexts(build._files.__contains__)
+        self._added: set[str] = set()
+
+    def of(self, source: SourceFile, head: Head) -> str:
+        build, waiting = self._build, list(source.imports)
+        needed: set[str] = set()
+        while waiting:
+            name = waiting.pop()
+            if name in build._files and name not in needed and name not in self._added:
+                needed.add(name)
+                waiting += build._files[name].imports
+        for name in [each for each in build._files if each in needed] if needed else ():
+            record = build.records.get(name)
+            if not build._files[name].library.is_own:
+                self._contexts.add_whole(name, build._keys[name])
+            elif record and (found := build._head(record.reading)):
+                self._contexts.add(name, found.surface)
+        self._added |= needed
+        return self._contexts.of(source.imports, head.surface)
+
+
+class _Known:
+    def __init__(self, build: Build, store: Store) -> None:
+        self._build = build
+        self._store = store
+        self._outline = cache(store.outline)
+        self._named = cache(lambda path: {e.name: e for e in store.module(path).declarations})
+
+    def outline(self, module: str) -> Reading | None:
+        record = self._build.records.get(module)
+        return self._outline(record.reading) if record else None
+
+    def get(self, name: str) -> Declaration | None:
+        module = name
+        while module := module.rpartition(".")[0]:
+            record = self._build.records.get(module)
+            if record and (found := self._named(record.reading).get(name)):
+                return found
+        return None
+
+    def syntax(self, declaration: Declaration) -> Syntax:
+        path = self._build.records[declaration.module].reading
+        return self._store.reading(path).syntax[declaration.name]

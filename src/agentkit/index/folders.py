@@ -1,0 +1,26 @@
+"""Where the index lies. Deleting either folder costs only time."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from agentkit.project.project import Project
+from agentkit.runs.location import writable_store
+
+FORMAT = 1
+"""Raise it when readings, or what is stored of them, change."""
+
+
+def cache_folder(project: Project, shared: bool) -> Path:
+    """For the project's own modules, which its worktrees share; or for all of a user's libraries.
+
+    Where the user's cache cannot be written, as in a sandbox, the project keeps both.
+    """
+    if shared:
+        base = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
+        folder = Path(base, "agentkit", "index", f"v{FORMAT}").absolute()
+        with suppress(OSError):
+            folder.mkdir(parents=True, exist_ok=True)
+        if os.access(folder, os.W_OK):
+            return folder
+    return writable_store(project.checkout) / "index" / f"v{FORMAT}"

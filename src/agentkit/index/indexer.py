@@ -1,0 +1,197 @@
+"""Keeping one worktree's index current, for a command that waits or a server that does not."""
+
+import threading
+import time
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from agentkit import __version__
+from agentkit.errors import AgentkitError
+from agentkit.index.folders import cache_folder
+from agentkit.index.index import Index
+from agentkit.index.manifest import Manifest, Record, load_manifest, save_manifest
+from agentkit.index.store import Store, remove_unused
+from agentkit.index.surface import digest_of
+from agentkit.process.task import POLL_SECONDS, Task
+from agentkit.project.project import Project, open_project
+
+if TYPE_CHECKING:
+    from agentkit.drivers.registry import Drivers
+    from agentkit.index.build import Build
+
+_ATTEMPTS = 5
+
+
+class Indexer:
+    """Any thread may call it. While no file has changed, it imports and starts no driver.
+
+    `root` is a checkout other than the project's, such as a scratch one of an earlier commit.
+    It shares the project's readings.
+    """
+
+    def __init__(
+        self, project: Project, drivers: "Drivers | None" = None, *, root: Path | None = None
+    ) -> None:
+        self._project = project
+        self._root = root or project.root
+        self._drivers = drivers
+        self._store = Store()
+        self._manifests = cache_folder(project, shared=False) / "manifests"
+        self._state: tuple[Manifest, Index] | None = None
+        self._building = threading.Lock()
+        self._starting = threading.Lock()
+        self._background: _Background | None = None
+        self._build: Build | None = None
+        self._partial: tuple[object, Index] | None = None
+
+    def refresh(self, task: Task, *, exact: bool = False, rebuild: bool = False) -> Index:
+        """Read the modules that changed, and the importers whose names may now mean otherwise.
+
+        `exact` reads every importer of a changed module, and so learns whether it still loads.
+        """
+        with task.holding(self._building, "Waiting for the index"):
+            return (not rebuild and self._unchanged(exact)) or self._rebuilt(task, exact, rebuild)
+
+    def current(self, task: Task, wait: float = 0) -> Index:
+        """Refresh in a thread. If that takes longer than `wait`, answer with what there is."""
+        with self._starting:
+            if (running := self._background) is None:
+                if index := self._unchanged(exact=False):
+                    return index
+                running = self._background = _Background(self)
+        deadline = time.monotonic() + wait
+        while running.is_alive() and (time.monotonic() < deadline or not self._has_something()):
+            task.stop_if_cancelled()
+            task.activity = running.task.activity
+            running.join(POLL_SECONDS)
+        if running.is_alive() and (build := self._build):
+            return self._snapshot(build)
+        running.join()
+        with self._starting:
+            if self._background is running:
+                self._background = None
+        if running.error:
+            raise running.error
+        # It may have ended long ago, and before the latest edit.
+        is_older = running.task.began < task.began and not running.was_awaited
+        running.was_awaited = True
+        assert running.index
+        return self.current(task, max(0, deadline - time.monotonic())) if is_older else running.index
+
+    def close(self) -> None:
+        if running := self._background:
+            running.task.cancelled.set()
+            running.join()
+
+    def remove_unused(self) -> None:
+        """Forget worktrees that are gone, and old readings of the project that none has."""
+        used: set[str] = set()
+        for path in self._manifests.glob("*"):
+            manifest = load_manifest(path)
+            if manifest and Path(manifest.root).is_dir():
+                used.update(each.reading for each in manifest.records)
+            elif not path.name.startswith("."):
+                path.unlink(missing_ok=True)
+        remove_unused(self._manifests.parent / "readings", used)
+
+    def _has_something(self) -> bool:
+        return bool(self._build and self._build.has_begun)
+
+    def _unchanged(self, exact: bool) -> Index | None:
+        if (state := self._state) and state[0].holds(exact):
+            return state[1]
+        stored = self._stored()
+        return self._adopt(stored) if stored and stored.holds(exact) else None
+
+    def _stored(self) -> Manifest | None:
+        found = load_manifest(self._manifests / digest_of(str(self._root)))
+        return found if found and found.release == __version__ else None
+
+    def _adopt(self, manifest: Manifest) -> Index:
+        index = self._index(manifest.checker, manifest.toolchain, manifest.records)
+        index.skipped = manifest.skipped
+        self._store.keep_only({each.reading for each in manifest.records})
+        self._state = manifest, index
+        return index
+
+    def _rebuilt(self, task: Task, exact: bool, rebuild: bool, stand_ins: bool = False) -> Index:
+        from agentkit.drivers.reader import SourcesChanged
+        from agentkit.index.build import Build
+
+        project = open_project(self._root)
+        folders = {own: cache_folder(self._project, shared=not own) for own in (True, False)}
+        with self._open_drivers() as drivers:
+            checker = drivers.main_checker(project)
+            for _ in range(_ATTEMPTS):
+                reader = drivers.get(self._root, checker).reader()
+                last = None if rebuild else self._stored()
+                build = Build(project, checker, reader, self._store, folders, last, task, exact)
+                self._build = build
+                try:
+                    build.run(rebuild=rebuild, stand_ins=stand_ins)
+                except SourcesChanged:
+                    continue
+                finally:
+                    self._build = self._partial = None
+                manifest = build.manifest()
+                if not build.is_lasting:
+                    return self._index(checker, manifest.toolchain, manifest.records)
+                save_manifest(self._manifests / digest_of(str(self._root)), manifest)
+                return self._adopt(manifest)
+        raise AgentkitError("the sources kept changing while they were indexed", "Try again.")
+
+    @contextmanager
+    def _open_drivers(self) -> Iterator["Drivers"]:
+        from agentkit.drivers.registry import Drivers
+
+        if self._drivers:
+            yield self._drivers
+        else:
+            with Drivers(self._project.checkout) as drivers:
+                yield drivers
+
+    def _snapshot(self, build: "Build") -> Index:
+        """The same object until the build moves on, so that what was derived from it is kept."""
+        pending, records = build.pending.copy(), build.in_order()
+        progress = len(pending), len(records)
+        if (partial := self._partial) is None or partial[0] != progress:
+            index = self._index(build.checker, build.toolchain, records, pending)
+            partial = self._partial = progress, index
+        return partial[1]
+
+    def _index(
+        self, checker: str, toolchain: str, records: Collection[Record], pending: Iterable[str] = ()
+    ) -> Index:
+        paths = {each.entry.name: each.reading for each in records}
+        return Index(
+            self._root,
+            checker,
+            toolchain,
+            (each.entry for each in records),
+            lambda entry: self._store.module(paths[entry.name]),
+            lambda entry: self._store.reading(paths[entry.name]),
+            pending,
+        )
+
+
+class _Background(threading.Thread):
+    def __init__(self, indexer: Indexer) -> None:
+        super().__init__(name="index", daemon=True)
+        self.task = Task()
+        self.index: Index | None = None
+        self.error: Exception | None = None
+        self.was_awaited = False
+        self._indexer = indexer
+        self.start()
+
+    def run(self) -> None:
+        indexer = self._indexer
+        try:
+            with self.task.holding(indexer._building, "Waiting for the index"):
+                self.index = indexer._unchanged(False) or indexer._rebuilt(
+                    self.task, exact=False, rebuild=False, stand_ins=True
+                )
+        except Exception as error:
+            self.error = error
