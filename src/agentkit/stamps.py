@@ -13,6 +13,10 @@ class Stamps:
     def __init__(self, paths: Iterable[str | Path] = ()) -> None:
         self._stamps = {str(path): stamp_of(path) for path in paths}
 
+    @property
+    def paths(self) -> Iterable[str]:
+        return self._stamps.keys()
+
     def changed(self) -> bool:
         return any(stamp_of(path) != stamp for path, stamp in self._stamps.items())
 

@@ -24,6 +24,7 @@ COMMANDS = (
     "skills",
     "gate",
     "verify",
+    "index",
     "serve",
     "record",
     "runs",

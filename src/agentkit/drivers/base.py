@@ -10,6 +10,7 @@ from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Protocol
 
+from agentkit.drivers.reader import Reader
 from agentkit.drivers.types import (
     Address,
     CheckResult,
@@ -83,6 +84,9 @@ class Driver(Protocol):
         self, file: Path, task: Task, *, timeout: float | None = None, restart: bool = False
     ) -> AbstractContextManager[Session]:
         """Sole use of the kept checker, with the file loaded as it now stands on disk."""
+
+    def reader(self) -> Reader:
+        """For one refresh of the index. Making it starts nothing."""
 
     def close_idle(self) -> None:
         """End the kept processes that nobody has asked for a while."""

@@ -84,6 +84,11 @@ class Reader(Protocol):
         """
 
     def read_text(
-        self, file: Path, content: bytes, module: str | None = None, known: Known = NOTHING_KNOWN, problem: str | None = None
+        self,
+        file: Path,
+        content: bytes,
+        module: str | None = None,
+        known: Known = NOTHING_KNOWN,
+        problem: str | None = None,
     ) -> Reading:
         """Without starting the prover."""

@@ -59,6 +59,11 @@ class Drivers:
             if any(file.endswith(checker.suffixes) for file in files)
         ] or ["agda"]
 
+    def main_checker(self) -> str:
+        """The one whose sources are indexed."""
+        used = (name for name in self.checkers_used() if name in DRIVERS)
+        return next(used, next(iter(DRIVERS)))
+
     def close_idle(self) -> None:
         for driver in self._all():
             driver.close_idle()

@@ -45,7 +45,9 @@ class Build:
         task.activity = "Listing the libraries"
         self._survey = reader.survey(task)
         self.toolchain = self._survey.toolchain
-        self._sources = Sources(self._survey, reader, PathRoles(project, gate_profile(project)), last)
+        self._sources = Sources(
+            self._survey, reader, PathRoles(project, gate_profile(project)), last
+        )
         self._files = self._sources.files
         self._as_text = Globs(project.settings.index.as_text)
         self._folders = folders
@@ -144,7 +146,9 @@ class Build:
 
     def _wanted(self, library: SourceLibrary) -> list[str]:
         """First what is new. Its importers may then turn out to need no reading."""
-        pending = [n for n, each in self._files.items() if n in self.pending and each.library is library]
+        pending = [
+            n for n, each in self._files.items() if n in self.pending and each.library is library
+        ]
         new = {name for name in pending if not self._has_reading(name)}
         doubtful = set(new)
         for name, source in self._files.items():
@@ -175,7 +179,9 @@ class Build:
             yield from self._reader.read(checked, self._files, self._known, self._task)
 
     def _text_of(self, source: SourceFile, problem: str) -> Reading:
-        return self._reader.read_text(source.path, source.content(), source.module, self._known, problem)
+        return self._reader.read_text(
+            source.path, source.content(), source.module, self._known, problem
+        )
 
     def _keep(self, source: SourceFile, outcome: Outcome, contexts: "_LazyContexts | None") -> None:
         head, packed = pack(outcome.reading)

@@ -78,7 +78,9 @@ class Indexer:
         is_older = running.task.began < task.began and not running.was_awaited
         running.was_awaited = True
         assert running.index
-        return self.current(task, max(0, deadline - time.monotonic())) if is_older else running.index
+        return (
+            self.current(task, max(0, deadline - time.monotonic())) if is_older else running.index
+        )
 
     def close(self) -> None:
         if running := self._background:
@@ -123,7 +125,7 @@ class Indexer:
         project = open_project(self._root)
         folders = {own: cache_folder(self._project, shared=not own) for own in (True, False)}
         with self._open_drivers() as drivers:
-            checker = drivers.main_checker(project)
+            checker = drivers.main_checker()
             for _ in range(_ATTEMPTS):
                 reader = drivers.get(self._root, checker).reader()
                 last = None if rebuild else self._stored()

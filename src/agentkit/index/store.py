@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 import zstandard
 from msgspec import MsgspecError, Struct, msgpack
@@ -22,8 +22,6 @@ from agentkit.index.surface import Surface, surface_of
 
 UNUSED_SECONDS = 30 * 24 * 3600
 _Part = TypeVar("_Part")
-_Scope = tuple[tuple[Opening, ...], dict[int, str]]
-_Detail = tuple[str, dict[str, Syntax], tuple[Tokens, ...]]
 _HEAD, _MODULE, _SCOPE, _DETAIL = range(4)
 
 
@@ -32,6 +30,17 @@ class Head(Struct, frozen=True, array_like=True):
     declarations: int
     digest: str
     surface: Surface
+
+
+class _Scope(NamedTuple):
+    openings: tuple[Opening, ...]
+    sites: dict[int, str]
+
+
+class _Detail(NamedTuple):
+    text: str
+    syntax: dict[str, Syntax]
+    pragmas: tuple[Tokens, ...]
 
 
 class DamagedReading(AgentkitError):

@@ -25,7 +25,9 @@ class Surface(Struct, frozen=True, array_like=True):
 
 
 def surface_of(reading: Reading) -> Surface:
-    passed = [each for each in reading.openings if each.public or (each.known_as and each.arguments)]
+    passed = [
+        each for each in reading.openings if each.public or (each.known_as and each.arguments)
+    ]
     passed += [each for each in reading.openings if each.known_as and not each.imports]
     wiring = [(each.within, [token.text for token in each.tokens]) for each in passed]
     offers: dict[str, list[object]] = {f"*{reading.module.name}": [reading.text]}
@@ -34,7 +36,10 @@ def surface_of(reading: Reading) -> Surface:
             continue
         offers[f"={each.name}"] = [each.type, each.doc, each.statement_uses]
         shape = each.name, each.kind, each.private, each.fixity, each.notation, each.original
-        for spelling in {*_parts(each.short_name), *(each.notation or "").partition("=")[2].split()}:
+        for spelling in {
+            *_parts(each.short_name),
+            *(each.notation or "").partition("=")[2].split(),
+        }:
             offers.setdefault(spelling, []).append(shape)
     return Surface(
         wiring=digest_of(wiring),

@@ -35,8 +35,8 @@ class LibraryReading:
         self._linker = linker
         self._sources = sources
         self._known = known
-        self._text = cache(lambda module: source_text(sources[module].content(self._path(module))))
-        self._path = lambda module: path_for_agda(sources[module])
+        self._path_for_agda = path_for_agda
+        self._text = cache(self._read_text)
         self._is_compiled = cache(lambda module: is_compiled(sources[module]))
         self._has_holes = cache(lambda module: has_holes(sources[module].file, self._text(module)))
         self._modules = {str(path_for_agda(each)): each.module for each in sources.values()}
@@ -55,6 +55,12 @@ class LibraryReading:
                 yield from self._import(batch)
             elif first:
                 yield self._load_alone(first)
+
+    def _path(self, module: str) -> Path:
+        return self._path_for_agda(self._sources[module])
+
+    def _read_text(self, module: str) -> str:
+        return source_text(self._sources[module].content(self._path(module)))
 
     def _obstacles(self) -> dict[str, str]:
         """For each module that cannot load because of an import, the module at fault."""
@@ -89,14 +95,15 @@ class LibraryReading:
         except ToolFailure as failure:
             if failure.details["event"] == "spawn-failure":
                 raise
-            error, culprit = failure.cause, next(iter(self._linker.checking[:0:-1]), None)
+            error, culprit = failure.cause, self._linker.at_work
             if culprit in self._sources and failure.details["event"] == "timeout":
                 self._unimportable[culprit] = True
-                yield from [self._as_text(culprit, f"{error}.")] * (culprit in self._waiting)
+                if culprit in self._waiting:
+                    yield self._as_text(culprit, f"{error}.")
                 return
         else:
             place = find_place(error) if error else None
-            culprit = self._module_at(place.file) if place else None
+            culprit = self._module_at(place.file) if place else ""
         if error is None:
             yield from self._imported(batch)
         elif culprit in self._sources and culprit not in self._unimportable:
@@ -155,7 +162,9 @@ class LibraryReading:
     def _as_text(self, name: str, problem: str, lasts: bool = True) -> Outcome:
         del self._waiting[name]
         file, problem = self._sources[name].file, self._brief(problem, name)
-        return Outcome(read_module(name, file, self._text(name), self._known, problem=problem), lasts)
+        return Outcome(
+            read_module(name, file, self._text(name), self._known, problem=problem), lasts
+        )
 
     def _brief(self, message: str, name: str) -> str:
         root = str(self._path(name)).removesuffix(self._sources[name].file)

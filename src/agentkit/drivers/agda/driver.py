@@ -13,6 +13,7 @@ from agentkit.drivers.agda.holes import holes_after
 from agentkit.drivers.agda.kept import KeptAgda
 from agentkit.drivers.agda.mirror import Mirror
 from agentkit.drivers.agda.profile import profile_option, split_profile
+from agentkit.drivers.agda.reader import AgdaReader
 from agentkit.drivers.agda.registry import UNKNOWN_REGISTRY, ask_registry
 from agentkit.drivers.agda.session import AgdaSession
 from agentkit.drivers.agda.source import Source
@@ -91,6 +92,9 @@ class AgdaDriver:
         budget = target.workspace.budget(task, timeout)
         with self._kept_for(target).session(target, budget, restart) as session:
             yield session
+
+    def reader(self) -> AgdaReader:
+        return AgdaReader(self._root, self.target)
 
     def target(self, file: Path, task: Task) -> Target:
         """The file, with its library, its Agda and that Agda's registry."""

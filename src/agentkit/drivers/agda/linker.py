@@ -6,8 +6,9 @@ then asked for, which checks nothing that was checked before.
 
 import re
 import time
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -55,17 +56,20 @@ class Linker:
         arguments: Sequence[str],
         folder: Path,
         budget: Budget,
-        on_activity: Callable[[str], None],
     ) -> None:
         self.root_file = folder / f"{ROOT_MODULE}.agda"
-        self.checking: list[str] = []
+        self._checking: list[str] = []
         """The modules that Agda has begun and not finished, the innermost last."""
-        self._start = lambda: Interaction(agda, folder, arguments)
+        self._start = partial(Interaction, agda, folder, arguments)
         self._budget = budget
-        self._on_activity = on_activity
         self._interaction: Interaction | None = None
         self._loaded = self.root_file
         self._holes: dict[str, int] = {}
+
+    @property
+    def at_work(self) -> str:
+        """The module that Agda was checking when a load broke off; else nothing."""
+        return self._checking[-1] if self._checking else ""
 
     def close(self) -> None:
         interaction, self._interaction = self._interaction, None
@@ -109,9 +113,9 @@ class Linker:
         return _QUALIFIER.sub("", " ".join(found[1].split())) if found else None
 
     def _load(self, file: Path, highlighting: str) -> Loaded:
-        self._loaded, self.checking = file, []
+        self._loaded, self._checking = file, []
         messages = list(self._ask(f"Cmd_load {haskell_string(str(file))} []", highlighting))
-        self.checking = []
+        self._checking = []
         info = displayed(messages)
         if info["kind"] == "Error":
             return Loaded(messages, info["error"]["message"], None)
@@ -141,10 +145,10 @@ class Linker:
         if module := announced_module(line):
             budget.since[0] = time.monotonic()
             # Agda indents by the depth of the import.
-            del self.checking[len(line) - len(line.lstrip()) :]
+            del self._checking[len(line) - len(line.lstrip()) :]
             if module.verb == "Checking":
-                self.checking.append(module.name)
+                self._checking.append(module.name)
             if module.name != ROOT_MODULE:
-                self._on_activity(module.activity)
-        elif line.lstrip().startswith("Finished ") and self.checking:
-            self.checking.pop()
+                budget.task.activity = module.activity
+        elif line.lstrip().startswith("Finished ") and self._checking:
+            self._checking.pop()

@@ -21,7 +21,7 @@ from agentkit.files import try_lock
 from agentkit.process.task import POLL_SECONDS, Task
 
 # One mirror for each, so that a long trial holds up no question.
-Purpose = Literal["questions", "trials"]
+Purpose = Literal["questions", "trials", "index"]
 INTERFACE_SUFFIX = ".agdai"
 _ORIGIN = "origin"
 

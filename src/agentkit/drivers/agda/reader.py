@@ -33,7 +33,9 @@ class AgdaReader:
 
     def imports(self, file: str, content: bytes) -> tuple[str, ...]:
         named = imports_in(file, source_text(content))
-        return named if file == "Agda/Primitive.agda" else tuple(dict.fromkeys((PRIMITIVES, *named)))
+        return (
+            named if file == "Agda/Primitive.agda" else tuple(dict.fromkeys((PRIMITIVES, *named)))
+        )
 
     def compiled_forms(self, source: SourceFile) -> tuple[Path, ...]:
         assert self._surveyor
@@ -43,9 +45,18 @@ class AgdaReader:
         return root / "_build" / version / "agda" / os.path.relpath(beside, root), beside
 
     def read_text(
-        self, file: Path, content: bytes, module: str | None = None, known: Known = NOTHING_KNOWN, problem: str | None = None
+        self,
+        file: Path,
+        content: bytes,
+        module: str | None = None,
+        known: Known = NOTHING_KNOWN,
+        problem: str | None = None,
     ) -> Reading:
-        name = module or find_library(file, self._root).module_name(file) or file.name.partition(".")[0]
+        name = (
+            module
+            or find_library(file, self._root).module_name(file)
+            or file.name.partition(".")[0]
+        )
         text = source_text(content)
         return read_module(name, file.name, text, known, problem=problem)
 
@@ -79,7 +90,6 @@ class AgdaReader:
                 mirror.registry_arguments() if mirror else registry,
                 folder,
                 target.workspace.budget(task),
-                lambda activity: setattr(task, "activity", activity),
             )
             stack.enter_context(closing(linker))
             yield from LibraryReading(

@@ -93,7 +93,9 @@ class Surveyor:
         return Library(folder, text="name: agda-builtins")
 
     def _add_with_dependencies(self, library: Library, begun: set[Path]) -> None:
-        if library.root in begun or any(each.root == library.root for each in self.origins.values()):
+        if library.root in begun or any(
+            each.root == library.root for each in self.origins.values()
+        ):
             return
         for name in self.dependency_names(library):
             if found := self._installed(name):

@@ -9,6 +9,7 @@ from agentkit.project.settings.adrs import AdrSettings
 from agentkit.project.settings.agents import AgentSettings
 from agentkit.project.settings.gate import GateSettings
 from agentkit.project.settings.hooks import HookSettings
+from agentkit.project.settings.index import IndexSettings
 from agentkit.project.settings.reports import ReportSettings
 from agentkit.project.settings.server import ServerSettings
 from agentkit.project.settings.site import SiteSettings
@@ -26,6 +27,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     agents: AgentSettings = field(default_factory=AgentSettings)
     hooks: HookSettings = field(default_factory=HookSettings)
     server: ServerSettings = field(default_factory=ServerSettings)
+    index: IndexSettings = field(default_factory=IndexSettings)
     site: SiteSettings = field(default_factory=SiteSettings)
     templates: str | None = None
     """A folder whose templates replace the shipped ones of the same name."""

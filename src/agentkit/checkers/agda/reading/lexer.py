@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from agentkit.checkers.agda.literate import split_literate
 from agentkit.checkers.declarations import Role
+from agentkit.checkers.hazards import comment_end, without_comments
 
 Site = tuple[str, int]
 """Where a name is bound: a module, and an offset in its text."""
@@ -39,7 +40,11 @@ _WORD = re.compile(
 _LINE_END = re.compile("\r\n|[\r\f\x85\u2028\u2029]")
 _IMPORT = re.compile(rf"import(?<!{_PART}import)\s+({_PART}+(?:\.{_PART}+)*)")
 _HOLE = re.compile(rf"\{{!|\?(?<!{_PART}\?)(?!{_PART})")
-_BRACKETS = {"{-": re.compile(r"(\{-)|-\}"), "{!": re.compile(r"(\{!)|!\}")}
+_BRACKETS = {
+    "{-": re.compile(r"(?P<open>\{-)|(?P<close>-\})"),
+    "{!": re.compile(r"(?P<open>\{!)|(?P<close>!\})"),
+}
+_NOT_CODE = re.compile(rf"""(?P<open>\{{-)|--(?<!{_PART}--).*|'\\?"'|"(?:[^"\\\n]|\\[\s\S])*+"?""")
 _PRAGMA_WORD = re.compile(r"\{-#|#-\}|(?:(?!#-\})\S)+")
 
 
@@ -97,18 +102,9 @@ def _spans(code: str) -> Iterator[tuple[int, str, Role]]:
                 for word in _PRAGMA_WORD.finditer(code, start, position):
                     yield word.start(), word[0], "symbol" if word[0] in ("{-#", "#-}") else "name"
             case "nested":
-                position = _closing(code, position, _BRACKETS[text])
+                position = comment_end(code, position, _BRACKETS[text])
                 if text == "{!":
                     yield start, code[start:position], "hole"
-
-
-def _closing(code: str, position: int, brackets: re.Pattern[str]) -> int:
-    depth = 1
-    for found in brackets.finditer(code, position):
-        depth += 1 if found[1] else -1
-        if depth == 0:
-            return found.end()
-    return len(code)
 
 
 def source_text(content: bytes) -> str:
@@ -130,4 +126,4 @@ def has_holes(file: str, text: str) -> bool:
 
 def _bare_code(file: str, text: str) -> str:
     """Without comments, strings and pragmas. Several times quicker than `lex`."""
-    return re.sub(PRAGMA, " ", code_without_comments(split_literate(file, text).code))
+    return without_comments(split_literate(file, text).code, _NOT_CODE, _BRACKETS["{-"])

@@ -95,7 +95,9 @@ class _Reader:
         module = replace(
             module,
             imports=tuple(dict.fromkeys(o.module.text for o in outline.openings if o.imports)),
-            options=tuple(t.text for each in pragmas if each[0].text == "OPTIONS" for t in each[1:]),
+            options=tuple(
+                t.text for each in pragmas if each[0].text == "OPTIONS" for t in each[1:]
+            ),
             parameters=spelled(tokens(outline.parameters)),
             declarations=tuple(sorted(declarations, key=lambda each: each.line)),
         )
@@ -169,7 +171,9 @@ class _Reader:
             are_typed = sum(word.text == ":" for word in binders) >= len(list(outermost(binders)))
             return f"{'' if are_typed else '∀ '}{written(binders)} → {sort}" if binders else sort
         if draft.kind == "constructor" and parent and parent.kind == "record":
-            fields = (d for d in self._outline.drafts if (d.kind, d.scope.parent) == ("field", parent))
+            fields = (
+                d for d in self._outline.drafts if (d.kind, d.scope.parent) == ("field", parent)
+            )
             binders_of_fields = [f"({d.word.text} : {self._written_type(d)})" for d in fields]
             return " → ".join([*binders_of_fields, parent.word.text])
         if draft.kind in ("field", "variable"):  # As in `field {x} : A`, and in `field ⦃ x : A ⦄`.
