@@ -25,6 +25,7 @@ COMMANDS = (
     "gate",
     "verify",
     "index",
+    "bench",
     "serve",
     "record",
     "runs",

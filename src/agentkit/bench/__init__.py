@@ -1,0 +1,1 @@
+"""Measures on a library: how well premises are found."""

@@ -1,0 +1,18 @@
+"""A further command is a module here with an `app`, and a line below.
+
+Each imports its heavy libraries only when it runs.
+"""
+
+from importlib import import_module
+
+import typer
+
+_MODULES = ("retrieval",)
+
+app = typer.Typer(
+    name="bench",
+    help="Measure search and solvers on this library.",
+    epilog="Example: agentkit bench retrieval",
+)
+for _name in _MODULES:
+    app.add_typer(import_module(f"{__name__}.{_name}").app)

@@ -1,0 +1,12 @@
+"""The catalogue for a command, with progress on stderr if it takes a while to make."""
+
+from agentkit.cli.indexing import shown_task
+from agentkit.index.indexer import Indexer
+from agentkit.project.project import Project
+from agentkit.search.catalogue import Catalogue
+from agentkit.search.catalogues import Catalogues
+
+
+def refreshed_catalogue(project: Project) -> Catalogue:
+    with shown_task() as task:
+        return Catalogues(project).of(Indexer(project).refresh(task), task)

@@ -1,0 +1,80 @@
+"""What a search answers, from the command line and the server alike."""
+
+from typing import Literal
+
+from msgspec import UNSET, Struct, UnsetType, field
+
+from agentkit.checkers.declarations import Declaration, Kind
+from agentkit.search.catalogue import Catalogue
+
+Fit = Literal["yes", "no", "undecided"]
+LONGEST_TYPE = 240
+_MISSING_LISTED = 5
+
+
+class Hit(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    name: str
+    type: str
+    kind: Kind
+    module: str
+    file: str
+    line: int
+    import_line: str | None = field(name="import")
+    """None where none is needed, or none would help since the declaration is `private`."""
+    private: bool = False
+    deprecated: bool = False
+    unchecked: bool = False
+    """Whether its file was read only as text."""
+    fits: Fit | UnsetType = UNSET
+    term: str | UnsetType | None = UNSET
+    """What Agda accepted in the hole. None where it accepted nothing."""
+
+
+class Results(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    results: list[Hit]
+    total: int
+    truncated: bool
+    complete: bool
+    """False while a module that might hold an answer is not indexed."""
+    missing: list[str] = []
+    """The first few such modules."""
+    missing_count: int = 0
+    near: list[str] = []
+    """Names like one that was not found."""
+    goal: str | None = None
+    note: str | None = None
+    """Why Agda could not be asked about some of the hits."""
+
+
+def hit_of(catalogue: Catalogue, declaration: Declaration, import_line: str | None) -> Hit:
+    index, text = catalogue.index, declaration.type
+    is_private = declaration.private or declaration.local
+    return Hit(
+        name=declaration.name,
+        type=text if len(text) <= LONGEST_TYPE else _without_middle(text),
+        kind=declaration.kind,
+        module=declaration.module,
+        file=index.shown_path(declaration.module),
+        line=declaration.line,
+        import_line=None if is_private or index.checker != "agda" else import_line,
+        private=is_private,
+        deprecated="WARNING_ON_USAGE" in declaration.marks,
+        unchecked=index.entries[declaration.module].status == "text",
+    )
+
+
+def results_of(hits: list[Hit], total: int, missing: list[str]) -> Results:
+    return Results(
+        results=hits,
+        total=total,
+        truncated=total > len(hits),
+        complete=not missing,
+        missing=missing[:_MISSING_LISTED],
+        missing_count=len(missing),
+    )
+
+
+def _without_middle(text: str) -> str:
+    """The conclusion says the most, so more of the end is kept."""
+    start, end = text[: LONGEST_TYPE // 3], text[-2 * LONGEST_TYPE // 3 :]
+    return f"{start.rpartition(' ')[0]} … {end.partition(' ')[2]}"
