@@ -8,12 +8,15 @@
   pass_filenames: false
   require_serial: true
   verbose: true
-  stages: [pre-commit, pre-merge-commit]
+  # The names that pre-commit knows before 3.2 too.
+  stages: [commit, merge-commit]
 - id: agentkit-report-check
   name: agentkit report check
   description: Check the field reports in a commit against the runs that they cite.
-  entry: agentkit report check --tracked
+  entry: agentkit hook reports
   language: python
+  # Without this, a commit that only deletes a cited run skips the check.
+  always_run: true
   files: (^|/)(field-)?reports/(\d{4}-\d\d-\d\d-[^/]+\.md|runs/[^/]+\.json)$
   require_serial: true
-  stages: [pre-commit]
+  stages: [commit]

@@ -9,5 +9,13 @@ commands:
   build: nix build
 inert: [CODEOWNERS, NOTICE, build-tools/static/mkdocs]
 outputs: [result*, outputs*, dist]
-# Libraries of their own, which `nix build` does not check.
-exclude: [formal-ledger-test, cardano-interface]
+# Libraries of their own, and the tests of its custom Agda. `nix build` checks none of them.
+exclude: [formal-ledger-test, cardano-interface, build-tools/agda/test]
+binary_caches:
+  https://cache.iog.io: hydra.iohk.io:f/Ea+s+dFdN+3Y/G+FDgSq+a5NEWhJGzdjvKNGv0/EQ=
+skills: [resolving-agda-instances]
+instruction: |
+  Read `CONTRIBUTING.md` before you edit: it has the style, the `HasX` and `XOf` getter classes, and
+  the fences that hide code. Import a new module from its parent, or CI fails, and list a new page
+  in the `nav` of `build-tools/static/mkdocs/mkdocs.yml`. A pull request needs an entry in
+  `CHANGELOG.md`. This library assumes through module parameters, so report each one that you add.

@@ -51,7 +51,7 @@ def test_the_built_in_server_is_started_and_compared_and_leaves_no_trace(library
     found = doctor(library, 0)
     assert "check_file" in found["server", "ok"]
     assert "as the gate does" in found["checker", "ok"]
-    assert found["hook", "ok"].count("reaches agentkit") == 2
+    assert found["hook", "ok"].count("reaches agentkit") == 3
     assert snapshot(library.root) == before
 
 

@@ -187,6 +187,7 @@ def test_an_upgrade_in_a_clone_replaces_only_what_nobody_edited(project, tmp_pat
     assert [change["path"] for change in init(clone, "--json").json["changes"]] == [
         ".git/hooks/pre-commit",
         ".git/hooks/pre-merge-commit",
+        ".git/hooks/pre-applypatch",
     ]
 
     monkeypatch.setattr(contents, "render_instruction", lambda *_: "The next release\n")

@@ -106,6 +106,7 @@ def test_a_shared_configuration_folder_gets_it_once_and_new_worktrees_nothing(pr
     before = snapshot(shared)
     changes = init(project, "--private", "--json").json["changes"]
     assert {change["path"] for change in changes if not change["outside"]} == {
+        ".git/hooks/pre-applypatch",
         ".git/hooks/pre-commit",
         ".git/hooks/pre-merge-commit",
         str(open_project(project.root).settings_path),

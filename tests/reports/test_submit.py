@@ -78,16 +78,20 @@ def test_a_record_elsewhere_with_no_commits_yet(desk, logged, tmp_path):
     assert desk.repo.git("branch", "--list", "report/*") == ""
 
 
-@pytest.mark.slow
-def test_the_hook_under_the_real_pre_commit(desk, logged):
+def with_the_hook(repo):
     hooks = yaml.safe_load((ROOT / ".pre-commit-hooks.yaml").read_text())
     hook = next(each for each in hooks if each["id"] == "agentkit-report-check")
     # The shipped definition, run on this installation in place of a fresh one.
     config = {"repos": [{"repo": "local", "hooks": [{**hook, "language": "system"}]}]}
-    repo = desk.repo
     repo.write({".pre-commit-config.yaml": yaml.safe_dump(config)})
     repo.commit("Add the hook")
     repo.run(sys.executable, "-m", "pre_commit", "install", expect=0)
+    return repo
+
+
+@pytest.mark.slow
+def test_the_hook_under_the_real_pre_commit(desk, logged):
+    repo = with_the_hook(desk.repo)
 
     def commit(*paths, expect):
         repo.git("add", *map(os.fspath, paths))
@@ -136,3 +140,19 @@ def test_anothers_fault_does_not_stop_a_submission_unless_it_causes_it(desk, log
     desk.report("submit", path)
     edit(path, '<a id="here"></a>', "")
     assert "001-a.md:3: error [dead-link]" in desk.report("submit", path, expect=1).stdout
+
+
+@pytest.mark.slow
+def test_the_hook_judges_the_commit_that_is_being_made(desk, logged):
+    repo = with_the_hook(desk.repo)
+    path = desk.write()
+    repo.git("add", "reports")
+    alone = repo.run("git", "commit", "--message", "Alone", path, expect=1)
+    assert "run-untracked" in alone.output
+    repo.git("commit", "--message", "With its runs")
+    for flags, rule in ((["--cached"], "run-untracked"), ([], "run-missing")):
+        repo.git("rm", "-r", *flags, "reports/runs")
+        assert rule in repo.run("git", "commit", "--message", "Delete", expect=1).output
+        repo.git("reset", "--hard")
+    repo.git("rm", "-r", "reports")
+    repo.git("commit", "--message", "Delete both")

@@ -15,6 +15,7 @@ from agentkit.install.draft import Blob, new_mode, real_path
 from agentkit.install.pieces import Setting, WholeFile
 from agentkit.install.pieces.base import Document, Keys, lookup, with_value
 from agentkit.install.reconciling import Want
+from agentkit.install.workflow import own_source
 from agentkit.install.worktree import Worktree
 from agentkit.project.project import Project
 from agentkit.project.settings import Settings
@@ -43,6 +44,7 @@ class Choices:
     without: tuple[str, ...] = ()
     newest: bool = False
     """Move each git source to its newest commit."""
+    ci_source: str | None = None
     share: bool = False
     """Make the private install the team's."""
     record: bool = False
@@ -68,6 +70,9 @@ def flag_values(project: Project, choices: Choices, installed: tuple[ClientName,
         values["agents", "clients"] = list(dict.fromkeys((*before, *choices.clients)))
     if choices.server is not None:
         values["agents", "server"] = choices.server
+    known = project.settings.agents.ci_source
+    if ci_source := choices.ci_source or (choices.ci and not known and own_source()):
+        values["agents", "ci_source"] = ci_source
     if choices.hook:
         values["agents", "commit_hook"] = choices.hook
     now = msgspec.json.decode(msgspec.json.encode(project.settings))

@@ -124,6 +124,10 @@ class Contents:
         # The same on every machine, including one that lacks the profile's launcher.
         if not (setup.launcher or self.project.settings.gate.commands):
             setup = dataclasses.replace(setup, launcher=setup.profile.launcher)
+        if not (self.project.settings.agents.ci_source or worktree.exists(WORKFLOW_FILE)):
+            message = "the workflow needs the Actions variable AGENTKIT_SOURCE to find agentkit"
+            remedy = "Set it, or write the place into the file: --ci-source git+URL@COMMIT"
+            worktree.notes.append(Note("advice", None, message, remedy))
         text = render_workflow(self.project, setup, self.overrides)
         personal = any(layer_paths(self.layers, f"templates/{WORKFLOW_TEMPLATE}"))
         return worktree.want(

@@ -70,6 +70,8 @@ class Ownership:
     folders: set[Path] = field(default_factory=set)
     """Those that agentkit made."""
     clients: tuple[ClientName, ...] = ()
+    source: Path | None = None
+    """The one `--from` folder of an install that the first release made."""
     sources: tuple[SourceRecord, ...] = ()
     source_folders: dict[str, Path] = field(default_factory=dict)
     """Where this machine has the personal ones."""
@@ -99,7 +101,8 @@ def load_ownership(checkout: Checkout, draft: Draft, private: bool) -> Ownership
             if name.startswith("/") or "\0" in name or {"..", ".git"} & {*name.lower().split("/")}:
                 raise lock.fault(lock.text.find(name), f"`{name}` leaves the worktree", _RESTORE)
         _merge(ownership, shared, checkout.root, draft)
-    _adopt_first_release_source(ownership, local.source)
+    ownership.source = Path(local.source) if local.source else None
+    _adopt_first_release_source(ownership)
     return ownership
 
 
@@ -213,7 +216,7 @@ def _within(record: _Record, checkout: Checkout) -> _Record:
     return replace(record, files=files, folders=tuple(filter(inside, record.folders)))
 
 
-def _adopt_first_release_source(ownership: Ownership, folder: str | None) -> None:
+def _adopt_first_release_source(ownership: Ownership) -> None:
     """It had one source, and marked only the pieces that came from it."""
     marked = [
         path
@@ -223,8 +226,8 @@ def _adopt_first_release_source(ownership: Ownership, folder: str | None) -> Non
     if marked and not ownership.sources:
         skills = sorted({path.parent.name for path in marked if path.name == SKILL_FILE})
         ownership.sources = (SourceRecord(name="folder", personal=True, skills=tuple(skills)),)
-    if folder:
-        ownership.source_folders["folder"] = Path(folder)
+    if ownership.source:
+        ownership.source_folders["folder"] = ownership.source
 
 
 def _merge(ownership: Ownership, record: _Record, base: Path, draft: Draft) -> None:

@@ -19,6 +19,7 @@ from agentkit.install.choices import (
 from agentkit.install.contents import Contents
 from agentkit.install.draft import Draft
 from agentkit.install.homes import shared_with_team, with_own_home
+from agentkit.install.husky import is_husky_stubs
 from agentkit.install.layers import Layer, choose_sources, open_layers, source_name
 from agentkit.install.leaks import check_shared
 from agentkit.install.notes import Note
@@ -98,7 +99,9 @@ def _is_frozen(contents: Contents, here: Worktree, path: Path, piece: AnyPiece) 
     if isinstance(piece, HookBlock | HookWrapper):
         # `core.hooksPath` is not cloned, so a teammate may not be using the project's hooks.
         in_git = _in_git_folder(contents.project.checkout, here.root, path)
-        return not (in_git or here.private or contents.hook == "none")
+        return not (
+            in_git or is_husky_stubs(path.parent) or here.private or contents.hook == "none"
+        )
     if isinstance(piece, Setting) or path == contents.project.settings_path:
         return True
     return contents.keeps(path, piece)

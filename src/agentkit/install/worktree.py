@@ -23,6 +23,8 @@ class Worktree:
     notes: list[Note]
     is_tracked: Callable[[Path], bool]
     """Asked only of a private install; never true in a shared one."""
+    source: Path | None = None
+    """Not read. Programs written for the first release pass it."""
 
     def exists(self, name: str) -> bool:
         path = self.root / name

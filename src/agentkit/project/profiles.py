@@ -108,7 +108,7 @@ def _read(path: Path) -> Profile:
         fallbacks=profile.fallbacks or base.fallbacks,
         instruction="\n".join(filter(None, (base.instruction, profile.instruction))),
         skills=base.skills + profile.skills,
-        skip_skills=(*(set(base.skip_skills) - set(profile.skills)), *profile.skip_skills),
+        skip_skills=(*sorted({*base.skip_skills} - {*profile.skills}), *profile.skip_skills),
         binary_caches=base.binary_caches | profile.binary_caches,
         **{name: getattr(base, name) + getattr(profile, name) for name in _INHERITED_LISTS},
     )

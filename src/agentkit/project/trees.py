@@ -53,6 +53,11 @@ def committing_index(checkout: Checkout) -> Path:
     return own_index(checkout)
 
 
+def git_on_commit(checkout: Checkout) -> Git:
+    """Git with that index, for questions about the commit that is being made."""
+    return partial(git, checkout.root, env={"GIT_INDEX_FILE": str(committing_index(checkout))})
+
+
 def own_index(checkout: Checkout) -> Path:
     if checkout.common_dir == checkout.root / ".git":
         return checkout.root / ".git/index"
@@ -124,6 +129,12 @@ def _update_submodules(run: Git, root: Path, tracked: list[str]) -> None:
         run("update-index", "-z", "--index-info", stdin=joined(lines))
 
 
+def file_id(root: Path, path: str) -> str | None:
+    """The ID that the file would have in a tree. None if it cannot be read."""
+    with tempfile.TemporaryDirectory(prefix="agentkit-") as scratch:
+        return ask_git(root, *_lfs_store(scratch), "hash-object", "--", path)
+
+
 def ignored_files(run: Git, pathspecs: tuple[str, ...]) -> list[str]:
     if not pathspecs:
         return []
@@ -133,6 +144,11 @@ def ignored_files(run: Git, pathspecs: tuple[str, ...]) -> list[str]:
 
 def joined(fields: Iterable[str]) -> bytes:
     return os.fsencode("".join(f"{field}\0" for field in fields))
+
+
+def _lfs_store(scratch: str) -> tuple[str, str]:
+    """LFS keeps a copy of each file that passes its filter, even one that git only hashes."""
+    return "-c", f"lfs.storage={scratch}/lfs"
 
 
 def _fields(output: str) -> list[str]:
@@ -172,4 +188,4 @@ def _private_git(checkout: Checkout, index: Path) -> Iterator[Git]:
         alternates.parent.mkdir()
         alternates.write_bytes(os.fsencode(f"{checkout.common_dir}/objects\n"))
         private = {"GIT_INDEX_FILE": str(copy), "GIT_OBJECT_DIRECTORY": scratch}
-        yield partial(git, checkout.root, *PLAIN_INDEX, env=private)
+        yield partial(git, checkout.root, *PLAIN_INDEX, *_lfs_store(scratch), env=private)

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 
 from agentkit.errors import FileError, NewerFormatError
-from agentkit.project.git import ask_git
+from agentkit.project.checkout import find_checkout
+from agentkit.project.trees import git_on_commit
 from agentkit.reports.document import Report
 from agentkit.reports.evidence import Citation
 from agentkit.reports.results import ReportFinding, against_the_log, finding
@@ -53,8 +54,15 @@ def untracked_findings(report: Report, copies: CitedRuns) -> Iterator[ReportFind
     """The cited runs that a commit of the report would leave behind."""
     if not report.evidence or not copies.folder.is_dir():
         return
-    listed = ask_git(copies.folder, "ls-files", "--others", "-z") or ""
+    checkout = find_checkout(copies.folder)
+    if checkout.common_dir is None:
+        return
+    listed = git_on_commit(checkout)(
+        "-C", str(copies.folder.resolve()), "ls-files", "--others", "-z"
+    )
     for citation in report.evidence.citations:
         if (name := copies.path(citation.run_id).name) in listed.split("\0"):
-            message = f"git does not track runs/{name}; add it, or no clone can check the report"
+            message = (
+                f"git does not track runs/{name}; commit it too, or no clone can check the report"
+            )
             yield finding("run-untracked", citation.line, message, runs=(citation.run_id,))

@@ -10,7 +10,7 @@ from pathlib import Path
 import git
 
 from agentkit.errors import AgentkitError
-from agentkit.project.git import REPOSITORY_VARIABLES, ask_git
+from agentkit.project.git import MISDIRECTING_VARIABLES, ask_git
 from agentkit.project.project import Project
 from agentkit.site.building import Watcher, draft_site, write_site
 from agentkit.site.output import MANIFEST, files_under, parse_manifest
@@ -141,7 +141,7 @@ def _checked_remote(project: Project, remote: str | None) -> str:
 
 def _open(project: Project) -> git.Repo:
     # GitPython hands git this process's whole environment, which misdirects it inside a hook.
-    for name in REPOSITORY_VARIABLES:
+    for name in MISDIRECTING_VARIABLES:
         os.environ.pop(name, None)
     return git.Repo(project.root)
 

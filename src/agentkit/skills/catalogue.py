@@ -29,6 +29,8 @@ class Skill:
     """Why its frontmatter could not be read."""
     library: str | None = None
     """From `metadata.library`: an Agda library that a project must depend on to need it."""
+    on_request: bool = False
+    """From `metadata.install`: only a profile or the settings can choose it."""
     keywords: tuple[str, ...] = ()
     """From `metadata.keywords`: by these, another skill is seen to do the same job."""
 
@@ -43,8 +45,8 @@ class Skill:
 
     def suits(self, dependencies: Sequence[str] | None) -> bool:
         """`dependencies` are None when unknown, and may end in a version."""
-        if self.library is None or dependencies is None:
-            return True
+        if self.on_request or self.library is None or dependencies is None:
+            return not self.on_request
         return any(re.sub(r"-[\d.]+$", "", name) == self.library for name in dependencies)
 
     def keywords_shared_with(self, other: "Skill") -> int:
@@ -69,7 +71,7 @@ def skills_for(checker: str | None, extra: Sequence[Path] = ()) -> list[Skill]:
             raise FileError(skill.folder, None, problem, "Rename one of the two skills.")
     for fault in filter(None, (skill.fault for skill in own.values())):
         warn(f"agentkit: some clients will not load this skill: {fault.cause}. {fault.remedy}")
-    merged = {skill.name: skill for skill in shipped_skills()} | own
+    merged = {skill.name: skill for skill in shipped_skills() if not skill.on_request} | own
     return [skill for _, skill in sorted(merged.items()) if skill.fits(checker)]
 
 
@@ -105,6 +107,7 @@ def read_skill(folder: Path) -> Skill:
         folder,
         tuple(checkers),
         library=frontmatter.metadata.get("library"),
+        on_request=frontmatter.metadata.get("install") == "on-request",
         keywords=tuple(filter(None, map(str.strip, keywords))),
     )
 

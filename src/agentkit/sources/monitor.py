@@ -4,7 +4,7 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from agentkit.project.git import ask_git
+from agentkit.project.trees import file_id
 from agentkit.sources.roles import PathRoles
 from agentkit.sources.snapshot import SourceListing
 from agentkit.stamps import Stamp, stamp_of
@@ -67,7 +67,7 @@ class Monitor:
 
     def _compare(self, moved: dict[str, Stamp | None]) -> None:
         for path, stamp in moved.items():
-            blob = stamp and ask_git(self._root, "hash-object", "--", path)
+            blob = stamp and file_id(self._root, path)
             if blob == self._blobs[path]:
                 self._verified[path] = stamp
             elif self._stamp(path) != stamp:

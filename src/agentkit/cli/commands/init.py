@@ -59,6 +59,10 @@ def init(
         bool, typer.Option("--record", help="This repository holds other projects' reports.")
     ] = False,
     ci: Annotated[bool, typer.Option("--ci", help="Write a GitHub Actions workflow.")] = False,
+    ci_source: Annotated[
+        str | None,
+        typer.Option(metavar="URL", help="Where that workflow gets agentkit: git+URL@COMMIT."),
+    ] = None,
     new_worktree: Annotated[bool, typer.Option("--new-worktree", hidden=True)] = False,
     as_json: JsonFlag = False,
 ) -> None:
@@ -76,7 +80,8 @@ def init(
         server=server,
         hook=hook,
         private=private,
-        ci=ci,
+        ci=ci or ci_source is not None,
+        ci_source=ci_source,
         new_worktree=new_worktree,
         sources=tuple(source or ()),
         without=tuple(without or ()),

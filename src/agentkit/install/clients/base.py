@@ -7,6 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from agentkit.install.draft import real_path
 from agentkit.install.notes import Note
 from agentkit.install.pieces import AnyPiece, JsonItem, JsonMember, JsonWrap, MarkdownBlock
 from agentkit.install.pieces.base import Document, Keys
@@ -95,6 +96,13 @@ class Client:
     def read(self, document: Document, keys: Keys) -> Any:
         value = locate(document, keys)
         return value.data if value else None
+
+    def switched(self, files: Sequence[Path], keys: Keys, off: bool) -> Path | None:
+        """The first of the files that sets the switch, if it sets it to `off`."""
+        for file in files:
+            if (value := self.read(Document(real_path(file)), keys)) is not None:
+                return file if value is off else None
+        return None
 
     def server_environment(self, registration: Registration) -> dict[str, str]:
         own = {name: self.expand(value) for name, value in registration.env.items()}

@@ -101,6 +101,8 @@ class Claude(Client):
             Path(os.environ.get("CLAUDE_CONFIG_DIR") or Path.home() / ".claude", "settings.json")
         )
         sources = [self.read(Document(real_path(path)), ()) for path in files]
+        if file := self.switched(files, ("disableAllHooks",), off=True):
+            yield Approval(f"`disableAllHooks` in {file} switches the hooks off", "Take it out.")
         sources += [lookup(projects, (str(root),)) for root in roots]
         for name in (server.name for server in servers):
             if _is_listed(sources, "disabledMcpjsonServers", name):

@@ -1,5 +1,6 @@
 """Gemini CLI."""
 
+import os
 import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -45,11 +46,35 @@ class Gemini(Client):
     def approvals(
         self, roots: Sequence[Path], servers: Sequence[Registration]
     ) -> Iterator[Approval]:
-        rules = self.read(Document(real_path(Path.home() / ".gemini/trustedFolders.json")), ())
-        trusted = [
-            Path(folder).parent if level == "TRUST_PARENT" else Path(folder)
-            for folder, level in (rules.items() if isinstance(rules, dict) else ())
-            if level != "DO_NOT_TRUST"
-        ]
-        if not any(roots[0].is_relative_to(folder) for folder in trusted):
+        home = Path(os.environ.get("GEMINI_CLI_HOME") or Path.home(), GEMINI.folder)
+        files = [roots[0] / _SETTINGS, home / "settings.json"]
+        if file := self.switched(files, ("hooksConfig", "enabled"), off=False):
+            yield Approval(
+                f"`hooksConfig.enabled` in {file} switches the hooks off", "Take it out."
+            )
+        for file in files:
+            if "agentkit hook" in str(
+                self.read(Document(real_path(file)), ("hooksConfig", "disabled"))
+            ):
+                yield Approval(f"`hooksConfig.disabled` in {file} lists a hook", "Take it out.")
+        rules = self.read(Document(real_path(home / "trustedFolders.json")), ())
+        folder, level = _deciding_rule(rules if isinstance(rules, dict) else {}, roots[0])
+        if level is None:
             yield Approval("this folder is not trusted yet", "Start `gemini` here, and trust it.")
+        elif level == "DO_NOT_TRUST":
+            yield Approval(
+                f"{folder} is marked DO_NOT_TRUST, so the server and hooks are ignored",
+                "Start `gemini` here, and trust it with `/permissions`.",
+            )
+
+
+def _deciding_rule(rules: dict[str, Any], root: Path) -> tuple[str, Any]:
+    """Of the rules that cover the folder, Gemini follows the one with the longest path."""
+    covering = (
+        (folder, level)
+        for folder, level in rules.items()
+        if root.is_relative_to(
+            real_path(Path(folder).parent if level == "TRUST_PARENT" else Path(folder))
+        )
+    )
+    return max(covering, key=lambda rule: len(rule[0]), default=("", None))

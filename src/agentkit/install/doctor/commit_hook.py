@@ -18,6 +18,7 @@ from agentkit.install.git_hooks import (
     is_framework_hook,
     lists_gate,
 )
+from agentkit.install.husky import is_husky_stubs
 from agentkit.install.pieces.base import Document
 from agentkit.project.git import clean_environment
 from agentkit.project.project import Project
@@ -44,13 +45,15 @@ def _try_hook(root: Path, path: Path, listed: bool) -> Check:
     name = path.relative_to(root) if path.is_relative_to(root) else path
     node = read_node(real_path(path))
     if not isinstance(node, Blob):
-        return Check(
-            "hook", "problem", f"git would run {name}, which is missing", "Run `agentkit init`."
-        )
+        remedy = "Run `npx husky`." if is_husky_stubs(path.parent) else "Run `agentkit init`."
+        return Check("hook", "problem", f"git would run {name}, which is missing", remedy)
     if not os.access(path, os.X_OK):
         return Check(
             "hook", "problem", f"git skips {name}: it is not executable", f"chmod +x {name}"
         )
+    if is_husky_stubs(path.parent):
+        script = read_node(real_path(path.parent.parent / path.name))
+        node = script if isinstance(script, Blob) else node
     # A hook without our block would really run, so it is only read.
     if PROBE_VARIABLE.encode() in node.data:
         return _probe(root, path, name)
@@ -78,7 +81,8 @@ def _probe(root: Path, path: Path, name: Path) -> Check:
     except (OSError, subprocess.TimeoutExpired) as error:
         return Check("hook", "problem", f"{name} does not run: {error}", remedy)
     if done.returncode == PROBE_EXIT:
-        return Check("hook", "ok", f"{name} runs, and reaches {done.stdout.strip()}")
+        reached = done.stdout.strip().partition("\n")[0]
+        return Check("hook", "ok", f"{name} runs, and reaches {reached}")
     said = done.stderr.strip().rpartition("\n")[2]
     message = f"{name} exits {done.returncode} before it reaches the gate. {said}".strip()
     return Check("hook", "problem", message, remedy)

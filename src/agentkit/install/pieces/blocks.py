@@ -103,7 +103,7 @@ class IgnoreBlock(Block, frozen=True, kw_only=True, tag="ignore-block"):
 
 
 class HookBlock(Block, frozen=True, kw_only=True, tag="hook-block"):
-    """Straight after a shell script's first line, where no `exit` or `exec` can skip it."""
+    """Straight after a shell script's `#!` line, where no `exit` or `exec` can skip it."""
 
     own_shebang: bool = False
 
@@ -111,7 +111,8 @@ class HookBlock(Block, frozen=True, kw_only=True, tag="hook-block"):
         new = document.node is None
         if new:
             document.node = Blob(SHEBANG.encode(), new_mode(executable=True))
-        first_line = document.text.find("\n") + 1 or len(document.text)
+        # A script that a hook manager hands to `sh` need not name an interpreter.
+        first_line = len(re.findall(r"(?:#!.*\n?)?", document.text)[0])
         return replace(self.insert(document, first_line, self.marked(content)), own_shebang=new)
 
     def remove(self, document: Document) -> None:

@@ -19,6 +19,8 @@ class AgentSettings(Struct, frozen=True, kw_only=True):
     """The command of an MCP server to register in place of the built-in one."""
     commit_hook: HookKind | None = None
     """How commits are gated. When unset, `pre-commit` where the project uses it, else `git`."""
+    ci_source: str | None = None
+    """Where the generated workflow gets agentkit, as pip names it: `git+URL@COMMIT`."""
     sources: tuple[Annotated[str, Meta(min_length=1)], ...] = ()
     """Git URLs and folders of skills and instruction, as `init --from` adds them. The last wins."""
     skills: tuple[str, ...] = ()
