@@ -155,7 +155,8 @@ def test_a_worker_thread_reports_progress_and_is_cancelled(tmp_path, agda):
 
 
 def test_gits_variables_never_reach_the_command(repo, monkeypatch):
-    names = repo.git("rev-parse", "--local-env-vars").split()
+    settings_of_the_user = {"GIT_CONFIG_COUNT", "GIT_CONFIG_PARAMETERS"}
+    names = set(repo.git("rev-parse", "--local-env-vars").split()) - settings_of_the_user
     for name in names:
         monkeypatch.setenv(name, "1")
     log = Path(gate(repo, command=["env"]).log).read_text()
