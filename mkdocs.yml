@@ -14,6 +14,7 @@ nav:
           - guides/agent-hooks.md
           - guides/gate.md
           - guides/commits.md
+          - guides/sharing.md
           - guides/server.md
           - guides/calls.md
           - guides/reports.md

@@ -1,12 +1,15 @@
-# The Cardano ledger specification, IntersectMBO/formal-ledger-specifications. Agda runs inside
-# Nix's builder, out of agentkit's sight, so coverage is unknown.
+# The Cardano ledger specification, IntersectMBO/formal-ledger-specifications. In `build`, Agda
+# starts cold inside Nix's builder, where coverage is unknown. So commits use the warm `agda`.
 version: 1
 name: formal-ledger
 extends: agda
 markers: [formal-ledger.agda-lib]
 priority: 100
+launcher: nix develop --command
 commands:
   build: nix build
+  agda: agda src/Ledger.lagda.md
+commit: agda
 inert: [CODEOWNERS, NOTICE, build-tools/static/mkdocs]
 outputs: [result*, outputs*, dist]
 # Libraries of their own, and the tests of its custom Agda. `nix build` checks none of them.

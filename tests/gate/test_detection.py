@@ -53,7 +53,7 @@ def test_detection(repo, files, profile, command):
         ("agda-algebras.agda-lib", [], NIX),
         ("any.agda-lib", ["nix"], NIX),
         ("any.agda-lib", ["nix", "agda"], None),
-        ("formal-ledger.agda-lib", ["nix"], None),
+        ("formal-ledger.agda-lib", ["nix"], NIX),
     ],
 )
 def test_a_launcher_is_chosen_by_what_is_installed(

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from agentkit.calls.collecting import collect_recorded
 from agentkit.project.checkout import find_checkout
-from agentkit.runs.record import Record
+from agentkit.runs.record import Finding, Record
 from agentkit.runs.store import Store
 from agentkit.terminal import printable, warn, write
 
@@ -32,6 +32,11 @@ def say_runs_as_json(runs: Iterable[Record]) -> None:
 
 def headline(run: Record) -> str:
     return f"{run.headline()} (scripted)" if run.scripted else run.headline()
+
+
+def finding_line(finding: Finding) -> str:
+    place = ":".join(str(part) for part in (finding.file, finding.line) if part)
+    return f"{place and place + ': '}[{finding.rule}] {finding.message}"
 
 
 def table(rows: Iterable[Sequence[str]]) -> str:

@@ -105,6 +105,7 @@ NAMES = {
     "calls.sighting.GEMINI": "project.clients.GEMINI",
     "calls.sighting.OPENCODE": "project.clients.OPENCODE",
     "calls.sighting.Sighting": "calls.session_log.SessionLog",
+    "checkers.agda.hazards.UNSAFE_FLAGS": "checkers.agda.options.UNSAFE_FLAGS",
     "cli.commands.runs.listing.Kind": "cli.commands.runs.listing.KindName",
     "cli.output.short_path": "terminal.short_path",
     "cli.run_display.duration": "terminal.duration",

@@ -3,7 +3,7 @@
 import difflib
 import math
 import shlex
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from agentkit.checkers.checker import Checker
@@ -11,6 +11,7 @@ from agentkit.checkers.registry import CHECKERS
 from agentkit.errors import AgentkitError
 from agentkit.project.profiles import Profile
 from agentkit.project.project import Project
+from agentkit.sources.globs import Globs
 from agentkit.toolchain.detect import gate_setup
 
 
@@ -25,6 +26,16 @@ class Gate:
     timeout: float | None = None
     strict: bool = False
     audit: bool = True
+    own_files: tuple[str, ...] = ()
+    """Globs of the only files that it has to check."""
+    others_files: tuple[str, ...] = ()
+    """Globs of files that other gates have to check."""
+
+    def files_to_check(self, paths: Iterable[str]) -> list[str]:
+        if self.own_files:
+            return list(filter(Globs(self.own_files).__contains__, paths))
+        others = Globs(self.others_files)
+        return [path for path in paths if path not in others]
 
     @property
     def checker(self) -> Checker | None:
@@ -43,6 +54,7 @@ def resolve_gate(
     timeout: float | None = None,
     strict: bool = False,
     audit: bool = True,
+    for_commit: bool = False,
 ) -> Gate:
     setup, settings = gate_setup(project), project.settings.gate
     if command and name:
@@ -54,16 +66,26 @@ def resolve_gate(
     if timeout is not None and not 0 < timeout < math.inf:
         raise AgentkitError(f"{timeout:g} cannot be a timeout", "Give a number of seconds above 0.")
     _check_quoting(setup.launcher or "")
+    for key, names in (("covers", settings.covers), ("commit", filter(None, [settings.commit]))):
+        if unknown := sorted(set(names) - setup.commands.keys()):
+            raise AgentkitError(
+                f"`gate.{key}` names `{unknown[0]}`, which is no gate",
+                f"This project has: {', '.join(setup.commands) or 'none'}. Mend agentkit.yaml.",
+            )
+    if for_commit and not command:
+        name = name or setup.commit_gate
     name = None if command else _choose(project, setup.commands, name)
     return Gate(
         name=name,
         command=shlex.join(command) if name is None else setup.commands[name],
         launcher=setup.launcher or None,
-        profile=setup.profile,
+        profile=setup.profile_of(name),
         primary=name in (None, next(iter(setup.commands), None)),
         timeout=timeout or settings.timeout,
         strict=audit and (strict or settings.strict),
         audit=audit,
+        own_files=setup.covers.get(name, ()) if name else (),
+        others_files=tuple(glob for globs in setup.covers.values() for glob in globs if name),
     )
 
 

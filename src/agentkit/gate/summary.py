@@ -128,6 +128,8 @@ def _identity(receipt: Receipt) -> str:
     parts = [f"receipt {receipt.id}"]
     if receipt.tree:
         parts.append(f"{'staged ' if receipt.staged else ''}tree {receipt.tree[:12]}")
+    if receipt.gate:
+        parts.append(f"gate {receipt.gate}")
     if receipt.checker_version:
         parts.append(f"{receipt.checker} {receipt.checker_version}")
     if receipt.worktree:

@@ -11,7 +11,7 @@ COULD_NOT_RUN = 125
 
 
 def gate_commit() -> int:
-    """`agentkit gate --staged`, printed to stderr."""
+    """`agentkit gate --staged` with the gate for commits, printed to stderr."""
     try:
         checkout = find_checkout()
         _name_unstaged(checkout)
@@ -52,6 +52,6 @@ def _judge_staged() -> int:
     project = open_project()
     Store(project.checkout).move_sandbox_runs()
     with console_control() as control:
-        receipt, reused = judge(project, Request(staged=True), control)
+        receipt, reused = judge(project, Request(staged=True, for_commit=True), control)
     warn("\n".join(summarise(receipt, reused)))
     return exit_status(receipt)

@@ -32,6 +32,12 @@ REPOSITORY_VARIABLES = frozenset(
 # What `git -c` and its environment form set, such as `safe.directory`, is the user's wish for
 # every repository. git passes it on to submodules too.
 MISDIRECTING_VARIABLES = REPOSITORY_VARIABLES - {"GIT_CONFIG_COUNT", "GIT_CONFIG_PARAMETERS"}
+OWN_IDENTITY = {
+    f"GIT_{role}_{field}": value
+    for role in ("AUTHOR", "COMMITTER")
+    for field, value in (("NAME", "agentkit"), ("EMAIL", "agentkit@localhost"))
+}
+"""For commits that no person made. It needs no configuration, and discloses nobody."""
 
 
 class GitError(AgentkitError):

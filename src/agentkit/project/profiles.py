@@ -34,6 +34,10 @@ class Profile(Struct, frozen=True, kw_only=True):
     launcher: str | None = None
     commands: dict[str, Command] = {}
     """By gate name, the acceptance command first."""
+    commit: str | None = None
+    """The gate for commits, where the first is too slow for that."""
+    covers: dict[str, tuple[str, ...]] = {}
+    """By gate name, globs of the files that it alone must check. With none, it checks no proofs."""
     fallbacks: dict[RelativeGlob, Command] = {}
     """Without `commands` or a `check` target: the command of the first glob that matches.
 
@@ -104,6 +108,8 @@ def _read(path: Path) -> Profile:
         checker=profile.checker or base.checker,
         launcher=profile.launcher or base.launcher,
         commands=profile.commands or base.commands,
+        commit=profile.commit or base.commit,
+        covers=base.covers | profile.covers,
         jobs=profile.jobs or base.jobs,
         fallbacks=profile.fallbacks or base.fallbacks,
         instruction="\n".join(filter(None, (base.instruction, profile.instruction))),

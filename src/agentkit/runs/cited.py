@@ -10,7 +10,7 @@ import msgspec
 
 from agentkit.errors import AgentkitError, FileError, NewerFormatError
 from agentkit.files import write_atomically
-from agentkit.runs.encoding import read_fields, run_from_fields
+from agentkit.runs.encoding import decode_fields, read_fields, run_from_fields
 from agentkit.runs.identity import RUN_ID
 from agentkit.runs.kinds import Run
 from agentkit.runs.redaction import Disclosure
@@ -45,7 +45,7 @@ class CitedRuns:
         if run_id not in self._read:
             if not RUN_ID.fullmatch(run_id) or not self.path(run_id).is_file():
                 return None
-            self._read[run_id] = _read_cited(self.path(run_id))
+            self._read[run_id] = _checked(self.path(run_id), read_fields(self.path(run_id)))
         return self._read[run_id]
 
     def runs(self, kind: type[Kind], among: Iterable[str] | None = None) -> Iterator[Kind]:
@@ -80,12 +80,19 @@ class CitedRuns:
         return self.add(run.redacted(disclosure))
 
     def add(self, redacted: Run) -> CitedRun:
-        fields = msgspec.to_builtins(redacted)
-        digest = _digest(fields)
-        text = json.dumps({**fields, "digest": digest}, indent=1, ensure_ascii=False) + "\n"
-        # A lone surrogate comes out as its JSON escape, and so reads back the same.
-        write_atomically(self.path(redacted.id), text.encode(errors="backslashreplace"))
-        return CitedRun(redacted, digest)
+        write_atomically(self.path(redacted.id), encode_cited(redacted))
+        return CitedRun(redacted, _digest(msgspec.to_builtins(redacted)))
+
+
+def encode_cited(redacted: Run) -> bytes:
+    fields = msgspec.to_builtins(redacted)
+    text = json.dumps({**fields, "digest": _digest(fields)}, indent=1, ensure_ascii=False) + "\n"
+    # A lone surrogate comes out as its JSON escape, and so reads back the same.
+    return text.encode(errors="backslashreplace")
+
+
+def decode_cited(path: Path, data: bytes) -> CitedRun:
+    return _checked(path, decode_fields(path, data))
 
 
 def _lacks_content(copy: Run, stored: Run | None, disclosure: Disclosure) -> bool:
@@ -106,8 +113,7 @@ def load_finished(store: Store, run_id: str) -> Run:
     return run
 
 
-def _read_cited(path: Path) -> CitedRun:
-    fields = read_fields(path)
+def _checked(path: Path, fields: dict[str, Any]) -> CitedRun:
     digest = fields.pop("digest", None)
     if digest != _digest(fields):
         raise AlteredRunError(

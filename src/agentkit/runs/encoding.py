@@ -27,8 +27,13 @@ def read_fields(path: Path) -> dict[str, Any]:
     """The file's JSON object as stored, once its format version is known to be readable."""
     if path.stat().st_size > MAX_RUN_BYTES:
         raise FileError(path, None, f"larger than the limit of {MAX_RUN_BYTES:,} bytes", _RESTORE)
+    return decode_fields(path, path.read_bytes())
+
+
+def decode_fields(path: Path, data: bytes) -> dict[str, Any]:
+    """`path` only names the data in errors."""
     try:
-        fields = json.loads(path.read_bytes())
+        fields = json.loads(data)
     except (ValueError, RecursionError) as error:
         line = getattr(error, "lineno", None)
         raise FileError(path, line, "not valid JSON", _RESTORE) from error

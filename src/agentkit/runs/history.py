@@ -26,7 +26,9 @@ def stored_receipts(store: Store, sources: str) -> list[Receipt]:
     return [run for run in found if isinstance(run, Receipt) and run.covers(sources)]
 
 
-def store_in_order(store: Store, cited: CitedRuns, receipt: Receipt) -> Receipt:
+def store_in_order(
+    store: Store, cited: CitedRuns, receipt: Receipt, from_elsewhere: Iterable[Receipt] = ()
+) -> Receipt:
     """Store a finished receipt, with a list of the finished ones on its sources so far."""
     covered = receipt.covered_sources
     if not (covered and receipt.acceptance):
@@ -38,7 +40,7 @@ def store_in_order(store: Store, cited: CitedRuns, receipt: Receipt) -> Receipt:
         stored = [each for sources in covered for each in stored_receipts(store, sources)]
         earlier = {
             run_id
-            for each in (*copies, *stored)
+            for each in (*copies, *from_elsewhere, *stored)
             if each.acceptance and any(map(each.covers, covered)) and each.verdict != "running"
             # Its own list too: a clone holds only the receipts that reports cite.
             for run_id in (each.id, *(each.stored_after or ()))

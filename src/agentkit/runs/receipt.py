@@ -163,6 +163,11 @@ class Receipt(Record, frozen=True, kw_only=True, tag="gate"):
         return self.verdict == "running"
 
     @property
+    def is_judged(self) -> bool:
+        """Whether the command ran to its end."""
+        return self.verdict in ("green", "red", "contradicted")
+
+    @property
     def covered_sources(self) -> tuple[str, ...]:
         return (self.sources, *self.also_covers) if self.sources else ()
 

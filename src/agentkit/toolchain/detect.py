@@ -3,8 +3,10 @@
 import re
 import shlex
 import shutil
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
+
+from msgspec import structs
 
 from agentkit.checkers.registry import CHECKERS
 from agentkit.errors import FileError
@@ -30,6 +32,16 @@ class GateSetup:
     launcher: str | None
     commands: dict[str, str]
     """By gate name, the acceptance command first. Empty when none was found."""
+    commit_gate: str | None = None
+    """The gate that commits run, if it is not the first."""
+    covers: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """By gate name, the files that it alone has to check."""
+
+    def profile_of(self, gate: str | None) -> Profile:
+        """A gate that checks no proofs, such as a link check, has no checker and may read prose."""
+        if gate is None or self.covers.get(gate) != ():
+            return self.profile
+        return structs.replace(self.profile, checker=None, inert=())
 
 
 def gate_profile(project: Project) -> Profile:
@@ -49,10 +61,15 @@ def gate_setup(project: Project) -> GateSetup:
     """The settings, with what they leave open filled in from the profile and the files."""
     settings = project.settings.gate
     profile = gate_profile(project)
-    if settings.commands:
-        return GateSetup(profile, settings.launcher, settings.commands)
-    launcher = settings.launcher or _find_launcher(project.root, profile)
-    return GateSetup(profile, launcher, profile.commands or _find_commands(project.root, profile))
+    launcher, commands = settings.launcher, settings.commands
+    if not commands:
+        launcher = launcher or _find_launcher(project.root, profile)
+        commands = profile.commands or _find_commands(project.root, profile)
+    # What the profile says of a gate counts only while the project has that gate.
+    commit = settings.commit or (profile.commit if profile.commit in commands else None)
+    covers = {name: globs for name, globs in profile.covers.items() if name in commands}
+    commit_gate = None if commit == next(iter(commands), None) else commit
+    return GateSetup(profile, launcher, commands, commit_gate, covers | settings.covers)
 
 
 def split_launcher(command: str) -> tuple[str | None, str]:

@@ -7,8 +7,9 @@ from typer.core import TyperCommand
 from agentkit.cli.output import JsonFlag, say_json
 from agentkit.errors import AgentkitError
 from agentkit.gate.console import console_control
+from agentkit.gate.control import Control
 from agentkit.gate.exit_codes import Outcome, exit_status
-from agentkit.gate.request import Request, judge
+from agentkit.gate.request import Request, judge, judge_all
 from agentkit.gate.summary import summarise
 from agentkit.project.project import open_project
 from agentkit.terminal import say, warn
@@ -37,6 +38,7 @@ def _flag(name: str, text: str) -> typer.models.OptionInfo:
 def gate(
     context: typer.Context,
     name: Annotated[str | None, typer.Argument(help="A named gate; else the first.")] = None,
+    every: Annotated[bool, _flag("--all", "Run each of the project's gates, as CI does.")] = False,
     staged: Annotated[bool, _flag("--staged", "Judge the tree that would be committed.")] = False,
     fresh: Annotated[bool, _flag("--fresh", "With --staged, reuse no receipt.")] = False,
     strict: Annotated[bool, _flag("--strict", "Fail on any finding, with 123.")] = False,
@@ -63,14 +65,18 @@ def gate(
         audit=not no_audit,
         timeout=timeout,
     )
+    if every and (name or request.command or detach):
+        raise AgentkitError(
+            "`--all` takes no gate's name, command or `--detach`",
+            "Leave out `--all`. To detach, start each gate by its name.",
+        )
     if detach:
         _detach(request, as_json)
         return
     stream = sys.stderr if as_json else sys.stdout
     with console_control(stream if verbose else None) as control:
-        outcome = judge(open_project(), request, control)
-    report(outcome, as_json)
-    raise typer.Exit(exit_status(outcome.receipt))
+        status = (_run_all if every else _run_one)(request, control, as_json)
+    raise typer.Exit(status)
 
 
 def report(outcome: Outcome, as_json: bool) -> None:
@@ -78,6 +84,28 @@ def report(outcome: Outcome, as_json: bool) -> None:
         say_json(outcome.describe())
     else:
         say("\n".join(summarise(outcome.receipt, outcome.reused)))
+
+
+def _run_one(request: Request, control: Control, as_json: bool) -> int:
+    outcome = judge(open_project(), request, control)
+    report(outcome, as_json)
+    return exit_status(outcome.receipt)
+
+
+def _run_all(request: Request, control: Control, as_json: bool) -> int:
+    """The exit code of the first gate that fails. The rest still run."""
+    outcomes = []
+    for outcome in judge_all(open_project(), request, control):
+        outcomes.append(outcome)
+        if not as_json:
+            say("\n".join(summarise(*outcome)) + "\n")
+    receipts = [each.receipt for each in outcomes]
+    status = next(filter(None, map(exit_status, receipts)), 0)
+    if as_json:
+        say_json({"gates": [each.describe() for each in outcomes], "passed": status == 0})
+    else:
+        say("gates: " + ", ".join(f"{each.gate} {each.verdict}" for each in receipts))
+    return status
 
 
 def _detach(request: Request, as_json: bool) -> None:

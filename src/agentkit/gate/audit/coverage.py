@@ -53,7 +53,7 @@ def checked_files(execution: Execution) -> CheckedFiles:
     real = {resolve(str(path)) for path in evidence.checked}
     own = {path: resolve(f"{job.root}/{path}") for path in proofs}
     checked = frozenset(path for path in proofs if own[path] in real)
-    audited = list(filter(job.roles.is_audited, proofs))
+    audited = job.gate.files_to_check(filter(job.roles.is_audited, proofs))
     missing = [path for path in audited if path not in checked]
     others = real - set(own.values())
     loaded = sorted({*others, *(resolve(str(path)) for path in libraries.loaded)} - {*own.values()})

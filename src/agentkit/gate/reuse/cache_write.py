@@ -33,11 +33,11 @@ def write_reuse_cache(project: Project, tree: Tree) -> None:
 
 
 def _decide(project: Project, tree: Tree) -> CachedReuse | None:
-    gate = resolve_gate(project)
+    gate = resolve_gate(project, for_commit=True)
     inputs = reuse_inputs(project, gate)
     # Taken before the decision, so that a change in between voids the cache.
     before = cache_digest(inputs)
-    if open_project(project.root) != project or resolve_gate(project) != gate:
+    if open_project(project.root) != project or resolve_gate(project, for_commit=True) != gate:
         return None
     roles = PathRoles(project, gate.profile)
     # Neither the gate's own outputs nor the files that it left unread are staged with the rest.

@@ -12,6 +12,10 @@ class GateSettings(Struct, frozen=True, kw_only=True):
     """What reaches the toolchain, such as `nix develop --command`."""
     commands: dict[str, Command] = {}
     """Shell commands by gate name. The first is the acceptance command."""
+    commit: str | None = None
+    """The gate that the commit hook runs, if not the first or the profile's choice."""
+    covers: dict[str, tuple[str, ...]] = {}
+    """By gate name, globs of the files that it alone must check. With none, it checks no proofs."""
     timeout: Annotated[float, Meta(gt=0)] | None = None
     """Seconds after which a gate is stopped. There is no limit when unset."""
     strict: bool = False

@@ -11,6 +11,9 @@ _MODULES = {
     "stats": "stats",
     "wait": "wait",
     "cite": "cite",
+    "prune": "prune",
+    "push": "sharing",
+    "fetch": "sharing",
 }
 
 

@@ -8,12 +8,17 @@ from agentkit.cli.output import JsonFlag, say_json
 from agentkit.cli.run_display import (
     UNKNOWN,
     current_store,
+    finding_line,
     headline,
     table,
 )
+from agentkit.project.project import open_project
 from agentkit.runs.calls import CallsRun
+from agentkit.runs.cited import CitedRuns
+from agentkit.runs.committed import WORKING_REPORTS, FoundRun, find_committed
 from agentkit.runs.receipt import Receipt
-from agentkit.runs.record import Finding, Record
+from agentkit.runs.record import Record
+from agentkit.runs.sharing import find_fetched
 from agentkit.terminal import duration, local_time, say
 
 app = typer.Typer()
@@ -25,12 +30,23 @@ def show(
     each_call: Annotated[bool, typer.Option("--calls", help="List every call.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Show one run."""
-    run = current_store().load(run_id)
+    """Show one run: this clone's, one that a report cites on any branch, or a fetched receipt."""
+    store = current_store()
+    found = None if store.find(run_id) else _from_elsewhere(run_id)
+    run = found.run if found else store.load(run_id)
     if as_json:
-        say_json(run.describe())
-    else:
-        say("\n".join(_lines(run, each_call)))
+        say_json({**run.describe(), **({"origin": found.origin} if found else {})})
+        return
+    say("\n".join(_lines(run, each_call)))
+    if found:
+        say(f"This is a redacted copy, {found.origin}.")
+
+
+def _from_elsewhere(run_id: str) -> FoundRun | None:
+    project = open_project()
+    if copy := CitedRuns(project.reports_folder).find(run_id):
+        return FoundRun(copy.run, WORKING_REPORTS)
+    return find_fetched(project.checkout, run_id) or find_committed(project.root, run_id)
 
 
 @singledispatch
@@ -58,7 +74,7 @@ def _summary(run: Record) -> Iterator[str]:
     yield f"{run.id}: {headline(run)}"
     if facts := run.facts():
         yield table(facts)
-    yield from map(_finding, run.findings)
+    yield from map(finding_line, run.findings)
 
 
 def _calls(run: CallsRun) -> Iterator[tuple[str, ...]]:
@@ -67,8 +83,3 @@ def _calls(run: CallsRun) -> Iterator[tuple[str, ...]]:
         when, took = local_time(call.started, "%H:%M:%S"), duration(call.seconds)
         reason = call.reason or UNKNOWN
         yield str(number), when, call.tool, took, call.outcome, reason, " ".join(call.codes)
-
-
-def _finding(finding: Finding) -> str:
-    place = f"{finding.file}:{finding.line}: " if finding.file else ""
-    return f"{place}[{finding.rule}] {finding.message}"
