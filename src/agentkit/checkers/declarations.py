@@ -48,7 +48,15 @@ class Token(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
 Tokens = tuple[Token, ...]
 
 
-def spelled(tokens: Iterable[Token]) -> str:
+class _Written(Protocol):
+    @property
+    def text(self) -> str: ...
+
+    @property
+    def start(self) -> int: ...
+
+
+def spelled(tokens: Iterable[_Written]) -> str:
     """As the author wrote them, on one line and without comments."""
     parts, end = [], None
     for token in tokens:
@@ -65,6 +73,14 @@ class Extent(NamedTuple):
 class Fixity(NamedTuple):
     associativity: Literal["left", "right", "none"]
     level: float
+
+
+class Assumption(Struct, frozen=True, order=True, omit_defaults=True, gc=False):
+    name: str
+    """Of the declaration; for an `option`, of the module."""
+    kind: Literal["postulate", "primitive", "pragma", "option", "rewrite", "hole"]
+    detail: str = ""
+    """Which pragma or option."""
 
 
 class Declaration(Struct, frozen=True, array_like=True, gc=False):
@@ -90,8 +106,9 @@ class Declaration(Struct, frozen=True, array_like=True, gc=False):
     local: bool = False
     """Whether a `where` block holds it."""
     marks: tuple[str, ...] = ()
-    """`instance`, `abstract`, `opaque`, `generated` by a macro, `hole`, and the pragmas that
-    apply to it, such as `TERMINATING` or `REWRITE`."""
+    """`instance`, `abstract`, `opaque`, `generated` by a macro, `instantiated` for an alias that
+    is no renaming, `hole`, and the pragmas that apply to it, such as
+    `TERMINATING` or `REWRITE`."""
     fixity: Fixity | None = None
     original: str | None = None
     """What an alias stands for."""
@@ -102,6 +119,10 @@ class Declaration(Struct, frozen=True, array_like=True, gc=False):
     In both, a private renaming is replaced by its original."""
     notation: str | None = None
     """Its `syntax` line."""
+    indirect_uses: tuple[str, ...] = ()
+    """The aliases that its names come through, and what their modules were applied to."""
+    assumes: tuple[Assumption, ...] = ()
+    """By itself. `index.assumptions` follows its uses."""
 
     @property
     def short_name(self) -> str:
@@ -162,6 +183,11 @@ class Module(Struct, frozen=True, kw_only=True, gc=False):
     parameters: str = ""
     declarations: tuple[Declaration, ...] = ()
     """In the file's order."""
+    assumes: tuple[Assumption, ...] = ()
+    """What bears on all of its declarations, such as an unsafe option."""
+    rewrite_rules: tuple[str, ...] = ()
+    rewrites: bool = False
+    """Whether its own rewrite rules and those of its imports are in force."""
 
 
 class Reading(Struct, frozen=True, kw_only=True, gc=False):

@@ -26,6 +26,8 @@ COMMANDS = (
     "verify",
     "index",
     "bench",
+    "lookup",
+    "corpus",
     "serve",
     "record",
     "runs",

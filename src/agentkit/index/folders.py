@@ -7,7 +7,7 @@ from pathlib import Path
 from agentkit.project.project import Project
 from agentkit.runs.location import writable_store
 
-FORMAT = 1
+FORMAT = 2
 """Raise it when readings, or what is stored of them, change."""
 
 

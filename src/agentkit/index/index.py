@@ -1,7 +1,7 @@
 """One state of the index. It never changes, and any thread may ask it."""
 
 import hashlib
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -59,6 +59,8 @@ class Index:
         """A sentence for each library or file that is left out."""
         self._load_module = load_module
         self._load_reading = load_reading
+        self._named: dict[str, Mapping[str, Declaration]] = {}
+        self._members: dict[str, Mapping[str | None, Sequence[Declaration]]] = {}
 
     @cached_property
     def digest(self) -> str:
@@ -115,6 +117,18 @@ class Index:
             seen.add(name := found.original)
         return name
 
+    def short_names(self) -> Collection[str]:
+        return self._by_short_name.keys()
+
+    def members(self, declaration: Declaration) -> Sequence[Declaration]:
+        """Those whose `parent` it is."""
+        if declaration.module not in self._members:
+            found: dict[str | None, list[Declaration]] = {}
+            for each in self.module(declaration.module).declarations:
+                found.setdefault(each.parent, []).append(each)
+            self._members[declaration.module] = found
+        return self._members[declaration.module].get(declaration.name, ())
+
     def used_by(self, name: str) -> tuple[str, ...]:
         return tuple(self._users.get(name, ()))
 
@@ -142,14 +156,13 @@ class Index:
         """All that import the module, however indirectly. It can import none of them."""
         return reachable(module, self._importers)
 
+    def _is_instance(self, name: str) -> bool:
+        return "instantiated" in found.marks if (found := self.get(name)) else False
+
     def _named_in(self, module: str) -> Mapping[str, Declaration]:
         if module not in self._named:
             self._named[module] = {each.name: each for each in self.module(module).declarations}
         return self._named[module]
-
-    @cached_property
-    def _named(self) -> dict[str, Mapping[str, Declaration]]:
-        return {}
 
     @cached_property
     def _by_short_name(self) -> Mapping[str, list[Declaration]]:
@@ -162,7 +175,8 @@ class Index:
     def _users(self) -> Mapping[str, list[str]]:
         found: dict[str, list[str]] = {}
         for each in self.declarations():
-            for used in each.uses:
+            aliases = (name for name in each.indirect_uses if self._is_instance(name))
+            for used in (*each.uses, *aliases):
                 found.setdefault(used, []).append(each.name)
         return found
 

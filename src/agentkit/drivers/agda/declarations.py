@@ -6,18 +6,17 @@ from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from functools import cache, partial
 from pathlib import Path
 
-from agentkit.checkers.agda.reading.lexer import has_holes, options_in, source_text
-from agentkit.checkers.agda.reading.reader import read_module
+from agentkit.checkers.agda.reading.lexer import code_of, has_holes, lex, options_in, source_text
+from agentkit.checkers.agda.reading.reader import Link, read_module
 from agentkit.checkers.declarations import Known
 from agentkit.drivers.agda.highlighting import links_in
 from agentkit.drivers.agda.linker import Linker, Loaded
-from agentkit.drivers.agda.protocol import Message
 from agentkit.drivers.agda.source import find_place
 from agentkit.drivers.reader import Outcome, SourceFile
 from agentkit.process.errors import LimitReached, ToolFailure
 
-# Modules that have never been checked are taken so many at a time, so that results come early.
-COLD_BATCH = 20
+# Modules are imported so many at a time, so that results come early and their links fit in memory.
+_WARM_BATCH, _COLD_BATCH = 400, 20
 _PROBLEM_CHARACTERS = 400
 _MACHINE_FAULT = re.compile(r"resource exhausted|No space left|[Pp]ermission denied")
 
@@ -79,7 +78,8 @@ class LibraryReading:
             if not held.isdisjoint(source.imports):
                 held.add(name)
             elif name in self._waiting and name not in held:
-                has_room = self._is_compiled(name) if warm else len(batch) < COLD_BATCH
+                has_room = len(batch) < (_WARM_BATCH if warm else _COLD_BATCH)
+                has_room = has_room and (not warm or self._is_compiled(name))
                 if has_room and name not in self._unimportable and not self._has_holes(name):
                     batch.append(name)
                 else:
@@ -88,8 +88,7 @@ class LibraryReading:
 
     def _import(self, batch: Sequence[str]) -> Iterator[Outcome]:
         """Settles at least one module, or learns of one that cannot be imported."""
-        options = [*self._sources[batch[0]].library.options]
-        options += [each for name in batch for each in options_in(self._text(name))]
+        options = [each for name in batch for each in self._options(name)]
         try:
             error = self._linker.import_all(batch, options).error
         except ToolFailure as failure:
@@ -113,14 +112,20 @@ class LibraryReading:
         else:
             yield self._load_alone(batch[0])
 
+    def _options(self, name: str) -> list[str]:
+        return [*self._sources[name].library.options, *options_in(self._text(name))]
+
     def _imported(self, batch: Sequence[str]) -> Iterator[Outcome]:
-        for name in batch:
-            try:
-                messages = self._linker.highlighting(self._path(name))
-                yield self._resolved(name, messages, None)
-            except ToolFailure as failure:
-                yield self._after(failure, name)
-                return
+        """All links come first, since a question about types loads another root."""
+        name = batch[0]
+        try:
+            links = {}
+            for name in batch:
+                links[name] = links_in(self._linker.highlighting(self._path(name)), self._module_at)
+            for name in batch:
+                yield self._resolved(name, links.pop(name), None)
+        except ToolFailure as failure:
+            yield self._after(failure, name)
 
     def _load_alone(self, name: str) -> Outcome:
         try:
@@ -128,7 +133,8 @@ class LibraryReading:
             if loaded.error is None:
                 if loaded.complaint is None:
                     self._unimportable.pop(name, None)
-                return self._resolved(name, loaded.messages, loaded.complaint)
+                links = links_in(loaded.messages, self._module_at)
+                return self._resolved(name, links, loaded.complaint)
         except ToolFailure as failure:
             if failure.details["event"] == "spawn-failure":
                 raise
@@ -142,9 +148,9 @@ class LibraryReading:
     def _after(self, failure: ToolFailure, name: str) -> Outcome:
         return self._as_text(name, f"{failure.cause}.", isinstance(failure, LimitReached))
 
-    def _resolved(self, name: str, messages: list[Message], complaint: str | None) -> Outcome:
-        text, links = self._text(name), links_in(messages, self._module_at)
-        if not any(each["kind"] == "HighlightingInfo" for each in messages):
+    def _resolved(self, name: str, links: Mapping[int, Link], complaint: str | None) -> Outcome:
+        text = self._text(name)
+        if not links and lex(code_of(self._sources[name].file, text)):
             return self._as_text(name, "Agda gave no links for it.", lasts=False)
         reading = read_module(
             name,
@@ -153,8 +159,9 @@ class LibraryReading:
             self._known,
             status="open" if complaint else "checked",
             problem=complaint and self._brief(complaint, name),
+            inherited=self._sources[name].library.options,
             links=links,
-            type_of=partial(self._linker.type_of, name),
+            ask=partial(self._linker.types_of, name, self._options(name)),
         )
         del self._waiting[name]
         return Outcome(reading)

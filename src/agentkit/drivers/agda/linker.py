@@ -12,10 +12,10 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
+from agentkit.checkers.agda.reading.types import Questions
 from agentkit.drivers.agda.executable import Executable
 from agentkit.drivers.agda.output import announced_module
 from agentkit.drivers.agda.protocol import Interaction, Message, displayed, haskell_string
-from agentkit.files import write_atomically
 from agentkit.process.budget import Budget
 from agentkit.process.errors import LimitReached
 
@@ -25,6 +25,7 @@ _INFECTIVE = re.compile(
     r"--(?:cohesion|cubical|erased-cubical|erased-matches|erasure|flat-split|guarded|guardedness"
     r"|polarity|prop|rewriting|sized-types|two-level)(?:=\S+)?"
 )
+_UNFOLDING_SECONDS = 60
 _TYPE_IN_ERROR = re.compile(r"(?s)\bvalid\s+argument\s+to\s+a\s+function\s+of\s+type\s+(.*)")
 _QUALIFIER = re.compile(r'(?<![^\s({.])(?:[^\s(){};.@"\d][^\s(){};.@"]*\.)+(?=[^\s(){};.])')
 
@@ -64,7 +65,6 @@ class Linker:
         self._budget = budget
         self._interaction: Interaction | None = None
         self._loaded = self.root_file
-        self._holes: dict[str, int] = {}
 
     @property
     def at_work(self) -> str:
@@ -76,16 +76,14 @@ class Linker:
         if interaction:
             interaction.child.end()
 
-    def import_all(self, modules: Sequence[str], options: Sequence[str]) -> Loaded:
-        """Each has a hole that sees it alone, so no answer depends on what else is imported."""
+    def import_all(self, modules: Sequence[str], options: Sequence[str], more: str = "") -> Loaded:
         flags = sorted(set(filter(_INFECTIVE.fullmatch, options)))
         if "--cubical" in flags:
             flags = [each for each in flags if not each.endswith(("-erased-cubical", "=erased"))]
         lines = [f"{{-# OPTIONS {' '.join(flags)} #-}}", f"module {ROOT_MODULE} where"]
-        for number, module in enumerate(modules):
-            lines += [f"module Scope{number} where", f"  import {module}", "  _ = ?"]
-        write_atomically(self.root_file, "\n".join([*lines, ""]).encode())
-        self._holes = {module: number for number, module in enumerate(modules)}
+        # With a hole, Agda writes no interface for the root.
+        lines += [*(f"import {module}" for module in modules), more, "_ = ?", ""]
+        self.root_file.write_bytes("\n".join(lines).encode())
         return self._load(self.root_file, "None")
 
     def load(self, file: Path) -> Loaded:
@@ -97,20 +95,39 @@ class Linker:
         command = f"Cmd_load_highlighting_info {haskell_string(str(file))}"
         return list(self._ask(command, "NonInteractive"))
 
-    def type_of(self, module: str, name: str) -> str | None:
-        """On one line, and without qualifiers.
+    def types_of(self, module: str, options: Sequence[str], asked: Questions) -> dict[str, str]:
+        """On one line, and without qualifiers. A name that Agda cannot type is left out.
 
-        The question is put as a wrong application, since Agda undoes a failed command. After one
-        that succeeds, it would print the next type with this one's variable names.
+        The root imports this module alone, so that no answer depends on what else was wanted.
         """
-        if self._loaded == self.root_file:
-            term = haskell_string(f"{module}.{name} {{agentkit = _}}")
-            command = f"Cmd_infer AsIs {self._holes[module]} noRange {term}"
-        else:
-            command = f"Cmd_infer_toplevel AsIs {haskell_string(f'{name} {{agentkit = _}}')}"
-        error = displayed(list(self._ask(command))).get("error", {}).get("message", "")
-        found = _TYPE_IN_ERROR.search(error)
-        return _QUALIFIER.sub("", " ".join(found[1].split())) if found else None
+        if self._loaded != self.root_file:  # It is the module itself, which cannot be imported.
+            return self._declared_types("", [*asked.declared, *asked.instances])
+        using = f"module Asked where open {module} public using ( {' ; '.join(asked.instances)} )"
+        self.import_all([module], options, using if asked.instances else "")
+        types = self._declared_types(f"{module}.", asked.declared)
+        return types | self._normal_types() if asked.instances else types
+
+    def _declared_types(self, qualifier: str, names: Sequence[str]) -> dict[str, str]:
+        """Each question is put as a wrong application, since Agda undoes a failed command.
+
+        After one that succeeds, it would print the next type with this one's variable names.
+        """
+        types = {}
+        for name in names:
+            term = haskell_string(f"{qualifier}{name} {{agentkit = _}}")
+            answer = displayed(list(self._ask(f"Cmd_infer_toplevel AsIs {term}")))
+            if found := _TYPE_IN_ERROR.search(answer.get("error", {}).get("message", "")):
+                types[name] = _plain(found[1])
+        return types
+
+    def _normal_types(self) -> dict[str, str]:
+        """An instance's type is full of projections from its arguments, until it is unfolded."""
+        command = 'Cmd_show_module_contents_toplevel Normalised "Asked"'
+        try:
+            answer = displayed(list(self._ask(command, seconds=_UNFOLDING_SECONDS)))
+        except LimitReached:
+            return {}
+        return {each["name"]: _plain(each["term"]) for each in answer.get("contents", ())}
 
     def _load(self, file: Path, highlighting: str) -> Loaded:
         self._loaded, self._checking = file, []
@@ -126,9 +143,11 @@ class Linker:
         ]
         return Loaded(messages, None, next(iter(complaints), None))
 
-    def _ask(self, command: str, highlighting: str = "None") -> Iterator[Message]:
+    def _ask(
+        self, command: str, highlighting: str = "None", seconds: float | None = None
+    ) -> Iterator[Message]:
         base = self._budget
-        budget = _ModuleBudget(base.task, base.seconds, base.memory_bytes, base.program)
+        budget = _ModuleBudget(base.task, seconds or base.seconds, base.memory_bytes, base.program)
         self._interaction = self._interaction or self._start()
         try:
             for message in self._interaction.ask(self._loaded, command, budget, highlighting):
@@ -152,3 +171,7 @@ class Linker:
                 budget.task.activity = module.activity
         elif line.lstrip().startswith("Finished ") and self._checking:
             self._checking.pop()
+
+
+def _plain(printed: str) -> str:
+    return _QUALIFIER.sub("", " ".join(printed.split()))

@@ -36,6 +36,7 @@ class Surveyor:
         self._skipped: list[str] = []
         self._own = self._own_libraries()
         self.target = target(self._own[0].root / "Any.agda", task)
+        task.activity = "Listing the libraries"
         self._add(self._builtins(task))
         for library in self._own:
             self._add_with_dependencies(library, set())

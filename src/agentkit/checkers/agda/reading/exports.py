@@ -32,20 +32,26 @@ class Exports:
 
     def is_applied(self, opening: Opening) -> bool:
         """Whether it gives arguments, or names a module that was defined with some."""
-        seen = set()
-        current: Opening | None = opening
-        while current and not current.arguments and current.module not in seen:
-            seen.add(current.module)
-            current = self.definition_of(current.module)
-        return bool(current and current.arguments)
+        return any(each.arguments for each in self.definitions_behind(opening))
 
-    def definition_of(self, module: str) -> Opening | None:
+    def definitions_behind(self, opening: Opening) -> list[Opening]:
+        """Itself, the `module M = N …` that defines its module, that of `N`, and so on."""
+        found = [opening]
+        while (module := found[-1].module) and (inner := self._definition_of(module)):
+            if inner in found:
+                break
+            found.append(inner)
+        return found
+
+    def _definition_of(self, module: str) -> Opening | None:
         openings = (each for reading in self._holders(module) for each in reading.openings)
-        return next((each for each in openings if _defined(each) == module), None)
+        return next(
+            (each for each in openings if each.known_as and defined_by(each) == module), None
+        )
 
     def _members(self, module: str, reading: Reading) -> Iterator[tuple[str, Declaration]]:
         for opening in reading.openings:
-            if _defined(opening) == module or (opening.public and opening.within == module):
+            if defined_by(opening) == module or (opening.public and opening.within == module):
                 yield from self.through(opening).items()
         for each in reading.module.declarations:
             holder = each.name.rpartition(".")[0]
@@ -65,7 +71,7 @@ class Exports:
             module = module.rpartition(".")[0]
 
 
-def _defined(opening: Opening) -> str | None:
+def defined_by(opening: Opening) -> str | None:
     """The module that it defines. `import M as N` only gives M another name."""
     if opening.known_as is None or (opening.imports and not opening.arguments):
         return None

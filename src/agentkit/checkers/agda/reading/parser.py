@@ -245,7 +245,9 @@ class _Parser:
 
     def _signature(self, words: Words, colon: int, names: Words, scope: Scope) -> None:
         doc, pragmas = self._doc, self._pragmas
-        statement = words[colon + 1 :]
+        # In `field ⦃ x : A ⦄`, the last word closes a bracket from before the colon.
+        unclosed = sum(NESTING.get(word.text, 0) for word in words[:colon])
+        statement = words[colon + 1 : len(words) - max(0, unclosed)]
         draft = None
         for index, word in enumerate(names):
             is_attribute = index > 0 and names[index - 1].text == "@"

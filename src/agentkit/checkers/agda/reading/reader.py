@@ -1,18 +1,20 @@
 """Putting a module's reading together."""
 
-import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import chain
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from agentkit.checkers.agda.reading.arguments import with_indirect_uses
+from agentkit.checkers.agda.reading.assumptions import with_assumptions
 from agentkit.checkers.agda.reading.drafts import Draft, OpeningDraft
 from agentkit.checkers.agda.reading.exports import Exports
-from agentkit.checkers.agda.reading.layout import Words, find, outermost
+from agentkit.checkers.agda.reading.layout import Words
 from agentkit.checkers.agda.reading.lexer import Site, Word, code_of, lex
 from agentkit.checkers.agda.reading.names import Names
 from agentkit.checkers.agda.reading.parser import parse
+from agentkit.checkers.agda.reading.types import Asker, with_types, written_type
 from agentkit.checkers.agda.reading.uses import with_uses
 from agentkit.checkers.declarations import (
     Declaration,
@@ -47,17 +49,20 @@ def read_module(
     *,
     status: Status = "text",
     problem: str | None = None,
-    links: Mapping[int, Link] | None = None,
-    type_of: Callable[[str], str | None] = lambda name: None,
+    inherited: Sequence[str] = (),
+    links: Mapping[int, Link] = {},
+    ask: Asker = lambda questions: {},
 ) -> Reading:
-    """`links` are by offset. `type_of` asks Agda about a name, as seen from the module's top."""
+    """`links` are by offset. `inherited` are the options that it has from its library."""
     words = lex(code_of(file, text))
-    for word in words if links else ():
-        if links and (link := links.get(word.start)) and word.role in ("name", "literal"):
+    for word in words:
+        if (link := links.get(word.start)) and word.role in ("name", "literal"):
             word.role, word.site = link
     reader = _Reader(name, text, words, known)
     reading = reader.read(Module(name=name, status=status, problem=problem))
-    return _with_types(with_uses(reading, known), known, type_of)
+    reading = with_types(with_uses(reading, known), known, ask)
+    reading = with_indirect_uses(reading, known, Exports(reading, known))
+    return with_assumptions(reading, inherited)
 
 
 class _Reader:
@@ -98,7 +103,7 @@ class _Reader:
             options=tuple(
                 t.text for each in pragmas if each[0].text == "OPTIONS" for t in each[1:]
             ),
-            parameters=spelled(tokens(outline.parameters)),
+            parameters=spelled(outline.parameters),
             declarations=tuple(sorted(declarations, key=lambda each: each.line)),
         )
         openings = tuple(map(self._opening, outline.openings))
@@ -128,7 +133,7 @@ class _Reader:
             head, holder = words[0].text, self._names.of(scope)
             if head == "syntax" and len(words) > 1:
                 for draft in named(words[1], holder):
-                    draft.notation = spelled(self._names.tokens(words))
+                    draft.notation = spelled(words)
             elif head in _NAMING_PRAGMAS:
                 subjects = words[_NAMING_PRAGMAS[head] :]
                 for word in subjects if head == "REWRITE" else subjects[:1]:
@@ -145,8 +150,8 @@ class _Reader:
             kind=draft.kind,
             line=parts[0][0].line,
             end_line=last.line + last.text.count("\n"),
-            type=self._written_type(draft),
-            parameters=self._spelled_parameters(draft.scope.parameters),
+            type=written_type(draft, self._outline.drafts),
+            parameters=tuple(map(spelled, draft.scope.parameters)),
             doc=draft.doc,
             private=draft.scope.private or draft.word.text == "_",
             parent=draft.scope.parent.name if draft.scope.parent else None,
@@ -156,32 +161,6 @@ class _Reader:
             original=self._names.tokens([draft.renames])[0].target if draft.renames else None,
             notation=draft.notation,
         )
-
-    def _spelled_parameters(self, parameters: Iterable[Words]) -> tuple[str, ...]:
-        return tuple(spelled(self._names.tokens(each)) for each in parameters)
-
-    def _written_type(self, draft: Draft) -> str:
-        def written(words: Words) -> str:
-            return spelled(self._names.tokens(words))
-
-        statement, parent = draft.statement, draft.scope.parent
-        if draft.kind in ("data", "record"):
-            colon = find(statement, (":",))
-            binders, sort = statement[:colon], written(statement[colon + 1 :]) or "Set _"
-            are_typed = sum(word.text == ":" for word in binders) >= len(list(outermost(binders)))
-            return f"{'' if are_typed else '∀ '}{written(binders)} → {sort}" if binders else sort
-        if draft.kind == "constructor" and parent and parent.kind == "record":
-            fields = (
-                d for d in self._outline.drafts if (d.kind, d.scope.parent) == ("field", parent)
-            )
-            binders_of_fields = [f"({d.word.text} : {self._written_type(d)})" for d in fields]
-            return " → ".join([*binders_of_fields, parent.word.text])
-        if draft.kind in ("field", "variable"):  # As in `field {x} : A`, and in `field ⦃ x : A ⦄`.
-            openers = sum(word.text in ("{", "⦃") for word in draft.signature)
-            closers = sum(word.text in ("}", "⦄") for word in statement)
-            unmatched = closers - sum(word.text in ("{", "⦃") for word in statement)
-            return written(statement[: len(statement) - max(0, min(openers, unmatched))])
-        return written(statement)
 
     def _syntax(self, draft: Draft, applied: Mapping[OpeningDraft, int]) -> Syntax:
         tokens = self._names.tokens
@@ -238,7 +217,8 @@ class _Reader:
                     kind="alias",
                     line=lines.get(short_name, opening.line),
                     end_line=lines.get(short_name, draft.words[-1].line),
-                    parameters=self._spelled_parameters(parameters),
+                    parameters=tuple(map(spelled, parameters)),
+                    marks=("instantiated",),
                     original=original.name,
                 )
                 yield alias, syntax
@@ -258,36 +238,6 @@ def _spellings(reading: Reading, exports: Exports) -> dict[str, str]:
         found[each.short_name] = each.name
     parts = {part: name for spelling, name in found.items() for part in spelling.split("_")}
     return parts | found
-
-
-def _with_types(reading: Reading, known: Known, type_of: Callable[[str], str | None]) -> Reading:
-    """Fill in the types that are not written, and give each alias what its original has."""
-    module = reading.module
-    declarations = {each.name: each for each in module.declarations}
-    for name, each in declarations.items():
-        original = each.original and (declarations.get(each.original) or known.get(each.original))
-        # Other aliases have their original's type, which is as its author wrote it.
-        is_instance = each.kind == "alias" and _has_arguments(each, reading)
-        is_wanted = not each.type and each.kind != "pattern" and (is_instance or not original)
-        if is_wanted and not each.local and (not each.private or "generated" in each.marks):
-            relative = re.sub(r"@\d+", "", name.removeprefix(f"{module.name}."))
-            each = replace(each, type=type_of(relative) or "")
-        if original:
-            each = replace(
-                each,
-                type=each.type or original.type,
-                doc=each.doc or original.doc,
-                fixity=each.fixity or original.fixity,
-            )
-        declarations[name] = each
-    return replace(reading, module=replace(module, declarations=tuple(declarations.values())))
-
-
-def _has_arguments(alias: Declaration, reading: Reading) -> bool:
-    syntax = reading.syntax[alias.name]
-    return alias.parent is None and any(
-        syntax.body[0] in reading.openings[index].tokens for index in syntax.openings[-1:]
-    )
 
 
 def _extent(words: Words) -> Extent:

@@ -1,0 +1,1 @@
+"""The project's declarations as a corpus, in agda-strux's layout."""
