@@ -5,6 +5,7 @@ from pathlib import Path
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
 from mkdocs.structure.files import File, Files, InclusionLevel
+from mkdocs.structure.nav import Navigation
 
 from agentkit.errors import AgentkitError
 from agentkit.project.project import open_project
@@ -25,3 +26,12 @@ def on_files(files: Files, config: MkDocsConfig) -> Files:
             file.inclusion = InclusionLevel.EXCLUDED
             file.url = page.url
     return files
+
+
+def on_nav(nav: Navigation, files: Files, **_: object) -> Navigation:
+    """A page that `nav` does not list has no sidebar, so each borrows the record's section."""
+    sections = {page.file.src_uri: page.parent for page in nav.pages}
+    for file in files.documentation_pages():
+        if file.page and file.src_uri.startswith("record/") and file.src_uri not in sections:
+            file.page.parent = sections.get("record/index.md")
+    return nav

@@ -22,6 +22,8 @@ def test_the_demo_runs_the_whole_loop(tmp_path, each_agda):
     [page] = index.parent.glob("reports/*commutativity.html")
     assert f'runs/{calls["id"]}.html"' in page.read_text()
     assert '001-builtins-only.html"' in page.read_text()
+    replay = (index.parent / f"runs/{calls['id']}.html").read_text()
+    assert "Addition.lagda.md" in replay and "Withheld" not in replay
 
 
 def test_the_demo_leaves_a_folder_in_use_alone(repo):

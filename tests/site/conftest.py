@@ -1,7 +1,19 @@
+import os
+
 import pytest
 
 from agentkit.site.problems import SiteRefusedError
+from tests.support.programs import require
 from tests.support.record import Record
+
+
+@pytest.fixture(scope="module")
+def browser(tmp_path_factory):
+    from playwright.sync_api import sync_playwright
+
+    environment = {"HOME": str(tmp_path_factory.mktemp("browser")), "PATH": os.environ["PATH"]}
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=require("chromium"), env=environment)
 
 
 @pytest.fixture

@@ -4,30 +4,20 @@ import os
 import signal
 import socket
 import subprocess
-from contextlib import contextmanager
 from http.client import HTTPConnection
 from urllib.parse import urlsplit
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from agentkit.project.project import open_project
 from agentkit.site.building import build_site
+from tests.support.browser import visiting
 from tests.support.installing import cli
-from tests.support.programs import require
 from tests.support.record import CALLS, GATE, Record, call, calls_run, receipt
 
 AGDA = "{{x}} {!!} _<_ List<Nat> a<b 𝓞 → ∀ {% raw %} &c"
 HOSTILE = "</title><script>console.error(1)</script><img src=x onerror=console.error(2)>"
-
-expect.set_options(timeout=60_000)
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    environment = {"HOME": str(tmp_path_factory.mktemp("browser")), "PATH": os.environ["PATH"]}
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=require("chromium"), env=environment)
 
 
 @pytest.fixture(scope="module")
@@ -48,27 +38,6 @@ def site(tmp_path_factory, mkdocs):
     record.cite(calls_run(call(HOSTILE), id="odd", session="two"))
     record.report(prose, [log, receipt()], title=f"{HOSTILE} {AGDA}", tools=tools)
     return build_site(open_project(record.root), record.root / "out").as_uri()
-
-
-@contextmanager
-def visiting(browser, url, **options):
-    """A page that fails the test on any console error, or any request that leaves the site."""
-    faults = []
-    inside = "file:" if url.startswith("file:") else url
-
-    def only_inside(route):
-        faults.append(f"a request for {route.request.url}")
-        route.abort()
-
-    with browser.new_context(**options) as context:
-        context.set_default_timeout(60_000)
-        context.route(lambda address: not address.startswith(inside), only_inside)
-        page = context.new_page()
-        page.on("console", lambda message: message.type == "error" and faults.append(message.text))
-        page.on("pageerror", lambda error: faults.append(str(error)))
-        page.goto(url)
-        yield page
-        assert faults == []
 
 
 def test_a_reader_goes_from_the_overview_to_a_claim_its_call_and_an_adr(browser, site):

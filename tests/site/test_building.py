@@ -87,11 +87,13 @@ def test_the_pages_work_inside_a_site_of_the_users(filled, builder):
 def test_the_manuals_hook_adds_the_record_and_shows_each_adr_once(filled):
     hook = ROOT / "scripts/mkdocs_record.py"
     settings = f"site_name: M\ntheme: material\nuse_directory_urls: false\nhooks: ['{hook}']\n"
+    settings += "nav: [index.md, Record: [record/index.md]]\nnot_in_nav: /record/\n"
     filled.write({"mkdocs.yml": settings, "docs/index.md": "[Why](adr/001-choice.md)\n"})
     filled.run("mkdocs", "build", "--strict", expect=0, env=QUIET)
     assert_links_hold(filled.root / "site/record")
     assert '<a href="record/adrs/001-choice/index.html">Why' in filled.read("site/index.html")
     assert not (filled.root / "site/adr").exists()
+    assert "md-nav__item--active" in filled.read("site/record/adrs/001-choice/index.html")
 
 
 def test_mkdocs_alone_makes_the_same_site_from_the_project(filled, mkdocs, tmp_path):

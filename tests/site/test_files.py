@@ -71,3 +71,9 @@ def test_what_github_takes_for_no_link_is_none(record, text, words):
     record.adr("001", text)
     prose = record.draft()[PAGE].one(".ak-prose")
     assert (prose.words.partition("Decision")[2], prose.links) == (words, [])
+
+
+def test_an_alert_has_a_label_in_place_of_its_marker(record):
+    record.adr("001", "> [!WARNING]\n> Mind the gap.\n\n> [!x] stays")
+    alert, quotation = record.draft()[PAGE].all("blockquote")
+    assert (alert.words, quotation.words) == ("Warning Mind the gap.", "[!x] stays")

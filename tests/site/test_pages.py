@@ -263,3 +263,49 @@ def test_a_template_of_the_users_replaces_the_shipped_one(record):
 )
 def test_durations_round_into_the_next_unit(seconds, shown):
     assert duration(seconds) == shown
+
+
+def test_a_report_names_its_author_through_a_move_and_later_edits(record):
+    record.report(runs=[receipt()])
+    (record.root / "reports").rename(record.root / "old")
+    record.git("add", "--all")
+    record.git("commit", "--quiet", "--message", "Add", "--author", "Ådå <a@example.org>")
+    (record.root / "old").rename(record.root / "reports")
+    record.commit("Move")
+    record.replace(REPORT_FILE, "Alike.", "The same.")
+    record.commit("Edit")
+    assert record.draft()[REPORT].one(".ak-origin").words == "By Ådå, on acme/proofs"
+    record.git("clone", "--quiet", "--depth=1", record.root.as_uri(), "../shallow")
+    shallow = type(record)(record.root.with_name("shallow"))
+    assert shallow.draft()[REPORT].one(".ak-origin").words == "On acme/proofs"
+
+
+@pytest.mark.parametrize(
+    ("repository", "origin", "settings", "base"),
+    [
+        ("acme/proofs", "../bare", "", "https://github.com/acme/proofs"),
+        ("acme/proofs", "git@example.org:acme/record.git", "", None),
+        (
+            "acme/proofs",
+            "../bare",
+            "site: {projects: {acme/proofs: 'https://x.org/p/'}}",
+            "https://x.org/p",
+        ),
+        ("a private repository", "../bare", "", None),
+    ],
+)
+def test_a_public_projects_commits_and_issues_are_links(record, repository, origin, settings, base):
+    record.git("remote", "add", "origin", origin)
+    record.write({"agentkit.yaml": settings})
+    prose = "On abc1234, not def5678, for #12, unlike Agda's issue 7000 and call #12."
+    record.report(prose, [receipt(head="abc1234" + "0" * 33)], repository=repository)
+    record.replace(REPORT_FILE, "request**: none", "request**: issues 12 and 13, pull request 14")
+    page = record.draft()[REPORT]
+    outward = [(text, href) for text, href in page.links if href.startswith("http")]
+    commit = f"{base}/commit/abc1234{'0' * 33}"
+    expected = [
+        *((repository, base), ("abc123400000", commit), ("issues 12", f"{base}/issues/12")),
+        *(("13", f"{base}/issues/13"), ("pull request 14", f"{base}/pull/14")),
+        *(("abc1234", commit), ("#12", f"{base}/issues/12")),
+    ]
+    assert outward == (expected if base else [])

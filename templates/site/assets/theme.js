@@ -15,7 +15,8 @@
       event.preventDefault();
       event.stopPropagation();
       drawer.click();
-      if (drawer.checked) menu.querySelector("a.md-nav__link--active, a.md-nav__link")?.focus();
+      const start = menu.querySelector("a.md-nav__link--active") ?? menu.querySelector("a.md-nav__link");
+      if (drawer.checked) start?.focus();
     });
     menu.addEventListener("keydown", (event) => {
       if (event.key === "Escape" && drawer.checked) opener.focus();
