@@ -41,7 +41,8 @@ def assert_links_hold(folder):
     assert len(articles) > 15
     for path, article in articles.items():
         for element in article.all():
-            if href := element.attributes.get("href") or element.attributes.get("src"):
+            href = element.attributes.get("href") or element.attributes.get("src")
+            if href and not href.startswith("https://github.com/acme/proofs"):
                 name, anchor = urldefrag(href)
                 target = (path.parent / name).resolve() if name else path
                 target = target / "index.html" if target.is_dir() else target

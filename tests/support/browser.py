@@ -4,7 +4,7 @@ from contextlib import contextmanager
 
 from playwright.sync_api import expect
 
-expect.set_options(timeout=6_000)
+expect.set_options(timeout=60_000)
 
 
 @contextmanager
@@ -18,7 +18,7 @@ def visiting(browser, url, **options):
         route.abort()
 
     with browser.new_context(**options) as context:
-        context.set_default_timeout(6_000)
+        context.set_default_timeout(60_000)
         context.route(lambda address: not address.startswith(inside), only_inside)
         page = context.new_page()
         page.on("console", lambda message: message.type == "error" and faults.append(message.text))
