@@ -4,6 +4,7 @@ gate:
   profile: command
   commands:
     check: make lint test
+  exclude: [examples, skills, tests]
 adrs:
   others:
     peano: examples/peano/docs/adr

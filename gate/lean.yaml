@@ -9,7 +9,7 @@ fallbacks:
 # Prose and agent configuration. A file that a checker reads is never inert, whatever matches it.
 inert: ["*.md", LICENSE*, .github, .pre-commit-config.yaml, agentkit.lock,
         .mcp.json, opencode.json*, .agents, .claude, .codex, .gemini, .opencode]
-outputs: [.lake, lake-manifest.json, "*.log"]
+outputs: [.lake, "*/.lake", lake-manifest.json, "*/lake-manifest.json", "*.log"]
 caches: [.lake/packages/*, .lake/build]
 locks: [lean-toolchain, lake-manifest.json, flake.lock]
 exclude: [lakefile.lean]

@@ -51,6 +51,12 @@ def _decode(path: Path, data: bytes) -> str:
     return text.lstrip(BYTE_ORDER_MARK)
 
 
+def user_cache() -> Path:
+    """agentkit's folder for what may be deleted at any time. It need not exist."""
+    base = Path(os.environ.get("XDG_CACHE_HOME", ""))
+    return (base if base.is_absolute() else Path.home() / ".cache") / "agentkit"
+
+
 def write_atomically(path: Path, data: bytes, mode: int | None = None) -> None:
     """Replace the file in one step. It keeps its mode unless given one; a link stays a link."""
     target = path.resolve()

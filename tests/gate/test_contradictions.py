@@ -271,3 +271,13 @@ def test_a_library_that_points_at_another_worktree_is_no_wrong_proof(tmp_path, e
     second.write(settings(f"agda --no-libraries -i {main.root} Good.agda"))
     receipt = gate(second)
     assert (receipt.exit_code, receipt.cause) == (42, "usage")
+
+
+@pytest.mark.parametrize("recipe", ["agda --version", "agda --help >/dev/null"])
+def test_a_checker_that_only_printed_something(tmp_path, recipe):
+    assert gate(broken(tmp_path, makefile(recipe))).contradicted_by == ("nothing-checked",)
+
+
+def test_a_version_before_an_unseen_warm_check_is_honest(tmp_path, agda):
+    project = agda_project(tmp_path, makefile("agda --version", f"{agda} Good.agda"))
+    assert [rules(gate(project)) for _ in ("cold", "warm")] == [{"checker-unseen"}] * 2

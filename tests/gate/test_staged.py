@@ -10,7 +10,6 @@ import pytest
 
 from agentkit.errors import AgentkitError
 from agentkit.gate.control import Control
-from agentkit.gate.reuse.cache_read import read_reuse_cache
 from agentkit.gate.reuse.lookup import gate_state
 from agentkit.gate.verify import verify_commits
 from agentkit.project.project import open_project
@@ -21,6 +20,7 @@ from tests.support.gates import (
     agda_project,
     eventually,
     gate,
+    is_cached,
     outcome,
     script,
     settings,
@@ -47,10 +47,6 @@ def is_reused(repository, **request):
     reused = outcome(repository, staged=True, **request).reused
     assert reused or request or not was_cached
     return reused
-
-
-def is_cached(repository):
-    return bool(read_reuse_cache(open_project(repository.root).checkout))
 
 
 @pytest.mark.parametrize("how", ["untracked", "intent-to-add", "rm-cached", "ignored", "excluded"])

@@ -25,7 +25,7 @@ from agentkit.runs.identity import new_run_id, now
 from agentkit.runs.store import Store
 from agentkit.runs.verdict import CONTRADICTIONS, verdict_for
 from agentkit.sources.snapshot import working_snapshot
-from tests.support.gates import GOOD, agda_project, gate, settings
+from tests.support.gates import GOOD, agda_project, gate, is_verified, settings
 from tests.support.programs import ROOT
 from tests.support.reports import SESSION, SOURCES, Desk, receipt
 from tests.support.repository import Repository
@@ -209,10 +209,6 @@ def cite(repository, *receipts):
     for each in receipts:
         repository.agentkit("runs", "cite", each.id)
     repository.commit("Cite")
-
-
-def is_verified(repository):
-    return bool(verify_commits(open_project(repository.root), "HEAD")[0].receipt)
 
 
 def test_order_travels_with_cited_receipts(project, switch, tmp_path, monkeypatch):

@@ -8,7 +8,11 @@ import yaml
 
 from agentkit.gate.control import Control
 from agentkit.gate.request import Request, judge
+from agentkit.gate.reuse.cache_read import read_reuse_cache
+from agentkit.gate.reuse.lookup import decide_reuse
+from agentkit.gate.verify import verify_commits
 from agentkit.project.project import open_project
+from agentkit.sources.staged import read_staged
 from tests.support.repository import Repository
 
 GOOD = "module Good where\ndata T : Set where t : T\n"
@@ -72,3 +76,20 @@ def is_gone(pid):
     with suppress(psutil.NoSuchProcess):
         return psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
     return True
+
+
+def is_verified(repository):
+    return bool(verify_commits(open_project(repository.root), "HEAD")[0].receipt)
+
+
+def is_cached(repository):
+    return bool(read_reuse_cache(open_project(repository.root).checkout))
+
+
+def refusal(repository):
+    """Why a commit could not reuse a receipt, or None if it could. The cache must not disagree."""
+    staged = read_staged(open_project(repository.root))
+    chosen = Request().gate(staged.project)
+    reuse = decide_reuse(staged.project, chosen, staged.snapshot(chosen.profile))
+    assert reuse.receipt or not is_cached(repository)
+    return reuse.refusal

@@ -34,6 +34,11 @@ def require_agda_2_8():
     return require_agda("2.8")
 
 
+def require_new_git():
+    path = TOOLCHAINS / "git-2.56/bin/git"
+    return path if path.exists() else missing("git 2.56 needs scripts/install-toolchains")
+
+
 def samples():
     """An outside folder of real clients' transcripts and report sentences. Optional, even in CI."""
     return Path(SAMPLES) if SAMPLES else pytest.skip("AGENTKIT_TEST_SAMPLES is not set")

@@ -1,21 +1,29 @@
 """How the gate stands, as an agent needs to know it."""
 
-from itertools import islice
+import stat
+from pathlib import Path
 
 from agentkit.runs.receipt import Receipt
 from agentkit.runs.store import Store
 from agentkit.runs.verdict import SourcesVerdict
 
-_RECEIPTS_SEARCHED = 20
-
 
 def is_gate_running(store: Store, verdict: SourcesVerdict) -> bool:
     """On these sources, or in this worktree on the sources as they were."""
-    newest = islice(store.runs(Receipt, newest_first=True), _RECEIPTS_SEARCHED)
+    # By the logs, and not the newest IDs, which hold the time. A finished gate's is read-only.
+    logs = (log for folder in store.folders("logs") for log in folder.glob("gate-*.log"))
+    unfinished = (store.find(log.stem) for log in logs if _is_writable(log))
     here = str(store.checkout.root)
     return bool(verdict.running) or any(
-        receipt.verdict == "running" and receipt.worktree == here for receipt in newest
+        isinstance(run, Receipt) and run.is_running and run.worktree == here for run in unfinished
     )
+
+
+def _is_writable(log: Path) -> bool:
+    try:
+        return bool(log.stat().st_mode & stat.S_IWUSR)
+    except FileNotFoundError:
+        return False
 
 
 def describe_gate(verdict: SourcesVerdict) -> str:

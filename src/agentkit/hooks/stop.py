@@ -1,6 +1,7 @@
 """At the end of each turn: ask once for the gate, and once for the report. Never run either."""
 
-from datetime import datetime
+from collections.abc import Iterator
+from pathlib import Path
 
 from msgspec import structs
 
@@ -8,14 +9,15 @@ from agentkit.files import read_text
 from agentkit.gate.reuse.lookup import gate_state
 from agentkit.hooks.event import Answer, Event, block_stop
 from agentkit.hooks.standing import describe_gate, is_gate_running
-from agentkit.project.git import ask_git
-from agentkit.project.project import Project
+from agentkit.hooks.starts import branch_tips, has_changed, start_of
+from agentkit.hooks.whereabouts import worktrees_of
+from agentkit.project.project import Project, open_project
 from agentkit.reports.notes import report_of
 from agentkit.reports.placeholders import has_placeholder
-from agentkit.runs.sessions import Session, find_session, new_session, notes_of, save_session
+from agentkit.runs.sessions import Session, Start, new_session, notes_of, save_session
 from agentkit.runs.store import Store
 from agentkit.runs.verdict import SourcesVerdict
-from agentkit.sources.snapshot import snapshot_of
+from agentkit.sources.snapshot import working_snapshot
 
 GATE, REPORT = "gate", "report"
 
@@ -24,22 +26,26 @@ def judge_stop(project: Project, store: Store, event: Event) -> Answer | None:
     settings = project.settings.hooks
     wanted = {GATE: settings.ask_for_gate, REPORT: settings.ask_for_report}
     open_topics = {topic for topic, on in wanted.items() if on} - _asked(store, event.session)
-    if not open_topics:
+    if not open_topics or project.checkout.common_dir is None:
         return None
-    snapshot, verdict = gate_state(project)
-    if snapshot is None:
+    if not (notes := notes_of(store, event.session)):
+        _start_now(project, store, event)
         return None
-    session = _session_here(project, store, event, snapshot.sources)
-    if not _is_own_work(project, session, snapshot.sources) or is_gate_running(store, verdict):
+    if not (work := dict(_work(project, store, notes, event))):
         return None
-    owed = {GATE: _gate_request(verdict), REPORT: _report_request(project, event.session)}
+    gates = (_gate_request(verdict, root, event) for root, verdict in work.items())
+    owed = {
+        GATE: "\n- ".join(filter(None, gates)),
+        REPORT: _report_request(project, event.session),
+    }
     # Under the lock, and before answering: a request that is not remembered would repeat for ever.
     with store.lock():
         open_topics -= _asked(store, event.session)
         requests = {topic: text for topic, text in owed.items() if text and topic in open_topics}
         if not requests:
             return None
-        save_session(store, structs.replace(session, asked=(*session.asked, *requests)))
+        note = notes_of(store, event.session)[0]
+        save_session(store, structs.replace(note, asked=(*note.asked, *requests)))
     opening = "agentkit: sources changed in this session. Before you finish (this is asked once):"
     return block_stop("\n- ".join([opening, *requests.values()]))
 
@@ -48,40 +54,42 @@ def _asked(store: Store, session_id: str) -> set[str]:
     return {topic for note in notes_of(store, session_id) for topic in note.asked}
 
 
-def _session_here(project: Project, store: Store, event: Event, sources: str) -> Session:
-    """The session's note, with a starting point. Where none was seen, it is the present."""
-    session = find_session(store, event.session)
-    if session and session.sources:
-        return session
-    if session is None and (elsewhere := notes_of(store, event.session)):
-        session = structs.replace(elsewhere[0], worktree=str(project.root), asked=())
-        # A linked worktree's `.git` is a file, written when the worktree is made.
-        link = project.root / ".git"
-        if link.is_file() and link.stat().st_mtime > session.seen.timestamp():
-            sources = _committed_before(project, session.seen) or sources
-    session = structs.replace(session or new_session(store, event.session), sources=sources)
-    save_session(store, session)
-    return session
+def _start_now(project: Project, store: Store, event: Event) -> None:
+    """Where no start was seen, it is the present."""
+    if snapshot := working_snapshot(project):
+        starts = {str(project.root): start_of(project, store, snapshot)}
+        session = new_session(store, event.session)
+        save_session(store, structs.replace(session, starts=starts, tips=branch_tips(project)))
 
 
-def _is_own_work(project: Project, session: Session, sources: str) -> bool:
-    """Switching branches, pulling or stashing changes the sources too, but to older ones."""
-    return sources != session.sources and sources != _committed_before(project, session.seen)
+def _work(
+    project: Project, store: Store, notes: list[Session], event: Event
+) -> Iterator[tuple[Path, SourcesVerdict]]:
+    """Each worktree whose sources this session changed, and where no gate is running."""
+    starts = {note.worktree: Start(sources=note.sources) for note in notes if note.sources}
+    starts |= {root: start for note in notes for root, start in note.starts.items()}
+    tips = tuple(tip for note in notes for tip in note.tips)
+    transcript = event.transcript or notes[0].transcript
+    for root, presence in worktrees_of(store, notes, starts, transcript).items():
+        there = project if root == project.root else open_project(root)
+        snapshot, verdict = gate_state(there)
+        start = starts.get(str(root))
+        if not (snapshot and has_changed(there, start, tips, snapshot.sources)):
+            continue
+        if presence == "seen" and all(note.worktree != str(root) for note in notes):
+            # Other sessions then know that it is taken.
+            save_session(store, structs.replace(notes[0].restarted(), worktree=str(root), asked=()))
+        if there.settings.hooks.enabled and not is_gate_running(Store(there.checkout), verdict):
+            yield root, verdict
 
 
-def _committed_before(project: Project, moment: datetime) -> str | None:
-    """The sources of this branch's last commit before that moment."""
-    # Commit times are whole seconds, so one in the same second may be later.
-    before = f"--min-age={int(moment.timestamp()) - 1}"
-    commit = ask_git(project.root, "rev-list", "-1", "--first-parent", before, "HEAD", "--")
-    return snapshot_of(project, commit).sources if commit else None
-
-
-def _gate_request(verdict: SourcesVerdict) -> str | None:
+def _gate_request(verdict: SourcesVerdict, root: Path, event: Event) -> str | None:
     if verdict.green:
         return None
+    is_here = event.folder.resolve() == root
     return (
-        f"{describe_gate(verdict)} Run `agentkit gate`, with no pipe, and quote its receipt. "
+        f"{'' if is_here else f'In {root}: '}{describe_gate(verdict)} Run `agentkit gate`"
+        f"{'' if is_here else ' there'}, with no pipe, and quote its receipt. "
         "If the work is unfinished, or cannot pass, say so plainly."
     )
 

@@ -4,6 +4,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from agentkit.files import user_cache
 from agentkit.project.project import Project
 from agentkit.runs.location import writable_store
 
@@ -17,8 +18,7 @@ def cache_folder(project: Project, shared: bool) -> Path:
     Where the user's cache cannot be written, as in a sandbox, the project keeps both.
     """
     if shared:
-        base = os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache"
-        folder = Path(base, "agentkit", "index", f"v{FORMAT}").absolute()
+        folder = user_cache() / "index" / f"v{FORMAT}"
         with suppress(OSError):
             folder.mkdir(parents=True, exist_ok=True)
         if os.access(folder, os.W_OK):

@@ -73,8 +73,12 @@ def profile_path(name: str, home: Path) -> Path:
     return home / Path(name).expanduser() if _is_a_file(name) else shipped("gate") / f"{name}.yaml"
 
 
+def shipped_profiles() -> list[Profile]:
+    return [_shipped_profile(name) for name in _shipped_names()]
+
+
 def detect_profile(root: Path) -> Profile:
-    profiles = map(_shipped_profile, _shipped_names())
+    profiles = shipped_profiles()
     found = [each for each in profiles if any(any(root.glob(glob)) for glob in each.markers)]
     return max(found, key=lambda each: each.priority, default=_shipped_profile(FALLBACK_PROFILE))
 

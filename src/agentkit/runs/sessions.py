@@ -6,11 +6,13 @@ from collections.abc import Iterator
 from contextlib import suppress
 from datetime import timedelta
 from pathlib import Path
+from typing import Self
 
 import msgspec
-from msgspec import Struct
+from msgspec import Struct, structs
 
-from agentkit.files import write_atomically
+from agentkit.errors import AgentkitError
+from agentkit.files import user_cache, write_atomically
 from agentkit.runs.identity import current_session, now
 from agentkit.runs.record import Moment
 from agentkit.runs.store import Store
@@ -25,6 +27,18 @@ class Process(Struct, frozen=True):
     pid: int
     created: float
     """Tells this process from a later one with its number."""
+
+
+class Start(Struct, frozen=True, kw_only=True):
+    """A worktree as a session found it."""
+
+    sources: str
+    position: str | None = None
+    """Its HEAD, and the newest stash."""
+    reads: dict[str, bool] = {}
+    """Which untracked files were known to count, or not to."""
+    departed: tuple[str, ...] = ()
+    """The visits of other sessions to it that were over by then."""
 
 
 class Session(Struct, frozen=True, kw_only=True):
@@ -43,6 +57,19 @@ class Session(Struct, frozen=True, kw_only=True):
     """The sources that the session found. What differs from them is its own work."""
     asked: tuple[str, ...] = ()
     """What the stop hook has already asked for."""
+    starts: dict[str, Start] = {}
+    """Every worktree, by its root. Only the note of the one in which it started has these."""
+    tips: tuple[str, ...] = ()
+    """The commits at which the branches stood."""
+
+    def restarted(self) -> Self:
+        """Without what it found at its start."""
+        return structs.replace(self, sources=None, starts={}, tips=())
+
+    @property
+    def visit(self) -> str:
+        """Tells a resumed session from its earlier self."""
+        return _digest(f"{self.id} {self.seen}")
 
 
 def new_session(store: Store, session_id: str) -> Session:
@@ -68,9 +95,36 @@ def find_session(store: Store, session_id: str) -> Session | None:
     return next((note for note in notes_of(store, session_id) if note.worktree == here), None)
 
 
+def sessions_in(store: Store, worktree: Path) -> list[Session]:
+    return list(filter(None, map(_read, _files(store, f"*-{_digest(str(worktree))}.json"))))
+
+
+def departed_sessions(store: Store, worktree: Path) -> tuple[str, ...]:
+    """The visits whose client has exited."""
+    notes = sessions_in(store, worktree)
+    return tuple(note.visit for note in notes if note.client and not _is_alive(note.client))
+
+
+def remember_repository(store: Store, session_id: str) -> None:
+    """Outside the repository, since the session may end outside it too."""
+    roots = map(str, (store.checkout.root, store.checkout.worktrees()[0]))
+    with suppress(OSError, AgentkitError):
+        write_atomically(
+            _pointers() / _digest(session_id), json.dumps([*roots]).encode(), mode=0o600
+        )
+
+
+def repository_of(session_id: str) -> Path | None:
+    """The worktree in which the session started, or the main one if that has gone."""
+    with suppress(OSError, ValueError, TypeError):
+        roots = map(Path, json.loads((_pointers() / _digest(session_id)).read_bytes()))
+        return next(filter(Path.is_dir, roots), None)
+    return None
+
+
 def forget_old_sessions(store: Store) -> None:
     oldest = (now() - KEPT_FOR).timestamp()
-    for path in _files(store):
+    for path in (*_files(store), *_pointers().glob("*")):
         with suppress(OSError):
             if path.stat().st_mtime < oldest:
                 path.unlink()
@@ -109,6 +163,20 @@ def _ancestors() -> Iterator[tuple[Process, str]]:
             process = process.parent()
     except psutil.Error:
         return  # A sandbox may hide them.
+
+
+def _is_alive(process: Process) -> bool:
+    import psutil
+
+    try:
+        # Not by its time of creation, which moves when the clock is set.
+        return psutil.Process(process.pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.Error:
+        return False
+
+
+def _pointers() -> Path:
+    return user_cache() / SESSIONS_FOLDER
 
 
 def _files(store: Store, pattern: str = "*.json") -> list[Path]:

@@ -6,11 +6,13 @@ import tempfile
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import filterfalse
 from pathlib import Path
 from typing import NamedTuple
 
 from agentkit.errors import FileError
 from agentkit.project.checkout import SETTINGS_FILE, Checkout, find_checkout
+from agentkit.project.editors import is_editors_file
 from agentkit.project.git import git
 from agentkit.project.project import Project
 from agentkit.project.settings import load_settings
@@ -25,7 +27,7 @@ from agentkit.project.trees import (
 )
 from agentkit.sources.digest import sources_digest
 from agentkit.sources.roles import PathRoles
-from agentkit.sources.untracked import is_editors_file, last_reads
+from agentkit.sources.untracked import last_reads
 from agentkit.stamps import stamp_of
 from agentkit.toolchain.detect import gate_profile
 
@@ -130,7 +132,7 @@ def stray_proofs(checkout: Checkout, roles: PathRoles, index: Path | None = None
     if checkout.common_dir is None:
         return []
     ask = partial(git, checkout.root, env={"GIT_INDEX_FILE": str(index)} if index else None)
-    ignored = ignored_files(ask, roles.proof_pathspecs)
+    ignored = filterfalse(is_editors_file, ignored_files(ask, roles.proof_pathspecs))
     return [path for path in ignored if not (roles.is_generated(path) or roles.is_inert(path))]
 
 

@@ -6,7 +6,6 @@ what its last such run showed. Without the note, all but editors' files count.
 
 import json
 import os
-import re
 from collections.abc import Mapping
 from contextlib import suppress
 from zlib import crc32
@@ -17,17 +16,6 @@ from agentkit.project.checkout import Checkout
 from agentkit.runs.store import Store
 
 _FOLDER = "untracked"
-# Emacs, Vim (whose `4913` tests a folder), Kate, JetBrains, GNOME and the Finder.
-_EDITORS_FILE = re.compile(
-    r"\.#.*|#.*#|.*~|\..*\.sw[a-px]|4913|.*\.kate-swp|.*___jb_(?:tmp|old)___"
-    r"|\.goutputstream-.*|\.DS_Store",
-    re.DOTALL,
-)
-
-
-def is_editors_file(path: str) -> bool:
-    """A lock, swap or backup file."""
-    return bool(_EDITORS_FILE.fullmatch(path.rpartition("/")[2]))
 
 
 def last_reads(checkout: Checkout) -> dict[str, bool]:

@@ -4,7 +4,7 @@ import re
 import shlex
 import shutil
 from dataclasses import dataclass, field
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from msgspec import structs
 
@@ -12,6 +12,7 @@ from agentkit.checkers.registry import CHECKERS
 from agentkit.errors import FileError
 from agentkit.project.profiles import Profile, detect_profile, load_profile
 from agentkit.project.project import Project
+from agentkit.toolchain.nested import library_folders, nested_profile
 
 NIX_LAUNCHER = "nix develop --command"
 
@@ -46,7 +47,7 @@ class GateSetup:
 
 def gate_profile(project: Project) -> Profile:
     name = project.settings.gate.profile
-    profile = load_profile(name, project.home) if name else detect_profile(project.root)
+    profile = load_profile(name, project.home) if name else _detect_profile(project.root)
     if profile.checker is not None and profile.checker not in CHECKERS:
         raise FileError(
             name or profile.name,
@@ -78,6 +79,11 @@ def split_launcher(command: str) -> tuple[str | None, str]:
     return (found[1], found[2].strip()) if found else (None, command.strip())
 
 
+def _detect_profile(root: Path) -> Profile:
+    profile = detect_profile(root)
+    return profile if profile.checker else nested_profile(root) or profile
+
+
 def _find_launcher(root: Path, profile: Profile) -> str | None:
     """A launcher is for reaching the checker: one that cannot work here gives way to PATH."""
     programs = CHECKERS[profile.checker].programs if profile.checker else ()
@@ -94,8 +100,19 @@ def _find_commands(root: Path, profile: Profile) -> dict[str, str]:
     makefile = next((path for name in _MAKEFILES if (path := root / name).is_file()), None)
     if makefile and any(b"check" in rule.split() for rule in _RULE.findall(makefile.read_bytes())):
         return {"check": "make check"}
+    folders = library_folders(root, profile) if profile.fallbacks else []
+    inner = {folder: found for folder in folders if (found := _fallback(root / folder, profile))}
+    # A library in the root speaks for those beneath it, which are often its tests or examples.
+    own = _fallback(root, profile)
+    if own and (len(inner) < 2 or PurePosixPath() in folders):
+        return {"check": own}
+    steps = [f"(cd {shlex.quote(str(folder))} && {command})" for folder, command in inner.items()]
+    return {"check": " && ".join(steps)} if steps else {}
+
+
+def _fallback(folder: Path, profile: Profile) -> str | None:
     for glob, command in profile.fallbacks.items():
-        for path in sorted(root.glob(glob)):
+        for path in sorted(folder.glob(glob)):
             if path.is_file() and not path.name.endswith("~"):
-                return {"check": command.replace("{}", shlex.quote(str(path.relative_to(root))))}
-    return {}
+                return command.replace("{}", shlex.quote(str(path.relative_to(folder))))
+    return None

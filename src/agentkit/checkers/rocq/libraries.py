@@ -2,12 +2,14 @@
 
 import os
 import re
+import time
 from itertools import pairwise
 from pathlib import Path
 
 from agentkit.checkers.checker import Libraries, Observation
 from agentkit.checkers.rocq.coverage import PROJECT_FILES, required_names
 
+_CLOCK_SLACK_SECONDS = 1
 _LOADABLE = (".v", ".vo", ".cmxs")
 
 
@@ -28,7 +30,13 @@ def find_libraries(run: Observation) -> Libraries:
                 stems = {name.removesuffix(".vo") for name in names if name.endswith(".vo")}
                 sources = (Path(folder, f"{stem}.v") for stem in sorted(stems & required))
                 loaded += (source for source in sources if source.exists())
-    return Libraries(files, folders, loaded=loaded)
+    return Libraries(files, folders, loaded=loaded, stale=[*filter(_is_postdated, run.checked)])
+
+
+def _is_postdated(source: Path) -> bool:
+    """make never rebuilds such a file, and a recipe may hide its warning."""
+    compiled = source.with_suffix(".vo")
+    return compiled.exists() and compiled.stat().st_mtime > time.time() + _CLOCK_SLACK_SECONDS
 
 
 def _load_path(run: Observation) -> list[Path]:

@@ -9,9 +9,9 @@ from agentkit.gate.audit.coverage import CheckedFiles
 from agentkit.gate.audit.steering import referenced_variables
 from agentkit.gate.reuse.dependencies import CHANGING, Dependencies, FileState, state_of
 from agentkit.gate.run.execute import Execution
+from agentkit.project.editors import is_editors_file
 from agentkit.project.worktrees import owning_root
 from agentkit.runs.variables import variable_digests
-from agentkit.sources.untracked import is_editors_file
 from agentkit.stamps import stamp_of
 from agentkit.toolchain.script import builds_with_nix
 

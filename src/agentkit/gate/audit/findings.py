@@ -16,6 +16,7 @@ from agentkit.project.trees import TreeEntry, commit_tree
 from agentkit.runs.receipt import OUTSIDE_TREE
 from agentkit.runs.record import Finding
 from agentkit.terminal import counted
+from agentkit.toolchain.nested import UNAUDITED_REMEDY, unaudited_proofs
 
 MAX_SCANNED_BYTES = 16 * 1024 * 1024
 
@@ -69,7 +70,8 @@ def _of_the_settings(execution: Execution, files: CheckedFiles) -> Iterator[Plac
 
 
 def _of_the_checker(execution: Execution, files: CheckedFiles) -> Iterator[Finding]:
-    checker, coverage = execution.job.gate.checker, files.coverage
+    job, coverage = execution.job, files.coverage
+    checker = job.gate.checker
     if checker and coverage is None:
         seen = "did not say what it checked" if execution.invocations else "was not seen to run"
         yield Finding(
@@ -84,6 +86,17 @@ def _of_the_checker(execution: Execution, files: CheckedFiles) -> Iterator[Findi
             message=f"The run never checked {number:,} of {counted(coverage.total, 'source file')}"
             ". Import them, or list them under `gate.exclude`.",
             file=coverage.missing[0],
+        )
+    if (
+        job.gate.primary
+        and not checker
+        and (proofs := unaudited_proofs(job.root, job.roles.is_audited))
+    ):
+        yield Finding(
+            rule="unaudited-proofs",
+            message=f"The tree has {counted(len(proofs), 'proof file')}, but this gate knows no "
+            f"checker, so only its exit code vouches for them. {UNAUDITED_REMEDY}",
+            file=proofs[0],
         )
     for path in files.unlisted:
         yield Finding(

@@ -35,8 +35,8 @@ def recipe_texts(execution: Execution) -> list[str]:
         return [typed]
     names = opened.read_by_command if opened else job.place.before.files
     paths = {job.root / name for name in (*names, *re.findall(r"[^\s;&|()'\"]+", typed))}
-    # Taken by name where they are make's own: an included file need not end in `.mk`.
     texts = [typed, *filter(None, map(_script_text, sorted({*paths, *execution.programs})))]
+    # A file that make includes may have any name.
     included = re.findall(r"(?m)^[ \t]*[-s]?include[ \t]+(.*)", "\n".join(texts))
     return texts + [_text(job.root / name) for line in included for name in line.split()]
 

@@ -10,11 +10,11 @@ from agentkit.gate.audit.coverage import CheckedFiles
 from agentkit.gate.audit.steering import recipe_texts
 from agentkit.gate.run.execute import Execution
 from agentkit.project.checkout import SETTINGS_FILE
+from agentkit.project.editors import is_editors_file
 from agentkit.project.trees import LINK_MODE, TreeEntry
 from agentkit.runs.receipt import Receipt
 from agentkit.sources.digest import sources_digest
 from agentkit.sources.snapshot import hashed_entries
-from agentkit.sources.untracked import is_editors_file
 from agentkit.toolchain.script import builds_with_nix
 
 MAX_NAMED = 50

@@ -15,8 +15,10 @@ from agentkit.project.git import clean_environment
 from agentkit.project.project import Project
 from agentkit.runs.receipt import Receipt
 from agentkit.runs.store import Store
+from agentkit.sources.roles import PathRoles
 from agentkit.toolchain.detect import GateSetup
 from agentkit.toolchain.launcher import launched
+from agentkit.toolchain.nested import UNAUDITED_REMEDY, unaudited_proofs
 
 _OWN_TOOLCHAIN = re.compile(r"\s*(?:nix|guix|docker|podman|ssh)\b")
 """Gates that do not use the checker on PATH."""
@@ -38,7 +40,12 @@ def check_gate(project: Project, setup: GateSetup) -> Iterator[Check]:
         remedy = "Install it, or change the gate with `agentkit init --gate`."
         yield Check("gate", "problem", message, remedy)
     elif not setup.profile.checker:
-        yield Check("gate", "ok", f"the gate is {gate}")
+        if proofs := unaudited_proofs(project.root, PathRoles(project, setup.profile).is_audited):
+            message = f"the gate is {gate}, a command that is not audited as a checker's, "
+            message += f"although the tree has proof files such as {proofs[0]}"
+            yield Check("gate", "warning", message, UNAUDITED_REMEDY)
+        else:
+            yield Check("gate", "ok", f"the gate is {gate}")
     elif found := _gate_checker(project, setup):
         checker = f"{setup.profile.checker} {found.version} ({found.evidence})"
         yield Check("gate", "ok", f"the gate is {gate}, with {checker}")
