@@ -16,6 +16,7 @@ class SourceLibrary:
     root: Path
     """The worktree, for one of the project's own."""
     is_own: bool
+    is_builtin: bool = False
     options: tuple[str, ...] = ()
     files: Mapping[str, str]
     """By module, relative to `root`."""

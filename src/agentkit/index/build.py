@@ -3,18 +3,18 @@
 import os
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from functools import cache
 from pathlib import Path
 
 from agentkit import __version__
-from agentkit.checkers.declarations import Declaration, Reading, Syntax
+from agentkit.checkers.declarations import Reading
 from agentkit.drivers.reader import Outcome, Reader, SourceFile, SourceLibrary
 from agentkit.files import try_lock
 from agentkit.index.index import Entry, IndexedLibrary
+from agentkit.index.known import KnownContexts, KnownReadings
 from agentkit.index.manifest import Manifest, Record
 from agentkit.index.sources import Sources
 from agentkit.index.store import Head, Store, pack, stored_versions
-from agentkit.index.surface import Contexts, digest_of
+from agentkit.index.surface import digest_of
 from agentkit.process.task import POLL_SECONDS, Task
 from agentkit.project.project import Project
 from agentkit.sources.globs import Globs
@@ -48,14 +48,12 @@ class Build:
         self._sources = Sources(
             self._survey, reader, PathRoles(project, gate_profile(project)), last
         )
-        self._files = self._sources.files
+        self._files, self.skipped = self._sources.files, tuple(self._sources.skipped)
         self._as_text = Globs(project.settings.index.as_text)
         self._folders = folders
         self._root = project.root
         self._last = {each.entry.name: each for each in last.records} if last else {}
         self._last_stamps = last.stamps if last else {}
-        self._head = cache(store.head)
-        self._known = _Known(self, store)
         self._keys: dict[str, str] = {}
         for name, source in self._files.items():
             imports = [(each, self._keys.get(each)) for each in source.imports]
@@ -64,6 +62,7 @@ class Build:
         """Whether there is anything to answer from."""
         self.records: dict[str, Record] = {}
         """For a pending module, its last reading or a stand-in."""
+        self._known = KnownReadings(self.records, store)
         self.pending = set(self._files)
         self.is_lasting = True
         """False if a reading could not be saved, or should not be."""
@@ -103,7 +102,7 @@ class Build:
             variables={name: os.environ.get(name) for name in self._survey.variables},
             stamps=stamps,
             records=tuple(self.in_order()),
-            skipped=tuple(self._sources.skipped),
+            skipped=self.skipped,
         )
 
     def in_order(self) -> list[Record]:
@@ -112,12 +111,12 @@ class Build:
 
     def _choose(self) -> None:
         """Give each pending module the stored reading that fits it, if one does."""
-        contexts = _LazyContexts(self)
+        contexts = KnownContexts(self._files, self.records, self._store)
         for name, source in self._files.items():
             if name in self.pending and self._find(source, contexts):
                 self.pending.discard(name)
 
-    def _find(self, source: SourceFile, contexts: "_LazyContexts") -> bool:
+    def _find(self, source: SourceFile, contexts: KnownContexts) -> bool:
         name, key = source.module, self._keys[source.module]
         may_be_inexact = source.library.is_own and not self._exact
         last = self._last.get(name)
@@ -134,13 +133,13 @@ class Build:
         versions = [(f"{folder}/{each}", *each.split(".", 1)) for each in stored_versions(folder)]
         for wanted in (key, self._failure_key(source)) if versions else ():
             for path, version_key, *_ in versions:
-                if version_key == wanted and (head := self._head(path)):
+                if version_key == wanted and (head := self._store.head(path)):
                     self._record(source, path, head, is_exact=True)
                     return True
         for path, *_, context in versions if may_be_inexact else ():
-            if context != _NONE and (head := self._head(path)):
+            if context != _NONE and (head := self._store.head(path)):
                 self._record(source, path, head, is_exact=False)
-                if context == contexts.of(source, head):
+                if context == contexts.of(source, head.surface):
                     return True
         return False
 
@@ -160,7 +159,7 @@ class Build:
         return name in self.records and self.records[name].entry.status != "text"
 
     def _read(self, wanted: list[str]) -> None:
-        contexts = _LazyContexts(self)
+        contexts = KnownContexts(self._files, self.records, self._store)
         for outcome in self._outcomes(wanted):
             self._task.stop_if_cancelled()
             source = self._files[outcome.reading.module.name]
@@ -183,7 +182,7 @@ class Build:
             source.path, source.content(), source.module, self._known, problem
         )
 
-    def _keep(self, source: SourceFile, outcome: Outcome, contexts: "_LazyContexts | None") -> None:
+    def _keep(self, source: SourceFile, outcome: Outcome, contexts: KnownContexts | None) -> None:
         head, packed = pack(outcome.reading)
         imports = (self.records[each] for each in source.imports if each in self.records)
         is_exact = head.status == "text" or all(each.is_exact for each in imports)
@@ -194,7 +193,7 @@ class Build:
             if head.status == "text":
                 name = f"{self._failure_key(source)}.{_NONE}"
             else:
-                context = contexts.of(source, head) if source.library.is_own else _NONE
+                context = contexts.of(source, head.surface) if source.library.is_own else _NONE
                 name = f"{self._keys[source.module] if is_exact else _NONE}.{context}"
             path = f"{self._folder(source)}/{name}"
             self.is_lasting &= self._store.save(path, packed)
@@ -212,6 +211,7 @@ class Build:
                 name=library.name,
                 root=str(library.root),
                 is_own=library.is_own,
+                is_builtin=library.is_builtin,
                 options=library.options,
             ),
             source.file,
@@ -251,53 +251,3 @@ class Build:
                 self._task.cancelled.wait(POLL_SECONDS)
                 self._task.stop_if_cancelled()
             yield has_waited
-
-
-class _LazyContexts:
-    """Most refreshes need no context, and so need not load the surfaces."""
-
-    def __init__(self, build: Build) -> None:
-        self._build = build
-        self._contexts = Contexts(build._files.__contains__)
-        self._added: set[str] = set()
-
-    def of(self, source: SourceFile, head: Head) -> str:
-        build, waiting = self._build, list(source.imports)
-        needed: set[str] = set()
-        while waiting:
-            name = waiting.pop()
-            if name in build._files and name not in needed and name not in self._added:
-                needed.add(name)
-                waiting += build._files[name].imports
-        for name in [each for each in build._files if each in needed] if needed else ():
-            record = build.records.get(name)
-            if not build._files[name].library.is_own:
-                self._contexts.add_whole(name, build._keys[name])
-            elif record and (found := build._head(record.reading)):
-                self._contexts.add(name, found.surface)
-        self._added |= needed
-        return self._contexts.of(source.imports, head.surface)
-
-
-class _Known:
-    def __init__(self, build: Build, store: Store) -> None:
-        self._build = build
-        self._store = store
-        self._outline = cache(store.outline)
-        self._named = cache(lambda path: {e.name: e for e in store.module(path).declarations})
-
-    def outline(self, module: str) -> Reading | None:
-        record = self._build.records.get(module)
-        return self._outline(record.reading) if record else None
-
-    def get(self, name: str) -> Declaration | None:
-        module = name
-        while module := module.rpartition(".")[0]:
-            record = self._build.records.get(module)
-            if record and (found := self._named(record.reading).get(name)):
-                return found
-        return None
-
-    def syntax(self, declaration: Declaration) -> Syntax:
-        path = self._build.records[declaration.module].reading
-        return self._store.reading(path).syntax[declaration.name]

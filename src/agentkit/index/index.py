@@ -17,6 +17,8 @@ class IndexedLibrary(Struct, frozen=True, kw_only=True):
     is_own: bool
     options: tuple[str, ...] = ()
     """The flags that it gives each of its modules."""
+    is_builtin: bool = False
+    """Whether it is part of the checker."""
 
 
 class Entry(Struct, frozen=True, array_like=True, gc=False):
@@ -46,6 +48,7 @@ class Index:
         load_module: Callable[[Entry], Module],
         load_reading: Callable[[Entry], Reading],
         pending: Iterable[str] = (),
+        skipped: tuple[str, ...] = (),
     ) -> None:
         self.root = root
         self.checker = checker
@@ -55,7 +58,7 @@ class Index:
         """By module, each after those that it imports."""
         self.pending = tuple(sorted(pending))
         """Modules that a running build has yet to reach. Some are there, as text."""
-        self.skipped: tuple[str, ...] = ()
+        self.skipped = skipped
         """A sentence for each library or file that is left out."""
         self._load_module = load_module
         self._load_reading = load_reading
@@ -93,8 +96,7 @@ class Index:
 
     def get(self, name: str) -> Declaration | None:
         """By its full name. Only the module that holds it is loaded."""
-        module = name
-        while module := module.rpartition(".")[0]:
+        for module in holders_of(name):
             if module in self.entries and (found := self._named_in(module).get(name)):
                 return found
         return None
@@ -195,6 +197,12 @@ class Index:
             for imported in each.imports:
                 found.setdefault(imported, []).append(each.name)
         return found
+
+
+def holders_of(name: str) -> Iterator[str]:
+    """The modules that could hold this name, the innermost first."""
+    while name := name.rpartition(".")[0]:
+        yield name
 
 
 def reachable(start: str, edges: Mapping[str, Iterable[str]]) -> set[str]:

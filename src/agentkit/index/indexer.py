@@ -2,7 +2,8 @@
 
 import threading
 import time
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
+from concurrent.futures import Future
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -56,36 +57,29 @@ class Indexer:
 
     def current(self, task: Task, wait: float = 0) -> Index:
         """Refresh in a thread. If that takes longer than `wait`, answer with what there is."""
-        with self._starting:
-            if (running := self._background) is None:
-                if index := self._unchanged(exact=False):
-                    return index
-                running = self._background = _Background(self)
         deadline = time.monotonic() + wait
-        while running.is_alive() and (time.monotonic() < deadline or not self._has_something()):
-            task.stop_if_cancelled()
-            task.activity = running.task.activity
-            running.join(POLL_SECONDS)
-        if running.is_alive() and (build := self._build):
-            return self._snapshot(build)
-        running.join()
-        with self._starting:
-            if self._background is running:
-                self._background = None
-        if running.error:
-            raise running.error
-        # It may have ended long ago, and before the latest edit.
-        is_older = running.task.began < task.began and not running.was_awaited
-        running.was_awaited = True
-        assert running.index
-        return (
-            self.current(task, max(0, deadline - time.monotonic())) if is_older else running.index
-        )
+        while True:
+            with self._starting:
+                running = self._background
+                if is_mine := running is None or not running.thread.is_alive():
+                    if index := self._unchanged(exact=False):
+                        return index
+                    running = self._background = _Background(self._refresh_with_stand_ins)
+            assert running
+            while running.thread.is_alive():
+                if time.monotonic() >= deadline and (build := self._build) and build.has_begun:
+                    return self._snapshot(build)
+                task.stop_if_cancelled()
+                task.activity = running.task.activity
+                running.thread.join(POLL_SECONDS)
+            # One that another call started may be older than the latest edit.
+            if is_mine:
+                return running.result.result()
 
     def close(self) -> None:
         if running := self._background:
             running.task.cancelled.set()
-            running.join()
+            running.thread.join()
 
     def remove_unused(self) -> None:
         """Forget worktrees that are gone, and old readings of the project that none has."""
@@ -98,8 +92,9 @@ class Indexer:
                 path.unlink(missing_ok=True)
         remove_unused(self._manifests.parent / "readings", used)
 
-    def _has_something(self) -> bool:
-        return bool(self._build and self._build.has_begun)
+    def _refresh_with_stand_ins(self, task: Task) -> Index:
+        with task.holding(self._building, "Waiting for the index"):
+            return self._unchanged(exact=False) or self._rebuilt(task, stand_ins=True)
 
     def _unchanged(self, exact: bool) -> Index | None:
         if (state := self._state) and state[0].holds(exact):
@@ -112,13 +107,14 @@ class Indexer:
         return found if found and found.release == __version__ else None
 
     def _adopt(self, manifest: Manifest) -> Index:
-        index = self._index(manifest.checker, manifest.toolchain, manifest.records)
-        index.skipped = manifest.skipped
+        index = self._index(manifest, manifest.records)
         self._store.keep_only({each.reading for each in manifest.records})
         self._state = manifest, index
         return index
 
-    def _rebuilt(self, task: Task, exact: bool, rebuild: bool, stand_ins: bool = False) -> Index:
+    def _rebuilt(
+        self, task: Task, exact: bool = False, rebuild: bool = False, stand_ins: bool = False
+    ) -> Index:
         from agentkit.drivers.reader import SourcesChanged
         from agentkit.index.build import Build
 
@@ -139,7 +135,7 @@ class Indexer:
                     self._build = self._partial = None
                 manifest = build.manifest()
                 if not build.is_lasting:
-                    return self._index(checker, manifest.toolchain, manifest.records)
+                    return self._index(manifest, manifest.records)
                 save_manifest(self._manifests / digest_of(str(self._root)), manifest)
                 return self._adopt(manifest)
         raise AgentkitError("the sources kept changing while they were indexed", "Try again.")
@@ -159,41 +155,37 @@ class Indexer:
         pending, records = build.pending.copy(), build.in_order()
         progress = len(pending), len(records)
         if (partial := self._partial) is None or partial[0] != progress:
-            index = self._index(build.checker, build.toolchain, records, pending)
+            index = self._index(build, records, pending)
             partial = self._partial = progress, index
         return partial[1]
 
     def _index(
-        self, checker: str, toolchain: str, records: Collection[Record], pending: Iterable[str] = ()
+        self, origin: "Manifest | Build", records: Collection[Record], pending: Iterable[str] = ()
     ) -> Index:
         paths = {each.entry.name: each.reading for each in records}
         return Index(
             self._root,
-            checker,
-            toolchain,
+            origin.checker,
+            origin.toolchain,
             (each.entry for each in records),
             lambda entry: self._store.module(paths[entry.name]),
             lambda entry: self._store.reading(paths[entry.name]),
             pending,
+            origin.skipped,
         )
 
 
-class _Background(threading.Thread):
-    def __init__(self, indexer: Indexer) -> None:
-        super().__init__(name="index", daemon=True)
-        self.task = Task()
-        self.index: Index | None = None
-        self.error: Exception | None = None
-        self.was_awaited = False
-        self._indexer = indexer
-        self.start()
+class _Background:
+    """Its thread is a daemon, unlike an executor's, so that it never holds up an exit."""
 
-    def run(self) -> None:
-        indexer = self._indexer
+    def __init__(self, work: Callable[[Task], Index]) -> None:
+        self.task = Task()
+        self.result: Future[Index] = Future()
+        self.thread = threading.Thread(target=self._run, args=(work,), daemon=True)
+        self.thread.start()
+
+    def _run(self, work: Callable[[Task], Index]) -> None:
         try:
-            with self.task.holding(indexer._building, "Waiting for the index"):
-                self.index = indexer._unchanged(False) or indexer._rebuilt(
-                    self.task, exact=False, rebuild=False, stand_ins=True
-                )
+            self.result.set_result(work(self.task))
         except Exception as error:
-            self.error = error
+            self.result.set_exception(error)

@@ -66,7 +66,10 @@ def lookup(index: Index, name: str) -> Lookup:
 
 
 def find_declaration(index: Index, name: str) -> Declaration:
-    """By its full name, or by an ending that only it has. Private names yield to a public one."""
+    """By its full name, or by an ending that only it has.
+
+    A private name yields to a public one, and one of the checker's builtins to the project's.
+    """
     name = name.strip()
     if not 0 < len(name) <= MAX_NAME_CHARACTERS:
         cause = f"a name has 1 to {MAX_NAME_CHARACTERS} characters"
@@ -74,6 +77,9 @@ def find_declaration(index: Index, name: str) -> Declaration:
     found = index.ending_in(name) or _re_exported(index, name)
     public = [each for each in found if not each.private]
     found = public or [each for each in found if each.kind != "alias"] or found
+    libraries = [index.entries[each.module].library for each in found]
+    if all(each.is_own or each.is_builtin for each in libraries):
+        found = [each for each in found if index.entries[each.module].library.is_own] or found
     if len(found) == 1:
         return found[0]
     if found:

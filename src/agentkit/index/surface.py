@@ -11,6 +11,7 @@ from itertools import chain
 from msgspec import Struct
 
 from agentkit.checkers.declarations import Reading
+from agentkit.index.index import holders_of
 
 
 class Surface(Struct, frozen=True, array_like=True):
@@ -65,8 +66,8 @@ class Contexts:
         self._wirings[module] = key
 
     def add(self, module: str, surface: Surface) -> None:
-        holders = [each for name in surface.passes_on for each in self._holders(name)]
-        holders = [each for each in holders if each != module]
+        named = (each for name in surface.passes_on for each in (name, *holders_of(name)))
+        holders = [each for each in named if each != module and self._is_module(each)]
         self._wirings[module] = digest_of(surface.wiring, list(map(self._wirings.get, holders)))
         visible = self._bits[module] = 1 << len(self._bits)
         for each in holders:
@@ -86,12 +87,6 @@ class Contexts:
             if visible & self._bits[module]
         ]
         return digest_of(list(map(self._wirings.get, imports)), sorted(taken))
-
-    def _holders(self, name: str) -> Iterator[str]:
-        while name:
-            if self._is_module(name):
-                yield name
-            name = name.rpartition(".")[0]
 
 
 def digest_of(*parts: object) -> str:
@@ -115,12 +110,10 @@ def _taken(reading: Reading) -> Iterator[str]:
         if each.original:
             yield f"={each.original}"
             if not each.private:
-                yield f"*{each.original.rpartition('.')[0]}"
+                yield from (f"*{holder}" for holder in holders_of(each.original))
     for opening in reading.openings:
-        holder = opening.module if opening.public and opening.arguments else ""
-        while holder:
-            yield f"*{holder}"
-            holder = holder.rpartition(".")[0]
+        if opening.public and opening.arguments:
+            yield from (f"*{each}" for each in (opening.module, *holders_of(opening.module)))
 
 
 def _parts(spelling: str) -> Iterator[str]:

@@ -23,6 +23,7 @@ from agentkit.project.project import open_project
 from agentkit.sources.roles import PathRoles
 from agentkit.toolchain.detect import gate_profile
 
+_BUILTINS = "agda-builtins"
 _VERSION = re.compile(r"-(\d+(?:\.\d+)*)$")
 
 
@@ -91,7 +92,7 @@ class Surveyor:
         agda, budget = self.target.executable, self.target.workspace.budget(task)
         output = run_briefly(agda.command(self._root, ["--print-agda-dir"]), budget)[1]
         folder = Path(output.strip().rpartition("\n")[2], "lib", "prim").resolve()
-        return Library(folder, text="name: agda-builtins")
+        return Library(folder, text=f"name: {_BUILTINS}")
 
     def _add_with_dependencies(self, library: Library, begun: set[Path]) -> None:
         if library.root in begun or any(
@@ -131,6 +132,7 @@ class Surveyor:
             name=library.name or library.root.name,
             root=root,
             is_own=is_own,
+            is_builtin=library.name == _BUILTINS,
             options=tuple(library.field("flags")),
             files=files,
         )

@@ -1,0 +1,149 @@
+"""What a change costs, and what the index survives."""
+
+import errno
+import subprocess
+import threading
+import time
+from pathlib import Path
+
+import pytest
+
+from agentkit.drivers.agda.reader import AgdaReader
+from agentkit.index.indexer import Indexer
+from agentkit.process.task import Task
+from agentkit.project.project import open_project
+from tests.support.installing import cli
+from tests.support.repository import Repository
+
+MODULES = {
+    "Low.agda": "module Low where\ndata T : Set where\n  a b : T\none : T\none = a\n",
+    "Mid.agda": "module Mid where\nopen import Low public\ntwo : T\ntwo = one\n",
+    "Top.agda": "module Top where\nopen import Mid\nf : T → T\nf c = c\nthree : T\nthree = one\n",
+}
+
+
+@pytest.fixture
+def toy(agda_2_8, make_library):
+    return make_library(MODULES)
+
+
+def readings(repo):
+    return sorted((repo.root / ".git/agentkit/index").glob("*/readings/*/*"))
+
+
+def test_only_what_an_edit_can_reach_is_read_again(toy, refresh, asked):
+    def after(name, old, new):
+        asked.clear()
+        toy.replace(name, old, new)
+        return refresh(toy)
+
+    refresh(toy)
+    index = after("src/Low.agda", "one : T\none = a", "new : T\nnew = b\n\none : T\none = new")
+    assert asked == ["Low"]
+    assert index.get("Top.three").proof_uses == ("Low.one",)
+    asked.clear()
+    assert refresh(toy, exact=True).digest == index.digest
+    assert asked == ["Mid", "Top"]
+
+    # The same text in `Top` now matches on a constructor, and no longer covers its cases.
+    index = after("src/Low.agda", "a b :", "a b c :")
+    assert asked == ["Low", "Top"]
+    assert (index.get("Top.f").proof_uses, index.entries["Top"].status) == (("Low.T.c",), "open")
+
+    index = after("src/Mid.agda", " public", "")
+    assert index.missing == ("Top",)
+    assert after("src/Mid.agda", "import Low", "import Low public").complete
+    assert asked == []
+
+    (toy.root / "src/Top.agda").unlink()
+    assert refresh(toy).get("Top.f") is None
+
+
+def test_worktrees_and_scratch_checkouts_share_readings(toy, refresh, asked, tmp_path):
+    digest = refresh(toy).digest
+    asked.clear()
+    assert refresh(toy.add_worktree("other")).digest == digest
+    toy.git("clone", "--quiet", ".", tmp_path / "scratch")
+    scratch = Indexer(open_project(toy.root), root=tmp_path / "scratch").refresh(Task(), exact=True)
+    assert (scratch.digest, asked) == (digest, [])
+
+
+def test_a_dependency_is_indexed_whole_and_once(toy, make_library, refresh, asked, monkeypatch):
+    registry = toy.root.with_name("agda-dir")
+    registry.mkdir()
+    (registry / "libraries").write_text(f"{toy.root}/toy.agda-lib\n")
+    monkeypatch.setenv("AGDA_DIR", str(registry))
+    client = {"Use.agda": "module Use where\nopen import Low\nu : T\nu = one\n"}
+    index = refresh(make_library(client, "first", "depend: toy\n"))
+    assert index.get("Top.three")
+    assert index.shown_path("Top") == f"{toy.root}/src/Top.agda"
+    asked.clear()
+    refresh(make_library(client, "second", "depend: toy\n"))
+    assert asked == ["Use"]
+
+
+def test_a_missing_dependency_is_named(agda_2_8, make_library):
+    answer = cli(make_library(MODULES, fields="depend: absent\n"), "index", "--json").json
+    assert answer["missing"] == ["Low", "Mid", "Top"]
+    assert "absent" in answer["skipped"][0]
+
+
+def test_damage_and_a_full_disk_cost_only_time(toy, refresh, monkeypatch):
+    digest = refresh(toy).digest
+    first, second, third = readings(toy)
+    first.write_bytes(first.read_bytes()[:-9])
+    second.write_bytes(second.read_bytes()[:-9] + b"\0" * 9)
+    third.unlink()
+    write = Path.write_bytes
+
+    def full(path, data):
+        if "readings" in path.parts:
+            raise OSError(errno.ENOSPC, "No space left on device")
+        return write(path, data)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Path, "write_bytes", full)
+        index = refresh(toy)
+        assert (index.digest, index.get("Mid.two").type) == (digest, "T")
+    assert refresh(toy).digest == digest
+    assert len(readings(toy)) == 3
+
+
+def test_a_killed_builder_and_two_at_once(toy):
+    def start():
+        return subprocess.Popen(["agentkit", "index"], cwd=toy.root, stdout=subprocess.PIPE)
+
+    with start() as victim:
+        while not readings(toy) and victim.poll() is None:
+            time.sleep(0.005)
+        victim.kill()
+    with start() as first, start() as second:
+        outputs = first.communicate()[0], second.communicate()[0]
+    assert (first.returncode, second.returncode, outputs[0]) == (0, 0, outputs[1])
+    assert cli(toy, "index", "--json").json["missing"] == []
+
+
+def test_a_server_answers_from_text_while_agda_works(toy, monkeypatch):
+    may_go_on, read = threading.Event(), AgdaReader.read
+    monkeypatch.setattr(AgdaReader, "read", lambda *given: may_go_on.wait(60) and read(*given))
+    indexer = Indexer(open_project(toy.root))
+    early = indexer.current(Task())
+    assert (early.complete, early.get("Top.three").type) == (False, "T")
+    toy.replace("src/Top.agda", "three : T\nthree", "four : T\nfour")
+    may_go_on.set()
+    late = indexer.current(Task(), wait=120)
+    assert (late.complete, late.get("Top.four").proof_uses) == (True, ("Low.one",))
+    assert indexer.current(Task()) is late
+    indexer.close()
+
+
+def test_a_file_can_be_kept_from_agda(toy, refresh, asked):
+    toy.write({"agentkit.yaml": "index:\n  as_text: [src/Top.agda]\n"})
+    assert (refresh(toy).missing, asked) == (("Top",), ["Low", "Mid"])
+
+
+def test_loose_files_need_no_library_file_and_no_repository(agda_2_8, tmp_path, refresh):
+    folder = Repository(tmp_path / "a folder")
+    folder.write({"A/B.agda": "module A.B where\nU : Set₁\nU = Set\n"})
+    index = refresh(folder)
+    assert (index.complete, index.shown_path("A.B")) == (True, "A/B.agda")
