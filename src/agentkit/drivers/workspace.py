@@ -6,6 +6,7 @@ from agentkit.process.budget import MEGABYTE, Budget, shared_memory_bytes
 from agentkit.process.task import Task
 from agentkit.project.project import open_project, private_home_pointer
 from agentkit.project.worktrees import Worktrees
+from agentkit.runs.access import account_folder
 from agentkit.runs.location import writable_store
 from agentkit.stamps import Stamps
 
@@ -29,6 +30,6 @@ class Workspace:
 
     def scratch(self, name: str) -> Path:
         """A folder of the drivers' own, which `git status` never shows."""
-        folder = writable_store(self.project.checkout) / "server" / name
+        folder = account_folder(writable_store(self.project.checkout), "server") / name
         folder.mkdir(parents=True, exist_ok=True)
         return folder

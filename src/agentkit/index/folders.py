@@ -6,6 +6,7 @@ from pathlib import Path
 
 from agentkit.files import user_cache
 from agentkit.project.project import Project
+from agentkit.runs.access import account_folder
 from agentkit.runs.location import writable_store
 
 FORMAT = 2
@@ -23,4 +24,4 @@ def cache_folder(project: Project, shared: bool) -> Path:
             folder.mkdir(parents=True, exist_ok=True)
         if os.access(folder, os.W_OK):
             return folder
-    return writable_store(project.checkout) / "index" / f"v{FORMAT}"
+    return account_folder(writable_store(project.checkout), "index") / f"v{FORMAT}"

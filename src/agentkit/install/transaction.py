@@ -10,6 +10,7 @@ from msgspec import Struct
 from agentkit.errors import FileError, refuse_newer
 from agentkit.files import write_atomically
 from agentkit.install.draft import Blob, Change, Node, read_node
+from agentkit.runs.access import make_folder, make_store
 
 JOURNAL_VERSION = 1
 _JOURNAL = "journal"
@@ -36,7 +37,8 @@ def commit(transaction: Transaction, state: Path) -> None:
             raise FileError(change.path, None, problem, "Run the command again.")
     try:
         # The journal holds copies of the user's files, which may hold secrets.
-        state.parent.mkdir(mode=0o700, exist_ok=True)
+        make_store(state.parent)
+        make_folder(state)
         journal = msgspec.msgpack.encode(transaction, enc_hook=os.fsencode)
         write_atomically(state / _JOURNAL, journal, 0o600)
         for change in transaction.changes:

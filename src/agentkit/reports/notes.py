@@ -8,8 +8,8 @@ from datetime import datetime
 from pathlib import Path
 from typing import NamedTuple
 
-from agentkit.files import write_atomically
 from agentkit.project.checkout import Checkout
+from agentkit.runs.access import write_stored
 from agentkit.runs.location import existing_stores, writable_store
 
 NOTE_FORMAT_VERSION = 1
@@ -38,9 +38,8 @@ def write_note(checkout: Checkout, note: ReportNote) -> None:
         "refreshed": note.refreshed.isoformat(),
     }
     folder = writable_store(checkout) / _FOLDER
-    folder.mkdir(mode=0o700, exist_ok=True)
     name = hashlib.sha256(os.fsencode(path)).hexdigest()[:32]
-    write_atomically(folder / f"{name}.json", json.dumps(fields).encode(), mode=0o600)
+    write_stored(folder / f"{name}.json", json.dumps(fields).encode())
 
 
 def read_notes(checkout: Checkout) -> dict[Path, ReportNote]:

@@ -9,7 +9,8 @@ from pathlib import Path
 from msgspec import structs
 
 from agentkit.errors import FileError
-from agentkit.files import try_lock, write_atomically
+from agentkit.files import try_lock
+from agentkit.runs.access import make_folder, write_stored
 from agentkit.runs.encoding import encode_run, read_run
 from agentkit.runs.receipt import Receipt
 
@@ -26,7 +27,7 @@ def move_store(fallback: Path, common: Path) -> None:
     for name in EVIDENCE_FOLDERS:
         for path in (fallback / name).glob("[!.]*"):
             with suppress(OSError, FileError):
-                (common / name).mkdir(mode=0o700, exist_ok=True)
+                make_folder(common / name)
                 move = _move_run if name == "runs" else _move_unless_held
                 move(path, common / name / path.name)
     shutil.rmtree(fallback / "cache", ignore_errors=True)
@@ -38,7 +39,7 @@ def _move_run(source: Path, target: Path) -> None:
         return  # Its log could not be moved, so its gate is still running.
     if isinstance(run := read_run(source), Receipt) and run.log:
         moved = structs.replace(run, log=str(target.parents[1] / log))
-        write_atomically(target, encode_run(moved), mode=0o600)
+        write_stored(target, encode_run(moved))
         source.unlink()
     else:
         _move_unless_held(source, target)

@@ -27,7 +27,11 @@ def read_fields(path: Path) -> dict[str, Any]:
     """The file's JSON object as stored, once its format version is known to be readable."""
     if path.stat().st_size > MAX_RUN_BYTES:
         raise FileError(path, None, f"larger than the limit of {MAX_RUN_BYTES:,} bytes", _RESTORE)
-    return decode_fields(path, path.read_bytes())
+    try:
+        return decode_fields(path, path.read_bytes())
+    except PermissionError as error:
+        remedy = "It does not count until its owner lets you read it."
+        raise FileError(path, None, "cannot be read (Permission denied)", remedy) from error
 
 
 def decode_fields(path: Path, data: bytes) -> dict[str, Any]:

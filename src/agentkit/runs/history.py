@@ -1,5 +1,6 @@
 """The receipts on some sources: finding them, and storing one more after them."""
 
+import os
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -56,6 +57,7 @@ def _ids_that_mention(sources: str, folders: Iterable[Path]) -> list[str]:
     for path in (path for folder in folders for path in folder.glob("*.json")):
         if path.stem.startswith("gate-") or not GENERATED_RUN_ID.fullmatch(path.stem):
             with suppress(FileNotFoundError):
-                if digest in path.read_bytes():
+                # One that cannot be read may be about these sources, so it is to be named.
+                if not os.access(path, os.R_OK) or digest in path.read_bytes():
                     found.add(path.stem)
     return sorted(found)

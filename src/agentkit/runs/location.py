@@ -1,10 +1,10 @@
 """Where the local store is. Light enough for the recorder and the hooks to import."""
 
-import os
 from pathlib import Path
 
 from agentkit.errors import AgentkitError
 from agentkit.project.checkout import Checkout
+from agentkit.runs.access import is_readable, is_writable, make_store
 
 FALLBACK_FOLDER = ".agentkit"
 
@@ -15,7 +15,7 @@ def common_store(checkout: Checkout) -> Path | None:
 
 
 def writable_store(checkout: Checkout) -> Path:
-    """The common store; or, where a sandbox makes `.git` read-only, a folder in the worktree."""
+    """The common store; or, where a sandbox or another account closes it, one in the worktree."""
     common = common_store(checkout)
     if common and _prepare(common):
         return common
@@ -37,12 +37,12 @@ def existing_stores(checkout: Checkout) -> list[Path]:
     linked = checkout.common_dir and (checkout.common_dir / "worktrees").is_dir()
     roots = checkout.worktrees() if linked else [checkout.root]
     folders = [common, *(root / FALLBACK_FOLDER for root in roots)]
-    return [folder for folder in folders if folder and folder.is_dir()]
+    return [folder for folder in folders if folder and is_readable(folder)]
 
 
 def _prepare(folder: Path) -> bool:
     try:
-        folder.mkdir(mode=0o700, exist_ok=True)
+        make_store(folder)
     except OSError:
         return False
-    return os.access(folder, os.W_OK)
+    return is_writable(folder)

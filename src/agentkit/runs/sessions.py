@@ -13,6 +13,7 @@ from msgspec import Struct, structs
 
 from agentkit.errors import AgentkitError
 from agentkit.files import user_cache, write_atomically
+from agentkit.runs.access import write_stored
 from agentkit.runs.identity import current_session, now
 from agentkit.runs.record import Moment
 from agentkit.runs.store import Store
@@ -81,7 +82,7 @@ def save_session(store: Store, session: Session) -> None:
     name = f"{_digest(session.id)}-{_digest(session.worktree)}.json"
     # Not msgspec's encoder, which refuses the surrogates of a path that is not UTF-8.
     data = json.dumps(msgspec.to_builtins(session)).encode()
-    write_atomically(store.folder(SESSIONS_FOLDER) / name, data, mode=0o600)
+    write_stored(store.folder(SESSIONS_FOLDER) / name, data)
 
 
 def notes_of(store: Store, session_id: str) -> list[Session]:

@@ -1,6 +1,7 @@
 """The local store: one JSON file per run, replaced atomically."""
 
 import difflib
+import os
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
@@ -8,8 +9,9 @@ from pathlib import Path
 from typing import TypeVar
 
 from agentkit.errors import AgentkitError, FileError
-from agentkit.files import locked, write_atomically
+from agentkit.files import locked
 from agentkit.project.checkout import Checkout
+from agentkit.runs.access import is_readable, make_folder, write_stored
 from agentkit.runs.adoption import move_store
 from agentkit.runs.encoding import encode_run, read_run
 from agentkit.runs.identity import RUN_ID
@@ -38,13 +40,11 @@ class Store:
 
     def folder(self, name: str) -> Path:
         """A writable folder of the store, such as `logs`."""
-        folder = self.root / name
-        folder.mkdir(mode=0o700, exist_ok=True)
-        return folder
+        return make_folder(self.root / name)
 
     def folders(self, name: str) -> list[Path]:
         """That folder in every store that has it, for reading."""
-        return [folder for root in self._roots if (folder := root / name).is_dir()]
+        return [folder for root in self._roots if is_readable(folder := root / name)]
 
     @contextmanager
     def lock(self) -> Iterator[None]:
@@ -81,7 +81,7 @@ class Store:
                 f"`{run.id}` cannot be a run ID",
                 "Use at most 100 letters, digits, dots, hyphens and underscores.",
             )
-        write_atomically(self.folder("runs") / f"{run.id}.json", encode_run(run), mode=0o600)
+        write_stored(self.folder("runs") / f"{run.id}.json", encode_run(run))
 
     def find(self, run_id: str) -> Run | None:
         # Another process may move or remove the file between finding and reading it.
@@ -123,7 +123,7 @@ class Store:
 
     def mark_cited(self, run_id: str) -> None:
         """Freeze a run. Call it under `lock`."""
-        (self.folder("cited") / run_id).touch()
+        write_stored(self.folder("cited") / run_id, b"")
 
     def is_cited(self, run_id: str) -> bool:
         return self._file("cited", run_id) is not None
@@ -133,7 +133,7 @@ class Store:
             return None
         # Files move into the common store, so look there last, or one could be missed.
         paths = (root / folder / f"{run_id}{suffix}" for root in reversed(self._roots))
-        found = [path for path in paths if path.is_file()]
+        found = [path for path in paths if os.path.isfile(path)]  # noqa: PTH113 (see `is_readable`)
         # A sandboxed command that extends a run can only write its copy beside the old one.
         return max(found, key=_modified) if len(found) > 1 else next(iter(found), None)
 

@@ -11,8 +11,8 @@ from contextlib import suppress
 from zlib import crc32
 
 from agentkit.errors import AgentkitError
-from agentkit.files import write_atomically
 from agentkit.project.checkout import Checkout
+from agentkit.runs.access import write_stored
 from agentkit.runs.store import Store
 
 _FOLDER = "untracked"
@@ -34,7 +34,7 @@ def note_reads(store: Store, reads: Mapping[str, bool]) -> None:
     if reads != last_reads(store.checkout):
         with suppress(OSError, AgentkitError):
             path = store.folder(_FOLDER) / _name(store.checkout)
-            write_atomically(path, json.dumps(reads).encode(), mode=0o600)
+            write_stored(path, json.dumps(reads).encode())
 
 
 def _name(checkout: Checkout) -> str:

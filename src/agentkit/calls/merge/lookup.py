@@ -15,6 +15,7 @@ from agentkit import __version__
 from agentkit.calls.merge.duplicates import is_identified
 from agentkit.calls.session_log import NAMELESS
 from agentkit.errors import FileError
+from agentkit.runs.access import account_folder
 from agentkit.runs.calls import CallsRun
 from agentkit.runs.store import Store
 from agentkit.stamps import stamp_of
@@ -40,7 +41,7 @@ def versioned_stamp(path: str | Path) -> str:
 
 
 def lookup_path(store: Store) -> Path:
-    return store.folder("cache") / f"calls-{LOOKUP_FORMAT_VERSION}.sqlite"
+    return account_folder(store.root, "cache") / f"calls-{LOOKUP_FORMAT_VERSION}.sqlite"
 
 
 class RunLookup:

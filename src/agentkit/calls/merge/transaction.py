@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from agentkit.errors import FileError, refuse_newer
-from agentkit.files import write_atomically
+from agentkit.runs.access import write_stored
 from agentkit.runs.calls import CallsRun
 from agentkit.runs.identity import GENERATED_RUN_ID
 from agentkit.runs.store import Store
@@ -34,7 +34,7 @@ def apply_change(store: Store, change: Change) -> None:
         _carry_out(store, change)
         return
     intent = store.folder(CHANGES_FOLDER) / f"{os.urandom(8).hex()}.json"
-    write_atomically(intent, msgspec.json.encode(change), mode=0o600)
+    write_stored(intent, msgspec.json.encode(change))
     _carry_out(store, change)
     intent.unlink()
 

@@ -15,6 +15,7 @@ from pathlib import Path
 
 from agentkit.errors import AgentkitError
 from agentkit.project.checkout import Checkout, find_checkout
+from agentkit.runs.access import follow_folder, make_folder
 from agentkit.runs.identity import SESSION_VARIABLES, current_session, is_scripted
 from agentkit.runs.location import writable_store
 from agentkit.terminal import warn
@@ -88,13 +89,13 @@ class Journal:
                 self._mark_incomplete(error)
 
     def _create(self) -> tuple[int, Path]:
-        folder = writable_store(self._checkout) / JOURNALS_FOLDER
-        folder.mkdir(mode=0o700, exist_ok=True)
+        folder = make_folder(writable_store(self._checkout) / JOURNALS_FOLDER)
         # A journal without its lock counts as finished, so it gets its name only once locked.
         hidden = folder / f".{self._name}"
         descriptor = os.open(hidden, os.O_WRONLY | os.O_CREAT | os.O_APPEND, 0o600)
         try:
             fcntl.flock(descriptor, fcntl.LOCK_EX)
+            follow_folder(hidden)
             suffix = INCOMPLETE_SUFFIX if self._failed else JOURNAL_SUFFIX
             self._file = descriptor, hidden.rename(folder / f"{self._name}{suffix}")
         except OSError:

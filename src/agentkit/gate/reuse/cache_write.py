@@ -4,7 +4,6 @@ import json
 from contextlib import suppress
 
 from agentkit.errors import AgentkitError
-from agentkit.files import write_atomically
 from agentkit.gate.definition import resolve_gate
 from agentkit.gate.reuse.cache_read import CachedReuse, cache_key, cache_path, tree_digest
 from agentkit.gate.reuse.fingerprints import reuse_inputs
@@ -13,6 +12,7 @@ from agentkit.gate.reuse.lookup import decide_reuse
 from agentkit.gate.summary import summarise
 from agentkit.project.project import Project, open_project
 from agentkit.project.trees import Tree
+from agentkit.runs.access import write_stored
 from agentkit.runs.history import stored_receipts
 from agentkit.runs.store import Store
 from agentkit.sources.roles import PathRoles
@@ -29,7 +29,7 @@ def write_reuse_cache(project: Project, tree: Tree) -> None:
             return  # The gate is detected, from more files than the cache could list.
         if cached := _decide(project, tree):
             text = json.dumps(cached._asdict())
-            write_atomically(cache_path(project.checkout), text.encode(), mode=0o600)
+            write_stored(cache_path(project.checkout), text.encode())
 
 
 def _decide(project: Project, tree: Tree) -> CachedReuse | None:

@@ -13,8 +13,8 @@ from typing import NamedTuple
 import msgspec
 from msgspec import Struct
 
-from agentkit.files import write_atomically
 from agentkit.gate.reuse.inputs import Inputs, digest_of
+from agentkit.runs.access import write_stored
 from agentkit.runs.store import Store
 from agentkit.runs.variables import variable_digests
 from agentkit.stamps import Stamp, stamp_of
@@ -76,7 +76,7 @@ def save_dependencies(store: Store, dependencies: Dependencies) -> str:
     # Not msgspec's encoder, which refuses the surrogates of a path that is not UTF-8.
     data = json.dumps(msgspec.to_builtins(dependencies)).encode()
     digest = hashlib.sha256(data).hexdigest()[:32]
-    write_atomically(store.folder(DEPENDENCIES_FOLDER) / f"{digest}.json", data, mode=0o600)
+    write_stored(store.folder(DEPENDENCIES_FOLDER) / f"{digest}.json", data)
     return digest
 
 

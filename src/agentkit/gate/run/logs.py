@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from agentkit.files import try_lock
+from agentkit.runs.access import READ_ONLY_FILE, follow_folder
 from agentkit.runs.store import Store
 
 LOGS_ALWAYS_KEPT = 5
@@ -25,8 +26,9 @@ def live_log(path: Path) -> Iterator[BinaryIO]:
     descriptor = os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, stat.S_IRUSR | stat.S_IWUSR)
     with os.fdopen(descriptor, "wb", buffering=0) as log:
         fcntl.flock(log, fcntl.LOCK_EX)
+        follow_folder(path)
         yield log
-        os.fchmod(descriptor, stat.S_IRUSR)
+        os.fchmod(descriptor, os.fstat(descriptor).st_mode & READ_ONLY_FILE)
 
 
 def prune_logs(store: Store) -> None:

@@ -15,6 +15,7 @@ from pathlib import Path
 from agentkit.checkers.checker import Checker, Invocation
 from agentkit.errors import FileError
 from agentkit.files import write_atomically
+from agentkit.runs.access import account_folder
 from agentkit.runs.receipt import Receipt
 from agentkit.runs.store import Store
 
@@ -115,7 +116,7 @@ def watching(store: Store, run_id: str, checker: Checker | None) -> Iterator[Wat
 
 
 def _install(store: Store, program: str, checker: Checker) -> Path:
-    folder = store.folder("wrappers") / program
+    folder = account_folder(store.root, "wrappers") / program
     opening = _WRAPPER.format(
         program=program, here=shlex.quote(str(folder)), inquiry=shlex.quote(checker.inquiry)
     )
