@@ -11,6 +11,7 @@ nav:
           - guides/install.md
           - guides/private.md
           - guides/skills.md
+          - guides/own-skills.md
           - guides/agent-hooks.md
           - guides/gate.md
           - guides/commits.md

@@ -57,7 +57,7 @@ def test_a_push_to_a_pull_request_runs_once_on_cached_interfaces(repo):
     assert workflow[True]["push"] == {"branches": ["main", "master", "trunk"]}  # YAML 1.1's `on`.
     assert "_build/**/*.agdai" in step(workflow, "actions/cache")["with"]["path"]
     source = step(workflow, "Install agentkit")["env"]["AGENTKIT_SOURCE"]
-    assert source == "git+https://example.org/kit@v1"
+    assert source == "${{ vars.AGENTKIT_SOURCE || 'git+https://example.org/kit@v1' }}"
     assert "Nothing to change" in init(repo).stdout
 
 

@@ -1,12 +1,13 @@
 """What the release itself stored opens whole after an upgrade in place."""
 
 import os
+import shutil
 from pathlib import Path
 
 import pytest
 
 from tests.compatibility.installation import Installation
-from tests.support.installing import AGDA_PROJECT, ALL_CLIENTS, snapshot
+from tests.support.installing import AGDA_PROJECT, ALL_CLIENTS, snapshot, user_skill
 from tests.support.programs import ROOT, require
 from tests.support.repository import Repository
 from tests.support.stored import assert_holds
@@ -88,6 +89,28 @@ def test_an_install(upgrade, tmp_path, home, flags, init_again):
             assert repo.git("status", "--porcelain") == ""
     repo.agentkit("uninstall", "--yes")
     assert snapshot(repo.root, home) == before
+
+
+@pytest.mark.parametrize("flags", [[], ["--private"]], ids=["shared", "private"])
+def test_an_install_from_a_folder(upgrade, tmp_path, home, flags):
+    repo, source = Repository.create(tmp_path / "project", AGDA_PROJECT), Repository(home / "own")
+    source.write({f"skills/{name}/SKILL.md": user_skill(name) for name in ("kept", "dropped")})
+    source.write({"templates/instruction.md.j2": "Own\n"})
+    before = snapshot(repo.root)
+    repo.agentkit("init", "--yes", "--from", source.root, *flags)
+
+    upgrade()
+
+    source.replace("skills/kept/SKILL.md", "Mine.", "Newer.")
+    shutil.rmtree(source.root / "skills/dropped")
+    repo.agentkit("update", "--yes")
+    if flags:
+        repo.agentkit("init", "--yes", "--share")
+    assert "Newer." in repo.read(".claude/skills/kept/SKILL.md")
+    assert "\nOwn\n" in repo.read("CLAUDE.md")
+    assert not (repo.root / ".claude/skills/dropped").exists()
+    repo.agentkit("uninstall", "--yes")
+    assert snapshot(repo.root) == before
 
 
 @pytest.mark.parametrize("flags", [[], ["--private"]], ids=["shared", "private"])

@@ -49,6 +49,13 @@ def test_husky_keeps_the_gate(repo, husky_first):
     assert repo.git("diff", "HEAD~", "--", ".husky") == ""
 
 
+def test_another_manager_is_named(repo):
+    repo.write({"lefthook.yml": "pre-commit: {}\n"})
+    assert "lefthook replaces git's hooks" in init(repo, GATE).stdout
+    repo.write({"lefthook.yml": "pre-commit: {jobs: [{run: agentkit hook commit}]}\n"})
+    assert "lefthook" not in init(repo).stdout
+
+
 def test_debian_12s_pre_commit(repo, monkeypatch, tmp_path):
     repo.write({".pre-commit-config.yaml": "repos: []\n"})
     init(repo, GATE)

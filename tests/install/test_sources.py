@@ -119,6 +119,14 @@ def test_a_bad_source_writes_nothing(project, source, tmp_path):
     assert project.git("status", "--porcelain") == ""
 
 
+def test_a_password_in_a_url_enters_no_shared_file(project, source):
+    shared = source("shared", skill("one"))
+    named = "https://ann:hunter2@example.invalid/a"
+    project.git("config", "--global", f"url.{shared.root}.insteadOf", named)
+    assert "hunter2" not in init(project, "--from", named, expect=2).output
+    assert project.git("status", "--porcelain") == ""
+
+
 def test_templates_extend_each_other(project, source):
     def layer(name):
         block = "{% block more %}\n{{ super() }}" + name + " {{ checker }}\n{% endblock %}\n"

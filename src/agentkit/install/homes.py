@@ -6,11 +6,11 @@ from pathlib import Path
 from msgspec import structs
 
 from agentkit.errors import AgentkitError, FileError
-from agentkit.install.draft import Blob, Draft, read_node
+from agentkit.install.draft import Draft, read_node
 from agentkit.install.leaks import check_shared
 from agentkit.install.notes import Note
 from agentkit.install.ownership import Ownership
-from agentkit.install.pieces import WholeFile
+from agentkit.install.pieces import Setting, WholeFile
 from agentkit.install.pieces.base import Document
 from agentkit.install.private import is_private, private_home
 from agentkit.install.reconciling import Want
@@ -38,9 +38,15 @@ def shared_with_team(
     """The project with its private settings in the repository."""
     if not is_private(project.checkout):
         raise AgentkitError("there is no private install to share", "Leave out --share.")
+    old = Document(project.settings_path, draft)
+    text = Document(old.path)
+    if any(each.parent in ownership.source_folders.values() for each in project.template_overrides):
+        # `init` set it to a personal source, whose path is not for the team.
+        project = replace(project, settings=structs.replace(project.settings, templates=None))
+        Setting(keys=("templates",)).remove(text)
     shared = replace(project, home=project.root)
     _require_same_paths(project, shared)
-    old, new = Document(project.settings_path, draft), shared.settings_path
+    new = shared.settings_path
     as_written = [
         piece.digest for piece in ownership.pieces(old.path) if isinstance(piece, WholeFile)
     ]
@@ -52,10 +58,10 @@ def shared_with_team(
             raise FileError(
                 new, None, problem, "Merge the two into the private one, and delete this."
             )
-    elif WholeFile().find(old) not in as_written and isinstance(old.node, Blob):
+    elif WholeFile().find(old) not in as_written:
         # With its comments. It stays the user's file, as it was in the private home.
-        check_shared([Want(new, WholeFile(), old.node)], {}, notes)
-        draft[new] = old.node
+        check_shared([Want(new, WholeFile(), text.node)], {}, notes)
+        draft[new] = text.node
     if project.reports_folder != shared.reports_folder and any(project.reports_folder.glob("*")):
         remedy = f"To share them too, move them to {shared.reports_folder}."
         notes.append(Note("advice", project.reports_folder, "keeps your earlier reports", remedy))

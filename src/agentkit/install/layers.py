@@ -4,6 +4,7 @@ The team's are listed in the settings: git URLs, and folders of the project. Any
 personal. Only the clone that named it knows where it is, and the others keep what came from it.
 """
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -40,6 +41,9 @@ def layer_paths(layers: Sequence[Layer], name: str) -> Iterator[Path]:
 
 def source_name(project: Project, private: bool, given: str) -> str | Path:
     """What a flag names: a team's source as the settings list it, or a personal folder."""
+    if re.match(r"https?://[^/@]*@|\w+://[^/@]*:[^/@]*@", given):
+        remedy = "Leave it out, and let git's credential helper or an SSH key supply it."
+        raise AgentkitError("a source's URL may not hold a login, since it is recorded", remedy)
     folder = Path(given).expanduser().resolve()
     if Remote.parse(given) and not _holds_content(folder):
         return given

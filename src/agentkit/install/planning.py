@@ -37,7 +37,7 @@ from agentkit.install.record import record_values
 from agentkit.install.visibility import TrackedFiles, ignored, lifted_rules
 from agentkit.install.worktree import Worktree
 from agentkit.project.checkout import Checkout
-from agentkit.project.project import Project, open_project
+from agentkit.project.project import Project, open_project, private_home_pointer
 from agentkit.project.worktrees import owning_root
 
 Attributed = tuple[str | None, Want]
@@ -174,8 +174,11 @@ def _in_git_folder(checkout: Checkout, root: Path, path: Path) -> bool:
 
 
 def _needs_no_consent(checkout: Checkout, want: Want) -> bool:
-    """Nobody is asked about a new worktree, so only it and the ignore rules may change."""
-    return want.path.is_relative_to(checkout.root) or isinstance(want.piece, IgnoreBlock)
+    """Nobody is asked about a new worktree, so only it and agentkit's bookkeeping may change."""
+    is_pointer = want.path == private_home_pointer(checkout)
+    return (
+        is_pointer or want.path.is_relative_to(checkout.root) or isinstance(want.piece, IgnoreBlock)
+    )
 
 
 def _shared_files(

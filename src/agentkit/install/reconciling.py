@@ -83,7 +83,7 @@ def _install(
             )
         diff = _edits(document, known, want) if known else None
         notes.append(Note("edited" if known else "yours", document.path, message, remedy, diff))
-        return known
+        return known and replace(known, personal=want.piece.personal)
     return replace(piece, digest=expected, personal=want.piece.personal)
 
 
