@@ -13,6 +13,7 @@ from agentkit.errors import FileError
 MAX_TEXT_BYTES = 2 * 1024 * 1024
 BYTE_ORDER_MARK = "\ufeff"
 
+_XDG_DEFAULTS = {"cache": ".cache", "data": ".local/share", "state": ".local/state"}
 _UTF16 = {codecs.BOM_UTF16_LE: "utf-16-le", codecs.BOM_UTF16_BE: "utf-16-be"}
 
 
@@ -53,8 +54,13 @@ def _decode(path: Path, data: bytes) -> str:
 
 def user_cache() -> Path:
     """agentkit's folder for what may be deleted at any time. It need not exist."""
-    base = Path(os.environ.get("XDG_CACHE_HOME", ""))
-    return (base if base.is_absolute() else Path.home() / ".cache") / "agentkit"
+    return user_folder("cache")
+
+
+def user_folder(kind: str) -> Path:
+    """agentkit's `cache`, `data` or `state` folder, where the XDG specification puts it."""
+    base = Path(os.environ.get(f"XDG_{kind.upper()}_HOME", ""))
+    return (base if base.is_absolute() else Path.home() / _XDG_DEFAULTS[kind]) / "agentkit"
 
 
 def write_atomically(path: Path, data: bytes, mode: int | None = None) -> None:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from agentkit.errors import AgentkitError
+from agentkit.files import user_folder
 from agentkit.install.draft import Blob, real_path
 from agentkit.install.notes import Note
 from agentkit.install.ownership import LOCK_FILE
@@ -18,7 +19,6 @@ from agentkit.project.checkout import SETTINGS_FILE, Checkout
 from agentkit.project.clients import agent_folders
 from agentkit.project.project import Project, home_suffix, private_home_pointer, settings_home
 from agentkit.project.settings import load_settings
-from agentkit.project.user_folders import user_folder
 from agentkit.project.worktrees import owning_root
 
 

@@ -4,8 +4,8 @@ from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
 
+from agentkit.files import user_folder
 from agentkit.install.pieces.base import digest_of
-from agentkit.project.user_folders import user_folder
 from agentkit.terminal import warn
 
 

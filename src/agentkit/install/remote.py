@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import NamedTuple, Self
 
 from agentkit.errors import AgentkitError
+from agentkit.files import user_cache
 from agentkit.install.pieces.base import digest_of
 from agentkit.project.git import GitError, ask_git, git
-from agentkit.project.user_folders import user_folder
 
 # With a scheme; as `host:path`; or the path of a bare repository.
 _URL = re.compile(r"[a-z][a-z+]*://.+|\w[^/:]*:.+|/.+\.git/?")
@@ -31,7 +31,7 @@ class Remote(NamedTuple):
 
     def files(self, commit: str | None) -> Path:
         """A cached folder, named for its commit: `commit`, or else the newest of the ref."""
-        cache = user_folder("cache") / "sources" / digest_of(self.url)
+        cache = user_cache() / "sources" / digest_of(self.url)
         if commit and (cache / commit).is_dir():
             return cache / commit
         cache.mkdir(parents=True, exist_ok=True)
