@@ -37,7 +37,8 @@ def state(repository):
 
 @pytest.fixture
 def blind(monkeypatch):
-    monkeypatch.setattr("agentkit.sources.opens.can_watch_opens", lambda: False)
+    for module in ("gate.run.staged", "sources.opens"):
+        monkeypatch.setattr(f"agentkit.{module}.can_watch_opens", lambda: False)
 
 
 def test_an_unread_file_may_be_edited_left_out_or_committed(repo):
@@ -115,6 +116,15 @@ def test_editors_files_come_and_go_during_a_run(repo, request, sight):
     receipt = gate(repo, strict=True)
     assert (receipt.verdict, receipt.findings) == ("green", ())
     assert is_verified(repo)
+
+
+def test_an_editors_file_in_a_submodule(repo, tmp_path):
+    inner = Repository.create(tmp_path / "inner", {"proof": ""})
+    repo.git("-c", "protocol.file.allow=always", "submodule", "add", inner.root, "sub")
+    assert gate(configured(repo, "touch sub/.proof.swp")).verdict == "green"
+    assert is_verified(repo) and state(repo) == "green"
+    repo.write({"sub/new": ""})
+    assert state(repo) == "unknown"
 
 
 def test_where_opens_cannot_be_seen_every_other_file_counts(repo, blind):

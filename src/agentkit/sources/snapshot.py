@@ -3,7 +3,7 @@
 import hashlib
 import os
 import tempfile
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import filterfalse
@@ -13,7 +13,7 @@ from typing import NamedTuple
 from agentkit.errors import FileError
 from agentkit.project.checkout import SETTINGS_FILE, Checkout, find_checkout
 from agentkit.project.editors import is_editors_file
-from agentkit.project.git import git
+from agentkit.project.git import ask_git, git
 from agentkit.project.project import Project
 from agentkit.project.settings import load_settings
 from agentkit.project.trees import (
@@ -97,18 +97,9 @@ def working_listing(
     if checkout.common_dir is None:
         return SourceListing(_proofs_in_folder(checkout.root, roles), None)
 
-    def counts(path: str) -> bool:
-        return (reads or {}).get(path, not is_editors_file(path))
-
-    def is_hashed(path: str) -> bool:
-        stamp = counts(path) and (stamp_of(checkout.root / path) or (0, 0, 0))
-        return bool(stamp and stamp[1] <= MAX_HASHED_BYTES)
-
-    tree = working_tree(checkout, index or own_index(checkout), roles.is_inert, is_hashed)
-    stamped = {
-        path: TreeEntry(_UNHASHED, str(stamp_of(checkout.root / path)))
-        for path in filter(counts, tree.untracked.difference(tree.entries))
-    }
+    tree, stamped = _stamped_tree(
+        checkout, index or own_index(checkout), roles.is_inert, reads or {}
+    )
     files = roles.sources_in(tree._replace(entries=tree.entries | stamped))
     # An edit inside another repository changes no entry of this one's tree.
     submodules = [path for path, entry in files.items() if entry.mode == SUBMODULE_MODE]
@@ -156,6 +147,23 @@ def project_at(project: Project, tree: Tree) -> Project:
             raise FileError(place, error.line, error.problem, error.remedy) from error
 
 
+def _stamped_tree(
+    checkout: Checkout, index: Path, trust_times: Callable[[str], bool], reads: Mapping[str, bool]
+) -> tuple[Tree, dict[str, TreeEntry]]:
+    """The tree of the files that count, and beside it entries for those too large to hash."""
+
+    def counts(path: str) -> bool:
+        return reads.get(path, not is_editors_file(path))
+
+    def is_hashed(path: str) -> bool:
+        _, size, _ = stamp_of(checkout.root / path) or (0, 0, 0)
+        return counts(path) and size <= MAX_HASHED_BYTES
+
+    tree = working_tree(checkout, index, trust_times, is_hashed)
+    large = sorted(filter(counts, tree.untracked.difference(tree.entries)))
+    return tree, {path: TreeEntry(_UNHASHED, str(stamp_of(checkout.root / path))) for path in large}
+
+
 def _uncommitted_state(outer: Checkout, folder: Path, is_submodule: bool) -> str | None:
     """A digest of an inner repository's files; None where a submodule's commit says it all."""
     if not (folder / ".git").exists():
@@ -166,13 +174,20 @@ def _uncommitted_state(outer: Checkout, folder: Path, is_submodule: bool) -> str
     dirty = ("--no-optional-locks", "status", "--porcelain", "--untracked-files=normal")
     if is_submodule and not git(folder, *dirty, "--ignore-submodules=none"):
         return None
-    tree = working_tree(inner, own_index(inner), lambda path: True)
+    tree, stamped = _stamped_tree(inner, own_index(inner), lambda path: True, {})
     deeper = (
         _uncommitted_state(inner, folder / path, is_submodule=True)
         for path, entry in tree.entries.items()
         if entry.mode == SUBMODULE_MODE
     )
-    return "+".join(["files", tree.id, *filter(None, deeper)])
+    rest = [*filter(None, deeper), *map(str, stamped.items())]
+    if (
+        is_submodule
+        and not (rest or tree.nested)
+        and tree.id == ask_git(folder, "rev-parse", "HEAD:")
+    ):
+        return None  # Only editors' files lie there.
+    return "+".join(["files", tree.id, *rest])
 
 
 def _proofs_in_folder(root: Path, roles: PathRoles) -> dict[str, TreeEntry]:

@@ -1,7 +1,7 @@
 """Which untracked files a run read, and so which sources its receipt covers."""
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from pathlib import Path
 
 from msgspec import structs
@@ -14,6 +14,7 @@ from agentkit.project.editors import is_editors_file
 from agentkit.project.trees import LINK_MODE, TreeEntry
 from agentkit.runs.receipt import Receipt
 from agentkit.sources.digest import sources_digest
+from agentkit.sources.opens import OpenedFiles
 from agentkit.sources.snapshot import hashed_entries
 from agentkit.toolchain.script import builds_with_nix
 
@@ -29,7 +30,7 @@ def untracked_reads(execution: Execution, files: CheckedFiles) -> dict[str, bool
     elif opened is None:
         read = set(untracked)
     else:
-        read = {*opened.read, *files.checked, *_used_unopened(execution, files, opened.read)}
+        read = {*opened.read, *files.checked, *_used_unopened(execution, files, opened)}
     reads = {path: path in read or path == SETTINGS_FILE for path in untracked}
     if opened and (tree := job.place.before.tree):
         backups = (opened.read_by_command - opened.written) & tree.untracked
@@ -62,15 +63,17 @@ def _digests(listings: Iterable[dict[str, TreeEntry]]) -> list[str]:
     return list(dict.fromkeys(map(sources_digest, listings)))
 
 
-def _used_unopened(execution: Execution, files: CheckedFiles, read: Collection[str]) -> list[str]:
+def _used_unopened(execution: Execution, files: CheckedFiles, opened: OpenedFiles) -> list[str]:
     """A build can depend on a file that it only looks at, as make does on a prerequisite."""
-    job = execution.job
-    present, written = job.place.before.files, execution.opened and execution.opened.written
-    if not (unopened := job.place.before.untracked.difference(read, written or ())):
+    job, read = execution.job, opened.read
+    present = job.place.before.files
+    if not (unopened := job.place.before.untracked - read - opened.written):
         return []
     named = _words(recipe_texts(execution), r"[\w.+-]+")
     imported: set[str] = set()
-    if any(map(job.roles.is_proof, unopened)):
+    # A checker that works unseen on git's own files, as in a flake, has no untracked one.
+    is_on_a_copy = opened.read_index and not files.coverage
+    if any(map(job.roles.is_proof, unopened)) and not is_on_a_copy:
         # What a build skips as up to date may import them.
         skipped = filter(job.roles.is_proof, present.keys() - unopened - {*read, *files.checked})
         imported = _words((_text(job.root / path) for path in skipped), r"[^\s.;(){}]+")
