@@ -5,6 +5,7 @@ import shutil
 
 import pytest
 
+from agentkit.gate.control import Control
 from tests.support.gates import BAD, agda_project, gate, is_verified, refusal, settings
 from tests.support.programs import require
 from tests.support.repository import Repository
@@ -66,7 +67,8 @@ def flake(tmp_path, nix, agda):
 def test_a_receipt_covers_only_what_the_flake_could_see(flake, monkeypatch, is_watched):
     monkeypatch.setattr("agentkit.sources.opens.can_watch_opens", lambda: is_watched)
     flake.write({"Bad.agda": BAD})
-    assert gate(flake).verdict == "green"
+    editor = Control(on_output=lambda _: flake.read("Bad.agda"))
+    assert gate(flake, editor).verdict == "green"
     assert refusal(flake) is None and is_verified(flake)
     flake.git("add", "Bad.agda")
     flake.git("commit", "--quiet", "--message", "Add a module")

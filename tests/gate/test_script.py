@@ -6,7 +6,7 @@ import pytest
 
 from agentkit.checkers.diagnostics import Diagnostic
 from agentkit.gate.run.nix import out_of_nix
-from agentkit.toolchain.script import shell_script
+from agentkit.toolchain.script import builds_with_nix, shell_script
 from tests.support.gates import gate, settings
 
 
@@ -44,6 +44,20 @@ def test_lines_stop_at_the_first_failure(command, code, output):
 )
 def test_nix_is_asked_for_its_whole_log(command, script):
     assert shell_script(command) == script
+
+
+@pytest.mark.parametrize(
+    ("command", "is_sealed"),
+    [
+        ("cd spec && nix build .#a -o outputs | tee log", True),
+        ("nix build && ./check-more", False),
+        ("nix build path:.", False),
+        ("nix build --override-input stdlib ../stdlib", False),
+        ("echo nix build", False),
+    ],
+)
+def test_only_a_plain_flake_build_is_blind_to_all_but_tracked_files(command, is_sealed):
+    assert builds_with_nix(command) == is_sealed
 
 
 @pytest.mark.parametrize(

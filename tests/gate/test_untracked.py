@@ -85,6 +85,15 @@ def test_a_later_failure_overrules_whatever_lies_untracked(repo, tmp_path):
     assert not is_verified(repo)
 
 
+def test_a_run_that_fails_early_does_not_show_a_file_to_be_unread(repo):
+    gate(configured(repo, "grep -q qed proof && ! grep -s admit *.proof"))
+    repo.write({"proof": "", "new.proof": "admit"})
+    gate(repo)
+    assert state(repo) == "failed"
+    repo.write({"proof": "qed\n"})
+    assert state(repo) == "unknown"
+
+
 def test_a_recipe_that_asks_git_for_its_files_does_not_cover_the_others(repo):
     configured(repo, "git ls-files '*.proof' | xargs -r grep -q qed").write({"a.proof": "admit"})
     assert gate(repo).verdict == "green"

@@ -1,18 +1,27 @@
 """A gate's command, as the script that the shell is given."""
 
 import re
+import shlex
 import subprocess
 from collections.abc import Iterator
+
+from agentkit.shell import simple_commands
 
 _NIX_BUILD = re.compile(
     r"(?<![\w.-])nix(?: +--[\w-]+(?: +(?:'[^']*'|\"[^\"]*\"))?)* +"
     r"(?:build|flake +check)(?![\w.-])"
 )
+_LOOKS_OUTSIDE = re.compile(r"--(?:impure|override-input|file|expr)$|-f$|path:|\.\./")
+_INCIDENTAL = ("cd", "echo", "set", "tee")
 
 
 def builds_with_nix(command: str) -> bool:
-    """Such a build sees a copy of the tracked files, and no other file or variable."""
-    return bool(_NIX_BUILD.search(command)) and "--impure" not in command
+    """Whether it does nothing but build flakes, which see no untracked file and no variable."""
+    steps = [each.words for each in simple_commands(command) if each.words[0] not in _INCIDENTAL]
+    return bool(steps) and all(
+        _NIX_BUILD.search(shlex.join(words)) and not any(map(_LOOKS_OUTSIDE.match, words))
+        for words in steps
+    )
 
 
 def shell_script(command: str) -> str:

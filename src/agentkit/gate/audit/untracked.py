@@ -26,13 +26,13 @@ def untracked_reads(execution: Execution, files: CheckedFiles) -> dict[str, bool
     job, opened = execution.job, execution.opened
     untracked = job.place.before.untracked
     if builds_with_nix(job.gate.command):
-        read = set(opened.read if opened else ())
+        read = set[str]()  # Whoever opened one, it was not the build.
     elif opened is None:
         read = set(untracked)
     else:
         read = {*opened.read, *files.checked, *_used_unopened(execution, files, opened)}
     reads = {path: path in read or path == SETTINGS_FILE for path in untracked}
-    if opened and (tree := job.place.before.tree):
+    if opened and not builds_with_nix(job.gate.command) and (tree := job.place.before.tree):
         backups = (opened.read_by_command - opened.written) & tree.untracked
         reads |= dict.fromkeys(filter(is_editors_file, backups), True)
     return reads
@@ -48,7 +48,8 @@ def with_sources_read(receipt: Receipt, execution: Execution, reads: dict[str, b
     needed = {path: present[path] for path in present.keys() - unread} | backups
     covered = [needed]
     # The run is as good for a commit that adds the unread files, unless git chose what it saw.
-    if opened and not (opened.read_index or builds_with_nix(job.gate.command)):
+    is_as_good = opened and not (opened.read_index or builds_with_nix(job.gate.command))
+    if is_as_good or receipt.verdict != "green":
         proofs = {path: present[path] for path in filter(job.roles.is_proof, unread)}
         covered += [needed | proofs, needed | present]
     # A large file is known by its stamp, and a commit knows it by its contents.

@@ -21,7 +21,7 @@ from agentkit.runs.receipt import Receipt
 from agentkit.runs.record import Finding
 from agentkit.runs.store import Store
 from agentkit.sources.roles import PathRoles
-from agentkit.sources.untracked import note_reads, unread_of
+from agentkit.sources.untracked import last_reads, note_reads, unread_of
 
 Objections = Callable[[], Iterable[Finding]]
 
@@ -55,7 +55,9 @@ class Attempt:
         reads = untracked_reads(execution, files)
         unread = unread_of(reads)
         if job.root == self.project.root and gate.acceptance and gate.primary:
-            note_reads(self.store, reads)
+            # A run that failed may have stopped before it came to a file.
+            known = reads if receipt.verdict == "green" else last_reads(self.project.checkout)
+            note_reads(self.store, {path: reads[path] or known.get(path, True) for path in reads})
         if not receipt.staged:
             receipt = with_sources_read(receipt, execution, reads) if reads else receipt
         elif job.root == self.project.root:
