@@ -85,7 +85,9 @@ def _calls_in(value: Any) -> Iterator[_ToolCall]:
     if isinstance(value, dict):
         key = next((key for key in _ARGUMENT_KEYS if key in value), None)
         if key and isinstance(name := value.get("name"), str):
-            yield _ToolCall(bool(_EDITING_TOOL.search(name)), _text(value[key]))
+            text = _text(value[key])
+            # Codex may wrap a patch in a call of its tool for scripts.
+            yield _ToolCall(bool(_EDITING_TOOL.search(name)) or "*** Begin Patch" in text, text)
             return
         value = list(value.values())
     for each in value if isinstance(value, list) else ():
