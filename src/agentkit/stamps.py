@@ -33,3 +33,30 @@ def stamp_of(path: str | Path) -> Stamp | None:
         return None
     # The inode's change time moves even where an edit restores the modification time.
     return status.st_ctime_ns, status.st_size, status.st_ino
+
+
+class ContentStamps(Stamps):
+    """A small file that is written again with the same bytes has not changed."""
+
+    _LARGEST = 1 << 20
+
+    def __init__(self, paths: Iterable[str | Path] = ()) -> None:
+        super().__init__(paths)
+        self._contents = {path: self._content(path) for path in self._stamps}
+
+    def changed(self) -> bool:
+        for path, content in self._contents.items():
+            if (stamp := stamp_of(path)) != self._stamps[path]:
+                if content is None or content != self._content(path):
+                    return True
+                self._stamps[path] = stamp
+        return False
+
+    def _content(self, path: str) -> tuple[bytes, str] | None:
+        """With where a link leads, since a wrapper may find its program beside itself."""
+        try:
+            file = Path(path).resolve()
+            is_small = file.is_file() and file.stat().st_size <= self._LARGEST
+            return (file.read_bytes(), str(file)) if is_small else None
+        except (OSError, RuntimeError):
+            return None

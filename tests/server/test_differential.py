@@ -96,7 +96,10 @@ def test_fill_hole_is_ok_exactly_where_batch_agda_finds_only_holes(server, tree,
         batch = judge(module, with_term(candidate))
         acceptable = batch.returncode == 0 or bool(ONLY_HOLES.fullmatch(batch.stdout.strip()))
         story = f"{with_term(candidate)}\n{batch.stdout}"
-        assert answer["verdict"]["exitCode"] == batch.returncode, story
+        if answer["verdict"]["exitCode"] is None:
+            assert "Not in scope" in batch.stdout, story
+        else:
+            assert answer["verdict"]["exitCode"] == batch.returncode, story
         assert (answer["status"] == "ok") == acceptable, story
         if acceptable:
             assert answer["remainingHoles"] == batch.stdout.count("\n  /"), story
@@ -105,3 +108,46 @@ def test_fill_hole_is_ok_exactly_where_batch_agda_finds_only_holes(server, tree,
         statuses[answer["status"]] += 1
         tree.write({module: original})
     assert statuses["ok"] and statuses["type_error"]
+
+
+def has_only_holes(batch):
+    return batch.returncode == 0 or bool(ONLY_HOLES.fullmatch(batch.stdout.strip()))
+
+
+def with_body(text, clause, body):
+    return text[: clause.start(2)] + body + text[clause.end() :]
+
+
+def test_try_terms_and_split_offer_nothing_that_batch_agda_rejects(every_agda, library, direct):
+    rng, seen, tools = random.Random(13), Counter(), direct(library.root)
+    copy = Repository(shutil.copytree(library.root, f"{library.root}-judge"))
+
+    def batch(module, text):
+        copy.write({name: text if name == module else library.read(name) for name in MODULES})
+        return copy.run("agda", module)
+
+    for _ in range(ROUNDS // 2):
+        module = rng.choice(MODULES)
+        original = library.read(module)
+        clause = rng.choice(list(CLAUSE.finditer(original)))
+        library.write({module: with_body(original, clause, "{!!}")})
+        terms = [clause[2], clause[1], *rng.sample(TERMS, 5)]
+        results = tools("try_terms", filePath=module, terms=terms)["results"]
+        assert results[0]["fits"] == "yes", results[0]
+        # Batch Agda judges each offer, and one refusal.
+        refused = rng.choice([each for each in results if each["fits"] in ("no", "undecided")])
+        for each in (
+            refused,
+            *(each for each in results[1:] if each["fits"] in ("yes", "partial")),
+        ):
+            run = batch(module, with_body(original, clause, each["term"]))
+            assert (run.returncode == 0) == (each["fits"] == "yes"), (each, run.stdout)
+            assert has_only_holes(run) == (each is not refused), (each, run.stdout)
+            seen[each["fits"]] += 1
+        variable = rng.choice([*re.findall(r"\b[a-z]\b", clause[1]), ""])
+        if tools("split", filePath=module, variables=variable, apply=True).get("applied"):
+            run = batch(module, library.read(module))
+            assert has_only_holes(run), run.stdout
+            seen["split"] += 1
+        library.write({module: original})
+    assert seen["split"] and seen["no"] and seen["partial"]

@@ -8,6 +8,7 @@ from tests.support.served import ORDER, serving
 
 VERDICTS = {"check_file", "get_diagnostics", "fill_hole", "check_project"}
 QUESTIONS = {"get_goal", "type_of", "normalize", "resolve_name", "definition_of", "exports_of"}
+QUESTIONS |= {"load_file", "try_terms", "split", "auto"}
 one_server = pytest.mark.parametrize("server", [("system-agda", "auto")], indirect=True, ids=[""])
 
 
@@ -48,8 +49,8 @@ def test_each_tool_says_which_lane_it_is(server):
     assert all(tools[name].description.startswith("A verdict") for name in VERDICTS)
     assert all("no verdict" in tools[name].description for name in QUESTIONS)
     writers = {name for name in tools if not tools[name].annotations.read_only_hint}
-    assert writers & (VERDICTS | QUESTIONS) == {"fill_hole", "check_project"}
-    assert tools["fill_hole"].annotations.destructive_hint
+    assert writers & (VERDICTS | QUESTIONS) == {"fill_hole", "split", "check_project"}
+    assert all(tools[name].annotations.destructive_hint for name in ("fill_hole", "split"))
     schema = tools["fill_hole"].input_schema
     assert schema["required"] == ["filePath", "candidate"]
     for tool in tools.values():

@@ -43,6 +43,7 @@ _REASONS: dict[Outcome, dict[str, str]] = {
         "pending": "It was still running when the log was read.",
         "unanswered": "No answer was logged. If the server went away first, the outcome is failed.",
         "cancelled": "The client or the user gave it up.",
+        "ambiguous": "Several waiting calls had the same ID, so no answer can be matched to one.",
         "unreadable": "The logged answer is cut or missing.",
     },
 }

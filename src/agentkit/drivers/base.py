@@ -4,15 +4,22 @@
         result = drivers.for_file(path).check(path, Task())
 
 Paths are absolute, with links resolved. A `timeout` stands in for the `server.timeout` setting.
+Work on `content` happens in a private copy. Each `slot` has its own copies and kept checker,
+so calls in different slots run at once. Slot 0 holds the user's questions. A file that no include
+path holds is checked against its library, or the worktree's, with its own folder added.
 """
 
+from collections.abc import Iterable, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Protocol
 
+from agentkit.checkers.diagnostics import Diagnostic
 from agentkit.drivers.reader import Reader
 from agentkit.drivers.types import (
     Address,
+    Attempt,
+    Cause,
     CheckResult,
     Exports,
     Form,
@@ -21,24 +28,31 @@ from agentkit.drivers.types import (
     Meaning,
     Place,
     ProfileMode,
+    Quotation,
+    Search,
+    SearchOptions,
     SessionState,
+    Split,
     Trial,
 )
 from agentkit.process.task import Task
+
+SECONDS_FOR_A_TERM = 10.0
 
 
 class Session(Protocol):
     """A kept checker with one file loaded. It gives knowledge, and never a verdict.
 
     Each question raises `Rejection` where the checker says no. Without a `hole`, it is asked at
-    the file's top level.
+    the file's top level. After an error it is asked of the part above, if `state.cut_at` is set.
+    No method changes the file or its holes.
     """
 
     @property
     def state(self) -> SessionState: ...
 
     def require_loaded(self) -> None:
-        """Raise `Rejection` if the file did not load."""
+        """Raise `Rejection` if the file did not load whole."""
 
     def goal(self, hole: Hole, form: Form = "Normalised") -> Goal: ...
 
@@ -52,8 +66,26 @@ class Session(Protocol):
     def exports(self, module: str = "") -> Exports:
         """By default, those of the file's own module."""
 
-    def quote(self, definition: Place) -> tuple[str, ...] | None:
-        """The definition's lines of source. None where its file cannot be read from here."""
+    def quote(self, definition: Place) -> Quotation | None:
+        """None where its file cannot be read from here."""
+
+    def readable(self, text: str, hole: Hole | None = None) -> str:
+        """The checker's printed text, without the qualifiers that a reader does not need."""
+
+    def causes(self, diagnostics: Iterable[Diagnostic]) -> tuple[Cause, ...]: ...
+
+    def try_terms(
+        self, hole: Hole, terms: Sequence[str], seconds: float = SECONDS_FOR_A_TERM
+    ) -> tuple[Attempt, ...]:
+        """One for each term, in order. A term that may be recursive costs a reload."""
+
+    def split(self, hole: Hole, variables: Sequence[str] = ()) -> Split:
+        """Cases on the variables. With none, introduce, or refine by what the hole holds."""
+
+    def refine(self, hole: Hole, term: str = "") -> Split:
+        """The term, with holes for the arguments that it lacks. With none, a constructor."""
+
+    def auto(self, hole: Hole, options: SearchOptions) -> Search: ...
 
 
 class Driver(Protocol):
@@ -72,8 +104,10 @@ class Driver(Protocol):
         timeout: float | None = None,
         memory_mb: int | None = None,
         profile: ProfileMode | None = None,
+        importers: bool = False,
+        slot: int = 0,
     ) -> CheckResult:
-        """Judge the file, or `content` in its place."""
+        """Judge the file, or `content` in its place; or it and all modules that import it."""
 
     def try_term(
         self, file: Path, address: Address, term: str, task: Task, *, timeout: float | None = None
@@ -81,9 +115,16 @@ class Driver(Protocol):
         """Judge the file with the term in one hole."""
 
     def session(
-        self, file: Path, task: Task, *, timeout: float | None = None, restart: bool = False
+        self,
+        file: Path,
+        task: Task,
+        *,
+        timeout: float | None = None,
+        restart: bool = False,
+        content: bytes | None = None,
+        slot: int = 0,
     ) -> AbstractContextManager[Session]:
-        """Sole use of the kept checker, with the file loaded as it now stands on disk."""
+        """Sole use of the kept checker, with `content` loaded, or the file as it now stands."""
 
     def reader(self) -> Reader:
         """For one refresh of the index. Making it starts nothing."""

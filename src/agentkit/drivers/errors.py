@@ -5,7 +5,7 @@ from typing import Literal
 from agentkit.checkers.diagnostics import Diagnostic
 from agentkit.process.errors import DetailedError
 
-Stage = Literal["load", "goal", "expression", "module"]
+Stage = Literal["load", "goal", "expression", "module", "split", "hints", "search"]
 
 
 class Refusal(DetailedError):

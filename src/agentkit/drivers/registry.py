@@ -9,11 +9,12 @@ from agentkit.checkers.registry import CHECKERS
 from agentkit.drivers.agda.driver import AgdaDriver
 from agentkit.drivers.base import Driver
 from agentkit.drivers.errors import Refusal
+from agentkit.drivers.types import Overrides
 from agentkit.project.checkout import Checkout
 from agentkit.project.git import ask_git
 from agentkit.project.worktrees import Worktrees
 
-DRIVERS: dict[str, Callable[[Path, Worktrees], Driver]] = {
+DRIVERS: dict[str, Callable[[Path, Worktrees, Overrides], Driver]] = {
     "agda": AgdaDriver,
 }
 
@@ -21,7 +22,8 @@ DRIVERS: dict[str, Callable[[Path, Worktrees], Driver]] = {
 class Drivers:
     """A project's drivers: one for each worktree and prover, made on first need."""
 
-    def __init__(self, checkout: Checkout) -> None:
+    def __init__(self, checkout: Checkout, overrides: Overrides | None = None) -> None:
+        self._overrides = overrides or Overrides()
         self._checkout = checkout
         self.worktrees = Worktrees(checkout)
         self._drivers: dict[tuple[Path, str], Driver] = {}
@@ -36,7 +38,9 @@ class Drivers:
     def get(self, worktree: Path, checker: str) -> Driver:
         with self._lock:
             if (worktree, checker) not in self._drivers:
-                self._drivers[worktree, checker] = DRIVERS[checker](worktree, self.worktrees)
+                self._drivers[worktree, checker] = DRIVERS[checker](
+                    worktree, self.worktrees, self._overrides
+                )
             return self._drivers[worktree, checker]
 
     def for_file(self, file: Path, worktree: Path | None = None) -> Driver:

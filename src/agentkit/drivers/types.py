@@ -12,6 +12,9 @@ Form = Literal["AsIs", "Instantiated", "HeadNormal", "Simplified", "Normalised"]
 """How far definitions are unfolded in a type."""
 ProfileMode = Literal["definitions", "modules", "internal"]
 TrialStatus = Literal["ok", "undetermined", "type_error", "timeout", "crash"]
+Fit = Literal["yes", "partial", "undecided", "no"]
+"""`partial` has holes of its own. `undecided` leaves metas or constraints, or took too long."""
+HintMode = Literal["none", "module", "unqualified"]
 
 
 class Position(NamedTuple):
@@ -71,6 +74,30 @@ class Setup:
     registered: tuple[Path, ...] = ()
     replaced: tuple[Path, ...] = ()
     """Registered libraries of another worktree, for which this worktree's own were used."""
+    flags: tuple[str, ...] = ()
+    """What the checker is given besides the library's own."""
+    flag_sources: tuple[str, ...] = ()
+    """A setting, an option of the server, or the ID of the gate's receipt."""
+
+
+class Overrides(NamedTuple):
+    """What a server's command line sets, above the project's settings."""
+
+    program: str | None = None
+    timeout: float | None = None
+    flags: tuple[str, ...] = ()
+    folder: Path = Path()
+    """Against which the paths in `flags` resolve, from the worktree's root."""
+
+
+class Cause(NamedTuple):
+    """What lies behind a diagnostic, where the checker does not say."""
+
+    kind: str
+    """`instance`, `opaque` or `abstract`."""
+    name: str
+    message: str
+    place: Place | None = None
 
 
 class CommandLine(NamedTuple):
@@ -107,6 +134,9 @@ class CheckResult:
     """None where they are not known."""
     profile: Mapping[str, int] = field(default_factory=dict)
     """Milliseconds by name, if they were asked for."""
+    causes: tuple[Cause, ...] = ()
+    importers: tuple[str, ...] | None = None
+    """The modules that import the file, if the run was to check them too."""
 
     @property
     def passed(self) -> bool:
@@ -131,7 +161,9 @@ class Trial:
     """The verdict on a file with a term in one of its holes."""
 
     status: TrialStatus
-    check: CheckResult
+    setup: Setup
+    check: CheckResult | None
+    """None where the kept checker found a parse or scope error, and nothing else ran."""
     reasons: tuple[Diagnostic, ...] = ()
     """What the checker holds against the file, besides its holes."""
     hole: Hole | None = None
@@ -158,7 +190,12 @@ class SessionState:
     load: Literal["first", "switch", "retry", "changed", "reused"]
     """Why the file was loaded, unless the last load was reused."""
     load_ms: int | None
+    module: str
     error: str | None
+    cut_at: int | None
+    """After an `error`: the first line that is not loaded, if the part above it is."""
+    diagnostics: tuple[Diagnostic, ...]
+    """All complaints but of holes."""
     holes: tuple[Hole, ...]
 
 
@@ -193,3 +230,59 @@ class Meaning:
 class Exports(NamedTuple):
     names: tuple[Binding, ...]
     modules: tuple[str, ...]
+    telescope: tuple[object, ...] = ()
+    """The module's parameters, as the checker lists them."""
+
+
+class Quotation(NamedTuple):
+    lines: tuple[str, ...]
+    """The signature and every clause, without the prose or other definitions between them."""
+    start_line: int
+    end_line: int
+    parameters: tuple[str, ...]
+    """The header of each enclosing module or type that has parameters, the outermost first."""
+
+
+@dataclass(frozen=True)
+class Attempt:
+    """What a kept checker makes of a term at a hole."""
+
+    term: str
+    fits: Fit
+    error: Diagnostic | None = None
+    goals: tuple[str, ...] = ()
+    """The types of the term's own holes."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Split:
+    """A step at a hole. The file has been loaded with it."""
+
+    clauses: tuple[str, ...]
+    """They take the place of the hole's clause."""
+    term: str | None
+    """What takes the hole's place, where the left side stays."""
+    imports: tuple[str, ...]
+    """Lines that the clauses need, and that the edit adds."""
+    edit: Edit
+    holes: tuple[Hole, ...]
+    """The new ones, as they lie after the edit."""
+
+
+class SearchOptions(NamedTuple):
+    hints: tuple[str, ...] = ()
+    hint_mode: HintMode = "none"
+    seconds: float = 1.0
+    skip: int = 0
+    """How many solutions to pass over."""
+
+
+@dataclass(frozen=True)
+class Search:
+    """The end of the checker's own search. A `found` term fits as `Attempt` has it."""
+
+    outcome: Literal["found", "no-solution", "out-of-scope"]
+    options: str
+    elapsed_ms: int
+    term: str | None = None
+    message: str | None = None

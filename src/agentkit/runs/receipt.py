@@ -69,6 +69,8 @@ class CheckerRun(Struct, frozen=True, kw_only=True):
     exit_code: int | None
     """None if it had not finished when the command ended."""
     expected_failure: bool = False
+    folder: str = "."
+    """Where it ran, from the worktree's root."""
 
 
 class Receipt(Record, frozen=True, kw_only=True, tag="gate"):
@@ -228,7 +230,9 @@ class Receipt(Record, frozen=True, kw_only=True, tag="gate"):
             launcher=self.launcher and redact.command(self.launcher),
             checker_version=self.checker_version and redact.text(self.checker_version),
             checker_runs=tuple(
-                structs.replace(run, command=redact.command(run.command))
+                structs.replace(
+                    run, command=redact.command(run.command), folder=redact.name(run.folder) or "."
+                )
                 for run in self.checker_runs
             ),
             untracked=redact.names(self.untracked),

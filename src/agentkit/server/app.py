@@ -9,6 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
+import anyio
 from mcp import types
 from mcp.server.context import ServerRequestContext
 from mcp.server.lowlevel import Server
@@ -18,9 +19,11 @@ from mcp.shared.exceptions import MCPError
 from agentkit import __version__
 from agentkit.calls.recorder.messages import session_in
 from agentkit.drivers.errors import Refusal
+from agentkit.drivers.types import Overrides
 from agentkit.process.task import Task
 from agentkit.server.dispatch import dispatch
 from agentkit.server.pipes import open_pipes
+from agentkit.server.screening import Incoming, screen_requests
 from agentkit.server.service import Service
 from agentkit.server.tools.registry import describe_tool, find_tool, instructions, offered_tools
 from agentkit.server.tools.tool import Tool
@@ -30,8 +33,8 @@ PROGRESS_SECONDS = 1.0
 SWEEP_SECONDS = 1.0
 
 
-def serve(*, exposed: Collection[str] = ()) -> None:
-    service = Service(Path.cwd())
+def serve(*, overrides: Overrides | None = None, exposed: Collection[str] = ()) -> None:
+    service = Service(Path.cwd(), overrides)
     asyncio.run(_App(service, offered_tools(service.drivers.checkers_used(), exposed)).run())
 
 
@@ -56,7 +59,10 @@ class _App:
         sweeper = asyncio.create_task(self._sweep())
         try:
             async with stdio_server(*await open_pipes()) as (requests, responses):
-                await server.run(requests, responses, server.create_initialization_options())
+                onward, screened = anyio.create_memory_object_stream[Incoming]()
+                screen = asyncio.create_task(screen_requests(requests, onward, responses.send))
+                await server.run(screened, responses, server.create_initialization_options())
+                await screen
         finally:
             sweeper.cancel()
             self._close()

@@ -84,6 +84,10 @@ def _detect_profile(root: Path) -> Profile:
     return profile if profile.checker else nested_profile(root) or profile
 
 
+def find_makefile(root: Path) -> Path | None:
+    return next((path for name in _MAKEFILES if (path := root / name).is_file()), None)
+
+
 def _find_launcher(root: Path, profile: Profile) -> str | None:
     """A launcher is for reaching the checker: one that cannot work here gives way to PATH."""
     programs = CHECKERS[profile.checker].programs if profile.checker else ()
@@ -97,7 +101,7 @@ def _find_launcher(root: Path, profile: Profile) -> str | None:
 
 
 def _find_commands(root: Path, profile: Profile) -> dict[str, str]:
-    makefile = next((path for name in _MAKEFILES if (path := root / name).is_file()), None)
+    makefile = find_makefile(root)
     if makefile and any(b"check" in rule.split() for rule in _RULE.findall(makefile.read_bytes())):
         return {"check": "make check"}
     folders = library_folders(root, profile) if profile.fallbacks else []

@@ -63,6 +63,8 @@ class _Reader:
         self._times: list[datetime] = []
         self._session_logs: dict[str, SessionLog] = {}
         self._waiting: dict[str, list[Step]] = {}
+        self._shared_ids: set[str] = set()
+        """Those that several calls wait under. Servers answer in any order."""
         self._requests = 0
         self._server_left_first = False
         self.findings: set[Finding] = set()
@@ -107,12 +109,20 @@ class _Reader:
         session_log.saw_time(at)
         key = request.key or f"{MADE_UP}{self._name}.{self._requests}"
         step = Step(key, request.tool, self._opening.server, at, arguments=request.arguments)
+        if self._waiting.get(request.id):
+            self._shared_ids.add(request.id)
         self._waiting.setdefault(request.id, []).append(session_log.begin(step))
 
     def _end(self, request_id: str, at: datetime) -> Step | None:
-        if not self._waiting.get(request_id):
+        """The call that this ends, if it can be told which."""
+        if not (steps := self._waiting.get(request_id)):
             return None
-        step = self._waiting[request_id].pop(0)
+        step = steps.pop(0)
+        if request_id in self._shared_ids:
+            step.ending = ending("ambiguous")
+            if not steps:
+                self._shared_ids.remove(request_id)
+            return None
         step.ended = at
         return step
 
@@ -128,9 +138,10 @@ class _Reader:
 
     def finish(self, live: bool, modified: datetime) -> list[SessionLog]:
         silence = SERVER_LEFT if self._server_left_first else UNANSWERED
-        for steps in self._waiting.values():
+        for request_id, steps in self._waiting.items():
+            last = ending("ambiguous") if request_id in self._shared_ids else silence
             for step in steps:
-                step.ending = ending("pending") if live else silence
+                step.ending = ending("pending") if live else last
         # Codex names its session only with its first call, so a live journal waits for that.
         idle = self._times and (not live or (self._opening.session and self._client.name))
         if not self._session_logs and (idle or self.findings):

@@ -10,8 +10,8 @@ from agentkit.errors import FileError
 from agentkit.files import read_text
 
 LIBRARY_SUFFIX = ".agda-lib"
-_COMMENT = re.compile(r"(?m)(?:^|(?<=\s))--\s.*")
-_FIELD = re.compile(r"(?m)^(\w+):(.*(?>(?:\n[ \t].*)*))")
+_COMMENT = re.compile(r"(?m)(?:^|(?<=\s))--[^\S\n].*")
+_FIELD = re.compile(r"(?m)^(\w+):(.*(?>(?:\n+[ \t].*)*))")
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,9 @@ from functools import cached_property
 from pathlib import Path
 
 from agentkit.checkers.agda import parse_diagnostics
-from agentkit.checkers.agda.coverage import TRACE_OPTION
+from agentkit.checkers.agda.coverage import TRACE_OPTION, source_of
 from agentkit.checkers.diagnostics import Diagnostic
+from agentkit.drivers.agda.causes import find_causes
 from agentkit.drivers.agda.mirror import Mirror
 from agentkit.drivers.agda.output import announced_module, unsolved_places
 from agentkit.drivers.agda.target import Target
@@ -31,6 +32,8 @@ class BatchRun:
     exit_code: int
     output: list[str]
     """With the user's paths for a mirror's."""
+    modules: list[str]
+    """The sources and interfaces that Agda read."""
     limit: LimitReached | None
     checked_from_source: bool | None
     elapsed_ms: int
@@ -56,6 +59,8 @@ class BatchRun:
 
     def result(self) -> CheckResult:
         is_explained = self.exit_code == 0 or bool(self.diagnostics)
+        read = self.modules if self.exit_code else ()
+        sources = {str(source) for each in read if (source := source_of(each))}
         return CheckResult(
             setup=self.target.setup(),
             command=CommandLine(tuple(self.command.arguments), self.command.folder),
@@ -67,6 +72,7 @@ class BatchRun:
             failure=None if is_explained else self._failure(),
             diagnostics=tuple(self.diagnostics),
             unsolved={code: tuple(places) for code, places in self.unsolved.items()},
+            causes=find_causes(self.diagnostics, sources),
         )
 
     def _failure(self) -> Failure:
@@ -85,14 +91,14 @@ def run_batch(
     options: Sequence[str] = (),
     mirror: Mirror | None = None,
     max_heap_mb: int | None = None,
+    root: Path | None = None,
 ) -> BatchRun:
-    """Check the target's file, or its copy in a mirror."""
+    """Check the target's file, its copy in a mirror, or a `root` that imports it."""
     agda = target.executable
     if mirror:
-        folder, arguments = mirror.root, [*mirror.registry_arguments(), str(mirror.source)]
+        folder, arguments = mirror.root, [*mirror.arguments(), str(mirror.source)]
     else:
-        registry = target.registry_arguments(target.own_libraries())
-        folder, arguments = target.library.root, [*registry, str(target.source)]
+        folder, arguments = target.library.root, target.command(root or target.source)
     heap_cap = agda.heap_cap(max_heap_mb, budget) if max_heap_mb else []
     if max_heap_mb and not heap_cap:
         budget = replace(budget, memory_bytes=min(budget.memory_bytes, max_heap_mb * MEGABYTE))
@@ -112,6 +118,7 @@ def run_batch(
         equivalent=agda.equivalent(folder, arguments),
         exit_code=exit_code,
         output=reader.output,
+        modules=reader.modules,
         limit=limit,
         checked_from_source=reader.checked_from_source if reader.modules else None,
         elapsed_ms=milliseconds_since(began),

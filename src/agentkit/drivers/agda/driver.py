@@ -4,24 +4,31 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import reduce
 from pathlib import Path
 
-from agentkit.checkers.agda.library import find_library
+from agentkit.checkers.agda.library import Library, find_library, library_file_in
 from agentkit.drivers.agda.batch import run_batch
 from agentkit.drivers.agda.executable import Executable
+from agentkit.drivers.agda.flags import Flags
+from agentkit.drivers.agda.gate_flags import GateFlags
 from agentkit.drivers.agda.holes import holes_after
+from agentkit.drivers.agda.importers import check_importers
 from agentkit.drivers.agda.kept import KeptAgda
 from agentkit.drivers.agda.mirror import Mirror
+from agentkit.drivers.agda.placement import find_placement
 from agentkit.drivers.agda.profile import profile_option, split_profile
 from agentkit.drivers.agda.reader import AgdaReader
-from agentkit.drivers.agda.registry import UNKNOWN_REGISTRY, ask_registry
+from agentkit.drivers.agda.registry import UNKNOWN_REGISTRY, Registry, ask_registry
 from agentkit.drivers.agda.session import AgdaSession
 from agentkit.drivers.agda.source import Source
 from agentkit.drivers.agda.target import Target
 from agentkit.drivers.agda.trial import run_trial
+from agentkit.drivers.errors import Refusal
 from agentkit.drivers.holes import numbered
-from agentkit.drivers.types import Address, CheckResult, ProfileMode, Trial
+from agentkit.drivers.types import Address, CheckResult, Overrides, ProfileMode, Trial
 from agentkit.drivers.workspace import Workspace
+from agentkit.process.budget import Budget
 from agentkit.process.task import Task
 from agentkit.project.worktrees import Worktrees
 from agentkit.sources.build_cache import warm_worktree
@@ -31,14 +38,18 @@ from agentkit.toolchain.detect import gate_setup
 class AgdaDriver:
     """The launcher is entered on first need, and again when it or the settings change."""
 
-    def __init__(self, root: Path, worktrees: Worktrees) -> None:
+    def __init__(
+        self, root: Path, worktrees: Worktrees, overrides: Overrides | None = None
+    ) -> None:
+        self._overrides = overrides or Overrides()
         self._root = root
         self._worktrees = worktrees
         self._lock = threading.Lock()
         self._workspace: Workspace | None = None
         self._executable: Executable | None = None
-        self._registry = UNKNOWN_REGISTRY
-        self._kept: dict[Path, KeptAgda] = {}
+        self._gate_flags: GateFlags | None = None
+        self._registries: dict[tuple[str, ...], Registry] = {}
+        self._kept: dict[tuple[Path, int], KeptAgda] = {}
 
     @property
     def version(self) -> str | None:
@@ -54,15 +65,23 @@ class AgdaDriver:
         timeout: float | None = None,
         memory_mb: int | None = None,
         profile: ProfileMode | None = None,
+        importers: bool = False,
+        slot: int = 0,
     ) -> CheckResult:
-        target = self.target(file, task)
-        budget = target.workspace.budget(task, timeout)
+        target = self.target(file, task, content)
+        budget = self._budget(target.workspace, task, timeout)
         source = Source(file.read_bytes() if content is None else content)
         times: dict[str, int] = {}
-        if content is None and profile is None:
+        modules = None
+        if importers:
+            if content is not None or profile:
+                cause = "importers are checked only as they stand, and without a profile"
+                raise Refusal(cause, "Ask for one thing at a time.")
+            run, modules = check_importers(target, budget, memory_mb)
+        elif content is None and profile is None:
             run = run_batch(target, budget, max_heap_mb=memory_mb)
         else:
-            mirror = Mirror(target, "trials")
+            mirror = Mirror(target, "trials", slot)
             with mirror.refreshed(task):
                 mirror.write_source(source.content)
                 options = [profile_option(profile, target.executable.version)] if profile else []
@@ -73,37 +92,56 @@ class AgdaDriver:
             output, times = split_profile(run.output)
             run = replace(run, output=output)
         spans = holes_after(run, source, task)
-        goals = self._kept_for(target).known_goals(target) if spans and content is None else {}
+        goals = self._kept_for(target).known_goals(target, source.content) if spans else {}
         holes = None if spans is None else numbered(spans, goals)
-        return replace(run.result(), holes=holes, profile=times)
+        return replace(run.result(), holes=holes, profile=times, importers=modules)
 
     def try_term(
         self, file: Path, address: Address, term: str, task: Task, *, timeout: float | None = None
     ) -> Trial:
         target = self.target(file, task)
-        budget = target.workspace.budget(task, timeout)
+        budget = self._budget(target.workspace, task, timeout)
         return run_trial(target, self._kept_for(target), address, term, budget)
 
     @contextmanager
     def session(
-        self, file: Path, task: Task, *, timeout: float | None = None, restart: bool = False
+        self,
+        file: Path,
+        task: Task,
+        *,
+        timeout: float | None = None,
+        restart: bool = False,
+        content: bytes | None = None,
+        slot: int = 0,
     ) -> Iterator[AgdaSession]:
-        target = self.target(file, task)
-        budget = target.workspace.budget(task, timeout)
-        with self._kept_for(target).session(target, budget, restart) as session:
+        target = self.target(file, task, content)
+        budget = self._budget(target.workspace, task, timeout)
+        with self._kept_for(target, slot).session(target, budget, restart, content) as session:
             yield session
 
     def reader(self) -> AgdaReader:
         return AgdaReader(self._root, self.target)
 
-    def target(self, file: Path, task: Task) -> Target:
-        """The file, with its library, its Agda and that Agda's registry."""
-        library = find_library(file, self._root)
+    def target(self, file: Path, task: Task, content: bytes | None = None) -> Target:
+        """The file, with its library, its Agda, and that Agda's flags and registry."""
+        library = self._library_of(file)
         with task.holding(self._lock, "Waiting for the launcher"):
             workspace, executable = self._entered(task)
-            if self._registry is UNKNOWN_REGISTRY or self._registry.stamps.changed():
-                self._registry = ask_registry(executable, library, file, workspace.budget(task))
-            return Target(file, library, workspace, executable, self._registry)
+            flags, sources = self._flags(workspace, file, library)
+            options = flags.registry_options
+            registry = self._registries.get(options, UNKNOWN_REGISTRY)
+            if registry is UNKNOWN_REGISTRY or registry.stamps.changed():
+                budget = self._budget(workspace, task)
+                registry = ask_registry(executable, library, file, budget, options)
+                self._registries[options] = registry
+        includes = [*library.includes, *flags.includes]
+        if content is None and not file.exists():  # It only stands for its library.
+            placement = find_placement(includes[0].resolve() / file.name, "", includes)
+        else:
+            text = (file.read_bytes() if content is None else content).decode(errors="replace")
+            placement = find_placement(file, text, includes)
+        flags = flags.reaching(placement, library)
+        return Target(file, library, workspace, executable, registry, placement, flags, sources)
 
     def close_idle(self) -> None:
         for kept in list(self._kept.values()):
@@ -116,8 +154,31 @@ class AgdaDriver:
             kept.close()
         self._leave_launcher()
 
-    def _kept_for(self, target: Target) -> KeptAgda:
-        return self._kept.setdefault(target.library.root, KeptAgda())
+    def _kept_for(self, target: Target, slot: int = 0) -> KeptAgda:
+        return self._kept.setdefault((target.library.root, slot), KeptAgda(slot))
+
+    def _budget(self, workspace: Workspace, task: Task, timeout: float | None = None) -> Budget:
+        return workspace.budget(task, timeout or self._overrides.timeout)
+
+    def _library_of(self, file: Path) -> Library:
+        library = find_library(file, self._root)
+        is_stray = library.file is None and self._root not in file.parents
+        return Library.read(own) if is_stray and (own := library_file_in(self._root)) else library
+
+    def _flags(
+        self, workspace: Workspace, file: Path, library: Library
+    ) -> tuple[Flags, tuple[str, ...]]:
+        """With where they come from."""
+        if workspace.settings.flags is not None:
+            sources = {"server.flags": Flags.read(workspace.settings.flags, self._root)}
+        else:
+            if self._gate_flags is None or self._gate_flags.stamps.changed():
+                self._gate_flags = GateFlags(workspace.project.checkout)
+            sources = {self._gate_flags.receipt or "": self._gate_flags.for_file(file, library)}
+        overrides = self._overrides
+        sources["--agda-flags"] = Flags.read(overrides.flags, self._root / overrides.folder)
+        given = {source: flags for source, flags in sources.items() if flags.words()}
+        return reduce(Flags.joined, given.values(), Flags()), tuple(given)
 
     def _entered(self, task: Task) -> tuple[Workspace, Executable]:
         if self._workspace is None or self._workspace.stamps.changed():
@@ -128,11 +189,12 @@ class AgdaDriver:
             self._leave_launcher()
             task.activity = "Copying interfaces from another worktree"
             warm_worktree(project)
-            agda, budget = workspace.settings.agda, workspace.budget(task)
+            agda = self._overrides.program or workspace.settings.agda
+            budget = self._budget(workspace, task)
             self._executable = Executable(self._root, gate_setup(project), agda, budget)
         return workspace, self._executable
 
     def _leave_launcher(self) -> None:
-        executable, self._executable, self._registry = self._executable, None, UNKNOWN_REGISTRY
+        executable, self._executable, self._registries = self._executable, None, {}
         if executable:
             executable.close()

@@ -7,7 +7,7 @@ from pathlib import Path
 from agentkit.process.budget import Budget
 from agentkit.process.child import Command, run_briefly, tail
 from agentkit.process.errors import SETUP_REMEDY, ToolFailure
-from agentkit.stamps import Stamps
+from agentkit.stamps import ContentStamps
 from agentkit.toolchain.detect import GateSetup
 from agentkit.toolchain.environment import Environment
 
@@ -22,7 +22,7 @@ class Executable:
         except BaseException:
             self.close()
             raise
-        self.stamps = Stamps([*self.environment.inputs, self.path])
+        self.stamps = ContentStamps([*self.environment.inputs, self.path])
 
     def command(self, folder: Path, arguments: Sequence[str]) -> Command:
         return self.environment.command(folder, [self.path, *arguments])

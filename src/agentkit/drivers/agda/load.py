@@ -4,13 +4,21 @@ The file is loaded with one more hole at its end. Once a module has no holes, Ag
 private names, and may print every other name in full.
 """
 
-from dataclasses import dataclass, field
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple
 
+from msgspec import structs
+
+from agentkit.checkers.agda import parse_diagnostics
+from agentkit.checkers.diagnostics import Diagnostic
+from agentkit.drivers.agda.output import CONSTRAINTS, HOLES, METAS
 from agentkit.drivers.agda.protocol import Message, displayed, span_of
 from agentkit.drivers.agda.source import Source, find_place
-from agentkit.drivers.types import Span
+from agentkit.drivers.types import Position, Span
+from agentkit.errors import Severity
 
 _LAST_HOLE = "_ = ?"
 _CODE_BLOCKS = {
@@ -36,22 +44,64 @@ class Load:
 
     path: Path
     source: Source
+    """The text that Agda holds."""
+    whole: Source
+    """The text that it was asked to load. After an error, `source` may be only its first part."""
     error: str | None = None
+    cut_at: int | None = None
+    """The first line of `whole` that `source` lacks."""
+    diagnostics: tuple[Diagnostic, ...] = ()
+    made_by_cut: tuple[Diagnostic, ...] = ()
+    """Complaints about `source` that say nothing of `whole`."""
     goals: dict[Span, InteractionPoint] = field(default_factory=dict)
     """In the file's order."""
     metas: dict[str, Span] = field(default_factory=dict)
     """The unsolved ones, by the names that they have in the goals' types."""
-    warnings: tuple[str, ...] = ()
+    meta_types: dict[str, str] = field(default_factory=dict)
+    """Also of the metas that lie nowhere."""
+    clashes: dict[tuple[Span | None, str], bool] = field(default_factory=dict)
+    """A cache: whether a qualified name's short form means something else at a hole."""
 
     @property
     def goal_types(self) -> dict[Span, str]:
         return {span: goal.type for span, goal in self.goals.items() if goal.type}
 
+    @property
+    def error_position(self) -> Position | None:
+        """Where the error lies, if that is in this file."""
+        place = find_place(self.error or "")
+        return place.span.start if place and place.file == str(self.path) else None
 
-def endings(path: Path) -> list[str]:
+    def as_part_of(self, failed: "Load", cut_at: int, errors: Sequence[Diagnostic]) -> "Load":
+        """This load of the lines above `cut_at`, without the complaints that the cut made."""
+        last_line = max(
+            (n for n, line in enumerate(self.source.lines[: cut_at - 1], 1) if line.strip()),
+            default=0,
+        )
+        own = [
+            each
+            for each in self.diagnostics
+            if not (each.code or "").startswith(("Missing", "Empty", "UnknownNames", "Useless"))
+            and (each.code != "CoverageIssue" or (each.end_line or 0) < last_line)
+        ]
+        diagnostics = tuple(dict.fromkeys((*errors, *own)))
+        return replace(
+            self,
+            whole=failed.whole,
+            error=failed.error,
+            cut_at=cut_at,
+            diagnostics=diagnostics,
+            made_by_cut=tuple(each for each in self.diagnostics if each not in own),
+        )
+
+
+def endings(path: Path, imports: Sequence[str] = ()) -> list[str]:
     """The added hole, at each indentation that a module's body is likely to have; then none."""
-    block = _CODE_BLOCKS[path.suffix]
-    return [*(f"\n\n{block.format(indent + _LAST_HOLE)}\n" for indent in ("", "  ")), ""]
+    lines = [*(f"import {module}" for module in imports), _LAST_HOLE]
+    # reStructuredText's block is indented as a whole.
+    newline = "\n  " if path.suffix == ".rst" else "\n"
+    bodies = (newline.join(indent + line for line in lines) for indent in ("", "  "))
+    return [*(f"\n\n{_CODE_BLOCKS[path.suffix].format(body)}\n" for body in bodies), ""]
 
 
 def fails_past_the_end(load: Load) -> bool:
@@ -64,7 +114,8 @@ def fails_past_the_end(load: Load) -> bool:
 def read_load(path: Path, source: Source, messages: list[Message]) -> Load:
     info = displayed(messages)
     if info["kind"] == "Error":
-        return Load(path, source, error=info["error"]["message"])
+        diagnostics = (*_read([info["error"]], "error"), *_read(info["warnings"], None))
+        return Load(path, source, source, info["error"]["message"], diagnostics=diagnostics)
 
     def users_span(entry: Message) -> Span | None:
         span = span_of(entry)
@@ -77,11 +128,60 @@ def read_load(path: Path, source: Source, messages: list[Message]) -> Load:
         for point in message.get("interactionPoints", ())
         if (span := users_span(point))
     }
-    metas = (goal["constraintObj"] for goal in info["invisibleGoals"])
+    unsolved = [
+        (meta["name"], users_span(meta), goal.get("type", "a sort"))
+        for goal in info["invisibleGoals"]
+        if users_span(meta := goal["constraintObj"]) or not span_of(meta)
+    ]
+    complaints = [*_read(info["errors"], "error"), *_read(info["warnings"], "warning")]
     return Load(
         path,
         source,
+        source,
+        diagnostics=(
+            *(each for each in complaints if each.code not in (METAS, HOLES)),
+            *(_unsolved_meta(path, *each) for each in unsolved),
+        ),
         goals=dict(sorted(goals.items())),
-        metas={meta["name"]: span for meta in metas if (span := users_span(meta))},
-        warnings=tuple(each["message"] for each in info["warnings"]),
+        metas={name: span for name, span, _ in unsolved if span},
+        meta_types={name: type_ for name, _, type_ in unsolved},
+    )
+
+
+def new_complaints(before: Load, after: Load, warnings: Collection[str] = ()) -> list[Diagnostic]:
+    """The errors that an edit brought, and such warnings as are named. Not what is unsolved."""
+    if after.error:
+        return [after.diagnostics[0]]
+
+    def wording(diagnostic: Diagnostic) -> str:
+        return re.sub(r"[\d\s]+", "", diagnostic.message)
+
+    known = set(map(wording, before.diagnostics + before.made_by_cut))
+    return [
+        each
+        for each in after.diagnostics
+        if (each.severity == "error" or each.code in warnings)
+        and each.code not in (METAS, CONSTRAINTS)
+        and wording(each) not in known
+    ]
+
+
+def _read(entries: Sequence[Message], severity: Severity | None) -> Iterator[Diagnostic]:
+    """One for each entry. Beside a fatal error, Agda lists lesser errors and warnings alike."""
+    for entry in entries:
+        message = entry["message"]
+        found = next(parse_diagnostics(message.split("\n")), None)
+        found = found or Diagnostic(severity="warning", message=message)
+        yield structs.replace(
+            found, severity=severity or (found.severity if found.code else "warning")
+        )
+
+
+def _unsolved_meta(path: Path, name: str, span: Span | None, type_: str) -> Diagnostic:
+    found = Diagnostic(severity="error", code=METAS, message=f"Unsolved meta {name} : {type_}")
+    if span is None:
+        return found
+    (line, column), (end_line, end_column) = span
+    return structs.replace(
+        found, file=str(path), line=line, column=column, end_line=end_line, end_column=end_column
     )

@@ -7,6 +7,7 @@ lies at its own absolute path beneath the mirror's folder, which keeps relative 
 
 import hashlib
 import os
+import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -27,12 +28,13 @@ _ORIGIN = "origin"
 
 
 class Mirror:
-    def __init__(self, target: Target, purpose: Purpose) -> None:
+    def __init__(self, target: Target, purpose: Purpose, slot: int = 0) -> None:
         self._target = target
         self._library = target.library
         digest = hashlib.sha256(os.fsencode(self._library.root)).hexdigest()[:12]
         self._home = target.workspace.scratch("mirrors") / digest
-        self._folder = self._home / purpose
+        self._folder = self._home / (f"{purpose}-{slot}" if slot else purpose)
+        self._any_mirror = re.compile(rf"{re.escape(str(self._home))}/[^/]+/")
         self._prefixes = [str(self._home / each) for each in get_args(Purpose)]
 
     @property
@@ -41,21 +43,19 @@ class Mirror:
 
     @property
     def source(self) -> Path:
-        return self.path_of(self._target.source)
+        return self.path_of(self._target.placement.path)
 
     def path_of(self, original: Path) -> Path:
         return Path(f"{self._folder}{original}")
 
     def as_original(self, text: str) -> str:
         """Agda's words, with the user's paths for the mirrors'."""
-        # An interface's warnings name the mirror that it was made in, which may be the other.
-        for prefix in self._prefixes:
-            text = text.replace(f"{prefix}/", "/")
-        return text
+        # An interface's warnings name the mirror that it was made in, which may be another.
+        return self._any_mirror.sub("/", text.replace(str(self.source), str(self._target.source)))
 
     def refuse_bypass(self, error: str) -> None:
         """An error that names the user's own file means that Agda looked past the mirror."""
-        source = self._target.source
+        source = self._target.placement.path
         stem = str(source.with_name(source.name.partition(".")[0] + "."))
         if stem in error.replace(f"{self._folder}{stem}", ""):
             raise Refusal(
@@ -63,6 +63,14 @@ class Mirror:
                 "Make the library's own include paths relative, in its .agda-lib and in any "
                 "wrapper of Agda. `check_file` works either way.",
             )
+
+    def arguments(self) -> list[str]:
+        """The target's flags and libraries, with the mirror's folders for the library's."""
+        mirrored = self._target.includes
+        flags = self._target.flags.words(
+            lambda each: self.path_of(each) if each in mirrored else each
+        )
+        return flags + self.registry_arguments()
 
     def registry_arguments(self) -> list[str]:
         own = self._library.file and self._library.file.resolve()
@@ -84,6 +92,7 @@ class Mirror:
                 task.cancelled.wait(POLL_SECONDS)
                 task.stop_if_cancelled()
             task.activity = "Copying the library's changes"
+            self._unlink_folders_above_source()
             self._copy_sources()
             self._copy_interfaces()
             self._shut_out_enclosing_library()
@@ -95,9 +104,15 @@ class Mirror:
     def forget_interfaces(self, of_all_modules: bool) -> None:
         """Make Agda check the file from its source; or else all of the library that it imports."""
         for path in self._files(str(self._folder)):
-            is_wanted = of_all_modules or source_of(path) == self._target.source
+            is_wanted = of_all_modules or source_of(path) == self._target.placement.path
             if is_wanted and path.endswith(INTERFACE_SUFFIX):
                 Path(f"{self._folder}{path}").unlink()
+
+    def _unlink_folders_above_source(self) -> None:
+        """A link to the user's folder would let a trial's text through to the user's file."""
+        for folder in reversed(self.source.parents):
+            if self._folder in folder.parents and folder.is_symlink():
+                folder.unlink()
 
     def _copy_sources(self) -> None:
         originals = {path for path in self._files("") if not path.endswith(INTERFACE_SUFFIX)}
@@ -128,19 +143,21 @@ class Mirror:
         """Mirrors lie beneath the main worktree, whose library Agda would take for a loose file."""
         is_loose = not any(map(library_file_in, self._target.source.parents))
         if is_loose and any(map(library_file_in, self._home.parents)):
-            _write(self.root / f"mirror{LIBRARY_SUFFIX}", b"include: .\n")
+            own = self.path_of(self._target.placement.include)
+            _write(own / f"mirror{LIBRARY_SUFFIX}", b"include: .\n")
 
     def _files(self, prefix: str) -> set[str]:
         """What Agda can read in the copy of the library at `prefix`, by the originals' paths."""
         library = self._library
-        folders = {os.path.normpath(each) for each in (*library.includes, library.root / "_build")}
-        found = {path for folder in folders for path in _walk(prefix + folder)}
+        folders = (*self._target.includes, library.root / "_build")
+        followed = {f"{prefix}{each}" for each in self._target.placement.path.parents}
+        found = {path for folder in folders for path in _walk(f"{prefix}{folder}", followed)}
         found.update(map(str, Path(f"{prefix}{library.root}").glob(f"*{LIBRARY_SUFFIX}")))
         return {path.removeprefix(prefix) for path in found}
 
 
-def _walk(folder: str) -> Iterator[str]:
-    """Sources, interfaces, library files, and links to anything but a file."""
+def _walk(folder: str, followed: set[str]) -> Iterator[str]:
+    """Sources, interfaces, library files, and links to neither a file nor a followed folder."""
     try:
         entries = list(os.scandir(folder))
     except OSError:
@@ -148,8 +165,8 @@ def _walk(folder: str) -> Iterator[str]:
     for entry in entries:
         if entry.name.startswith("."):
             continue
-        if entry.is_dir(follow_symlinks=False):
-            yield from _walk(entry.path)
+        if entry.is_dir(follow_symlinks=entry.path in followed):
+            yield from _walk(entry.path, followed)
         elif entry.is_file():
             if entry.name.endswith((*SUFFIXES, LIBRARY_SUFFIX, INTERFACE_SUFFIX)):
                 yield entry.path

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
@@ -10,10 +11,11 @@ from agentkit.drivers.agda.executable import Executable
 from agentkit.drivers.types import Position, Span
 from agentkit.process.budget import Budget
 from agentkit.process.child import Child, tail
-from agentkit.process.errors import ToolFailure
+from agentkit.process.errors import LimitReached, ToolFailure
 
 Message = dict[str, Any]
 _PROMPT = b"JSON> "
+_SECONDS_TO_ABORT = 2.0
 
 
 class Interaction:
@@ -39,6 +41,20 @@ class Interaction:
             self._has_prompted = True
         self.child.send(f"IOTCM {haskell_string(str(file))} {highlighting} Direct ({command})\n")
         yield from self._messages(budget)
+
+    def ask_or_abort(self, file: Path, command: str, budget: Budget) -> list[Message] | None:
+        """None where the time ran out. An Agda that ignores the interruption must be ended."""
+        try:
+            return list(self.ask(file, command, budget))
+        except LimitReached as reached:
+            if reached.limit != "time":
+                raise
+            self.child.send(f"IOTCM {haskell_string(str(file))} None Direct (Cmd_abort)\n")
+            try:
+                list(self._messages(replace(budget.renewed(), seconds=_SECONDS_TO_ABORT)))
+            except LimitReached:
+                raise reached from None
+            return None
 
     def _messages(self, budget: Budget) -> Iterator[Message]:
         stray: list[str] = []  # A launcher's banner, or a dying Agda's last words.

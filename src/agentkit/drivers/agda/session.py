@@ -1,31 +1,50 @@
 """The questions that a kept Agda answers about its loaded file."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from pathlib import Path
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 
-from agentkit.checkers.agda import parse_diagnostics
-from agentkit.drivers.agda.load import Load
-from agentkit.drivers.agda.protocol import Message, displayed, haskell_string
-from agentkit.drivers.agda.source import ENDS_CODE, Source
-from agentkit.drivers.agda.splice import candidate_lines
-from agentkit.drivers.agda.why_in_scope import parse_meanings
-from agentkit.drivers.errors import Rejection, Stage
-from agentkit.drivers.types import Binding, Exports, Form, Goal, Hole, Meaning, Place, SessionState
+from agentkit.checkers.diagnostics import Diagnostic
+from agentkit.drivers.agda import attempts, auto, quotation, split
+from agentkit.drivers.agda.causes import find_causes
+from agentkit.drivers.agda.loaded import LoadedFile, answer_in, rejection
+from agentkit.drivers.agda.protocol import haskell_string
+from agentkit.drivers.agda.readable import readable
+from agentkit.drivers.agda.statements import imported_modules
+from agentkit.drivers.base import SECONDS_FOR_A_TERM
+from agentkit.drivers.errors import Rejection
+from agentkit.drivers.types import (
+    Attempt,
+    Binding,
+    Cause,
+    Exports,
+    Form,
+    Goal,
+    Hole,
+    Meaning,
+    Place,
+    Quotation,
+    Search,
+    SearchOptions,
+    SessionState,
+    Split,
+)
+
+_ANONYMOUS = re.compile(r"(?<![^.])_\.")
 
 
 @dataclass(frozen=True)
 class AgdaSession:
     state: SessionState
-    load: Load
-    _send: Callable[[str], list[Message]]
+    file: LoadedFile
 
     def require_loaded(self) -> None:
-        if self.load.error:
-            raise _rejection("load", self.load.error)
+        if self.state.error:
+            raise rejection("load", self.state.error)
 
     def goal(self, hole: Hole, form: Form = "Normalised") -> Goal:
-        info = self._ask("goal", f'Cmd_goal_type_context {form} {self._id(hole)} noRange ""')
+        command = f'Cmd_goal_type_context {form} {self.file.goal_id(hole)} noRange ""'
+        info = self.file.ask("goal", command)
         context = (
             Binding(each["reifiedName"], each["binding"], each["inScope"])
             for each in info["entries"]
@@ -33,53 +52,71 @@ class AgdaSession:
         return Goal(info["type"], tuple(context))
 
     def type_of(self, term: str, hole: Hole | None = None, form: Form = "Normalised") -> str:
-        return str(self._ask_in(hole, "Cmd_infer", form, term)["expr"])
+        return str(self.file.ask_in(hole, "Cmd_infer", form, term)["expr"])
 
     def normalize(self, term: str, hole: Hole | None = None) -> str:
-        return str(self._ask_in(hole, "Cmd_compute", "DefaultCompute", term)["expr"])
+        return str(self.file.ask_in(hole, "Cmd_compute", "DefaultCompute", term)["expr"])
 
     def resolve(self, name: str, hole: Hole | None = None) -> tuple[Meaning, ...]:
-        info = self._ask_in(hole, "Cmd_why_in_scope", "", name.strip())
-        return tuple(parse_meanings(info["message"]))
+        meanings = self.file.resolve(name.strip(), hole)
+        modules = self.file.process.modules
+        return tuple(
+            replace(
+                self._writable(each, name.strip(), hole),
+                definition=quotation.behind_renaming(each, modules) or each.definition,
+            )
+            for each in meanings
+        )
 
     def exports(self, module: str = "") -> Exports:
         command = f"Cmd_show_module_contents_toplevel Simplified {haskell_string(module)}"
-        info = self._ask("module", command)
-        names = (Binding(each["name"], each["term"]) for each in info["contents"])
-        return Exports(tuple(names), tuple(info["names"]))
-
-    def quote(self, definition: Place) -> tuple[str, ...] | None:
-        """The paragraph that starts on the definition's line."""
+        file = self.file
         try:
-            source = Source(Path(definition.file).read_bytes())
-        except OSError:
-            return None  # It lies where only the launcher can see it.
-        lines = source.lines[definition.span.start.line - 1 :]
-        ends = (n for n, line in enumerate(lines) if not line.strip() or ENDS_CODE.match(line))
-        return tuple(lines[: next(ends, None)])
+            info = file.ask("module", command)
+        except Rejection as error:
+            if error.stage == "load" or module not in imported_modules(file.statements):
+                raise
+            # `open import M arguments` binds no name to M.
+            if failure := file.load_instead(file.load.source, [module]).error:
+                raise rejection("module", failure) from None
+            info = answer_in(file.process.ask(command, file.budget), "module")
+        names = (Binding(each["name"], each["term"]) for each in info["contents"])
+        return Exports(tuple(names), tuple(info["names"]), tuple(info.get("telescope", ())))
 
-    def parses(self, term: str) -> bool:
-        """Agda parses all of this before it trips on the unknown name, and so computes nothing."""
-        probe = haskell_string("\n".join(["λ (_ : agentkit-unbound) →", *candidate_lines(term)]))
-        info = displayed(self._send(f"Cmd_infer_toplevel AsIs {probe}"))
-        message = info.get("error", {}).get("message", "")
-        return "<ERROR>" not in message and "[ParseError]" not in message
+    def quote(self, definition: Place) -> Quotation | None:
+        return quotation.quote(definition)
 
-    def _id(self, hole: Hole) -> int:
-        return self.load.goals[hole.span].id
+    def readable(self, text: str, hole: Hole | None = None) -> str:
+        return readable(self.file, hole, text)
 
-    def _ask_in(self, hole: Hole | None, command: str, mode: str, text: str) -> Message:
-        command += f" {mode} {self._id(hole)} noRange" if hole else f"_toplevel {mode}"
-        return self._ask("expression", f"{command} {haskell_string(text)}")
+    def causes(self, diagnostics: Iterable[Diagnostic]) -> tuple[Cause, ...]:
+        return find_causes(diagnostics, set(self.file.process.modules.values()))
 
-    def _ask(self, stage: Stage, command: str) -> Message:
-        self.require_loaded()
-        info = displayed(self._send(command))
-        if info["kind"] == "Error":
-            raise _rejection(stage, info["error"]["message"])
-        found: Message = info.get("goalInfo", info)
-        return found
+    def try_terms(
+        self, hole: Hole, terms: Sequence[str], seconds: float = SECONDS_FOR_A_TERM
+    ) -> tuple[Attempt, ...]:
+        return attempts.try_terms(self.file, hole, terms, seconds)
 
+    def split(self, hole: Hole, variables: Sequence[str] = ()) -> Split:
+        return split.split(self.file, hole, variables)
 
-def _rejection(stage: Stage, message: str) -> Rejection:
-    return Rejection(stage, message, next(parse_diagnostics(message.split("\n")), None))
+    def refine(self, hole: Hole, term: str = "") -> Split:
+        return split.refine(self.file, hole, term)
+
+    def auto(self, hole: Hole, options: SearchOptions) -> Search:
+        return auto.search(self.file, hole, options)
+
+    def _writable(self, meaning: Meaning, asked: str, hole: Hole | None) -> Meaning:
+        """Agda names what passes through an anonymous module `_.name`, which cannot be written."""
+        if not (meaning.qualified and _ANONYMOUS.search(meaning.qualified)):
+            return meaning
+        last = asked.rpartition(".")[2]
+        modules = {path: name for name, path in self.file.process.modules.items()}
+        places = [meaning.definition, *(step.place for step in reversed(meaning.steps))]
+        homes = [modules[each.file] for each in places if each and each.file in modules]
+        spellings = [_ANONYMOUS.sub("", meaning.qualified), *(f"{each}.{last}" for each in homes)]
+        for spelling in spellings:
+            others = self.file.resolve(spelling, hole) if "." in spelling else []
+            if any(each.definition == meaning.definition for each in others):
+                return replace(meaning, qualified=spelling)
+        return replace(meaning, qualified=asked)

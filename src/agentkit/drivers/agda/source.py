@@ -37,6 +37,16 @@ class Source:
     def offset(self, position: Position) -> int:
         return self._starts[position.line - 1] + position.column - 1
 
+    def between(self, start: Position, end: Position) -> str:
+        """With `\\n` for every kind of line end."""
+        return LINE_END.sub("\n", self.text[self.offset(start) : self.offset(end)])
+
+    def replaced(self, span: Span, text: str) -> "Source":
+        """The new text gets the file's own line ends."""
+        own = text.replace("\n", "\r\n") if "\r\n" in self.text else text
+        start, end = map(self.offset, span)
+        return Source.of_text(self.text[:start] + own + self.text[end:])
+
     def position(self, offset: int) -> Position:
         line = bisect_right(self._starts, offset)
         return Position(line, offset - self._starts[line - 1] + 1)

@@ -8,6 +8,8 @@ from pathlib import Path
 
 from agentkit.checkers.agda.library import Library
 from agentkit.drivers.agda.executable import Executable
+from agentkit.drivers.agda.flags import Flags
+from agentkit.drivers.agda.placement import Placement
 from agentkit.drivers.agda.registry import Registry
 from agentkit.drivers.errors import Refusal
 from agentkit.drivers.types import Setup
@@ -22,6 +24,28 @@ class Target:
     workspace: Workspace
     executable: Executable
     registry: Registry
+    placement: Placement
+    flags: Flags
+    flag_sources: tuple[str, ...]
+
+    @property
+    def module(self) -> str:
+        return self.placement.module
+
+    @property
+    def includes(self) -> list[Path]:
+        """The folders of the library's own modules, and of the file."""
+        folders = (*self.library.includes, self.placement.include)
+        return list(dict.fromkeys(Path(os.path.normpath(each)) for each in folders))
+
+    @property
+    def options_text(self) -> str:
+        """Where to look for an option that the file's own text does not set."""
+        return " ".join((self.library.text, *self.flags.options))
+
+    def command(self, file: Path) -> list[str]:
+        """Agda's arguments for a file of the library, as the user has it."""
+        return [*self.flags.words(), *self.registry_arguments(self.own_libraries()), str(file)]
 
     def own_libraries(self) -> list[Path]:
         """The registry, with this worktree's libraries in place of another worktree's."""
@@ -74,6 +98,8 @@ class Target:
             registry_is_missing=registry.is_missing,
             registered=tuple(own),
             replaced=tuple(each for each in registry.libraries if each not in own),
+            flags=tuple(self.flags.words()),
+            flag_sources=self.flag_sources,
         )
 
     def _own_copy(self, library: Path) -> Path:

@@ -1,18 +1,24 @@
 """Batch Agda's verdict on a file with a candidate term in one hole."""
 
-from agentkit.checkers.agda import parse_diagnostics
+from dataclasses import replace
+from itertools import accumulate
+
+from agentkit.checkers.agda.reading.layout import NESTING
+from agentkit.checkers.agda.reading.lexer import lex
 from agentkit.checkers.diagnostics import Diagnostic
 from agentkit.drivers.agda.batch import BatchRun, run_batch
-from agentkit.drivers.agda.holes import holes_after
+from agentkit.drivers.agda.holes import holes_after, lex_holes
 from agentkit.drivers.agda.kept import KeptAgda
 from agentkit.drivers.agda.load import Load
 from agentkit.drivers.agda.mirror import Mirror
 from agentkit.drivers.agda.output import CONSTRAINTS, HOLES, METAS
+from agentkit.drivers.agda.scope_check import located, parse_error, scope_error
 from agentkit.drivers.agda.splice import Splice, splice
 from agentkit.drivers.agda.target import Target
 from agentkit.drivers.agda.unsolved import all_inherited
+from agentkit.drivers.errors import Refusal
 from agentkit.drivers.holes import addressed_hole, numbered
-from agentkit.drivers.types import Address, Edit, Trial, TrialStatus
+from agentkit.drivers.types import Address, Edit, Hole, Trial, TrialStatus
 from agentkit.process.budget import Budget
 
 ACCEPTED = ("ok", "undetermined")
@@ -20,20 +26,66 @@ ACCEPTED = ("ok", "undetermined")
 
 def run_trial(target: Target, kept: KeptAgda, address: Address, term: str, budget: Budget) -> Trial:
     with kept.session(target, budget) as session:
-        load, holes = session.load, session.state.holes
-        is_term = load.error is None and session.parses(term)
+        load, holes = session.file.load, session.state.holes
+        if not load.error:
+            hole = addressed_hole(holes, address)
+            spliced = splice(load.source, hole.span, term)
+            if error := parse_error(session.file, term) or scope_error(session.file, hole, term):
+                return Trial(
+                    status="type_error",
+                    setup=target.setup(),
+                    check=None,
+                    reasons=(located(error, str(target.source), spliced, term),),
+                    hole=hole,
+                    edit=Edit(target.source, load.source.content, spliced.source.content),
+                    holes=holes,
+                )
     if load.error:
+        return _mending_trial(target, load, address, term, budget)
+    return _trial(target, load, holes, hole, term, budget)
+
+
+def _mending_trial(
+    target: Target, failed: Load, address: Address, term: str, budget: Budget
+) -> Trial:
+    """A file may fail to load only for its hole, as with `rewrite ?` or `with ?`."""
+    holes = numbered(lex_holes(target, failed.whole, budget.renewed()) or ())
+    try:
+        hole = addressed_hole(holes, address)
+    except Refusal:
         check = run_batch(target, budget.renewed()).result()
-        return Trial(
-            status="type_error", check=check, reasons=check.diagnostics, load_error=load.error
-        )
-    hole = addressed_hole(holes, address)
+    else:
+        load = Load(failed.path, failed.whole, failed.whole)
+        trial = _trial(target, load, holes, hole, term, budget)
+        first = next((each for each in trial.reasons if each.severity == "error"), None)
+        is_as_before = first and _opening(first) == _opening(failed.diagnostics[0])
+        if not (trial.check and is_as_before):
+            return trial if _is_balanced(term) else replace(trial, status="type_error")
+        check = trial.check
+    return Trial(
+        status="type_error",
+        setup=check.setup,
+        check=check,
+        reasons=check.diagnostics,
+        load_error=failed.error,
+    )
+
+
+def _is_balanced(term: str) -> bool:
+    """`x) (y` can pass in its brackets."""
+    return min(accumulate(NESTING.get(each.text, 0) for each in lex(term)), default=0) >= 0
+
+
+def _trial(
+    target: Target, load: Load, holes: tuple[Hole, ...], hole: Hole, term: str, budget: Budget
+) -> Trial:
     spliced = splice(load.source, hole.span, term)
-    status, run = _judge(target, load, spliced, is_term, budget)
+    status, run = _judge(target, load, spliced, budget)
     accepted = status in ACCEPTED
     spans = holes_after(run, spliced.source, budget.task) if accepted else None
     return Trial(
         status=status,
+        setup=target.setup(),
         check=run.result(),
         reasons=() if status == "ok" else tuple(_reasons(run, load)),
         hole=hole,
@@ -44,15 +96,13 @@ def run_trial(target: Target, kept: KeptAgda, address: Address, term: str, budge
 
 
 def _judge(
-    target: Target, load: Load, spliced: Splice, is_term: bool, budget: Budget
+    target: Target, load: Load, spliced: Splice, budget: Budget
 ) -> tuple[TrialStatus, BatchRun]:
     mirror = Mirror(target, "trials")
     with mirror.refreshed(budget.task):
         mirror.write_source(spliced.source.content)
         run = run_batch(target, budget.renewed(), mirror=mirror)
         status = _status(run, load, spliced)
-        if status in ACCEPTED and not is_term:  # `x) (y` can pass in its brackets.
-            return "type_error", run
         if status == "undetermined" and not _has_holes(spliced, run):
             # A term without holes may leave unsolved only what the file left unsolved before.
             mirror.write_source(load.source.content)
@@ -87,8 +137,7 @@ def _objections(run: BatchRun, load: Load) -> list[Diagnostic]:
     """What batch Agda holds against the file, besides its holes."""
     # Agda 2.6.2 prints errors and warnings alike. A complaint of unknown kind is taken for a
     # warning only if the interactive Agda, which keeps the two apart, has called it one.
-    lines = "\n".join(load.warnings).split("\n")
-    harmless = {_opening(each) for each in parse_diagnostics(lines)}
+    harmless = {_opening(each) for each in load.diagnostics if each.severity == "warning"}
     return [
         each
         for each in run.diagnostics

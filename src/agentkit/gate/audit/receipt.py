@@ -1,5 +1,6 @@
 """From what was observed of a run to its finished receipt."""
 
+import os
 import shlex
 import threading
 from collections import Counter
@@ -24,7 +25,8 @@ from agentkit.sources.snapshot import working_listing
 
 MAX_FINDINGS_OF_A_RULE = 50
 MAX_CHECKER_RUNS = 50
-MAX_COMMAND_CHARACTERS = 500
+# The server takes its flags from these commands, and include paths can be long.
+MAX_COMMAND_CHARACTERS = 4000
 
 
 def with_observations(receipt: Receipt, execution: Execution) -> Receipt:
@@ -105,6 +107,7 @@ def _checker_runs(execution: Execution) -> tuple[CheckerRun, ...]:
             command=shlex.join([each.program, *each.arguments])[:MAX_COMMAND_CHARACTERS],
             exit_code=each.exit_code,
             expected_failure=execution.is_expected(each),
+            folder=os.path.relpath(each.folder, execution.job.root.resolve()),
         )
         for each in execution.invocations
     ]

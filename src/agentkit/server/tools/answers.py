@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from agentkit.drivers.types import (
+    Cause,
     CheckResult,
     CommandLine,
     Failure,
@@ -20,6 +21,7 @@ from agentkit.process.errors import DetailedError
 Answer = dict[str, Any]
 UNKNOWN_GOAL = "?"
 MAX_PROFILE_ROWS = 25
+MAX_CAUSES = 5
 _MEANING = "Agda exits 0 only if the file checks, and 42 if it has a fault or a hole."
 
 
@@ -40,6 +42,15 @@ def describe_hole(hole: Hole) -> Answer:
 
 def describe_holes(holes: Iterable[Hole] | None) -> list[Answer]:
     return [describe_hole(each) for each in holes or ()]
+
+
+def describe_causes(causes: Iterable[Cause]) -> Answer:
+    described = [
+        {"kind": kind, "name": name, "message": message}
+        | ({"file": place.file, "line": place.span.start.line} if place else {})
+        for kind, name, message, place in causes
+    ]
+    return {"causes": described[:MAX_CAUSES]} if described else {}
 
 
 def describe_check(check: CheckResult, verbose: bool) -> Answer:
@@ -68,8 +79,13 @@ def describe_check_failure(failure: Failure | None) -> Answer:
 
 def describe_session(state: SessionState, verbose: bool) -> Answer:
     loading = {} if state.load_ms is None else {"loadElapsedMs": state.load_ms}
+    lane: Answer = {"load": state.load, **loading, "spawned": state.spawned, "pid": state.pid}
+    if verbose:
+        lane |= {"root": state.setup.library_root, "agdaVersion": state.setup.version}
     return {
-        "lane": {"load": state.load, **loading, "spawned": state.spawned, "pid": state.pid},
+        **({"notLoadedFrom": state.cut_at} if state.cut_at else {}),
+        "lane": lane,
+        "checkedFromSource": state.load != "reused",
         **({"command": _describe_command(state.command)} if verbose else {}),
         **describe_setup(state.setup, verbose),
     }
@@ -94,7 +110,10 @@ def describe_setup(setup: Setup, verbose: bool) -> Answer:
             "includePaths": setup.includes,
             "launcher": setup.launcher,
         }
-    return {"project": project, "checker": {"path": setup.program, "version": setup.version}}
+    checker: Answer = {"path": setup.program, "version": setup.version}
+    if setup.flags:
+        checker |= {"flags": setup.flags, "flagsFrom": setup.flag_sources}
+    return {"project": project, "checker": checker}
 
 
 def describe_profile(mode: str, times: Mapping[str, int]) -> Answer | None:

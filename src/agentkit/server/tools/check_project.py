@@ -20,6 +20,7 @@ from agentkit.server.tools.answers import Answer
 from agentkit.server.tools.arguments import CheckProject
 from agentkit.server.tools.diagnostics import describe_diagnostics
 from agentkit.server.tools.tool import VERDICT, Tool
+from agentkit.toolchain.detect import find_makefile
 from agentkit.toolchain.environment import shell_equivalent
 
 MAX_FINDINGS = 10
@@ -42,6 +43,7 @@ def check_project(service: Service, task: Task, request: CheckProject) -> Answer
     receipt = run_gate(project, gate, control)
     task.stop_if_cancelled()
     command = shell_equivalent(project.root, gate.launcher, gate.command)
+    makefile = find_makefile(project.root) if gate.command.startswith("make ") else None
     return {
         "success": receipt.verdict == "green",
         "receipt": receipt.id,
@@ -62,6 +64,7 @@ def check_project(service: Service, task: Task, request: CheckProject) -> Answer
             "source": "agentkit",
             "target": gate.name,
             "searchedFrom": project.root,
+            **({"makefile": makefile} if makefile else {}),
             "log": receipt.log,
         },
         "project": {"root": project.root},

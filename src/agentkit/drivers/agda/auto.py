@@ -1,0 +1,62 @@
+"""Agda's own search for a term: Mimer from 2.7, and Agsy before it."""
+
+import re
+import time
+from dataclasses import replace
+
+from agentkit.drivers.agda.attempts import try_terms
+from agentkit.drivers.agda.loaded import LoadedFile, answer_in
+from agentkit.drivers.agda.protocol import haskell_string
+from agentkit.drivers.agda.spelling import respelled
+from agentkit.drivers.errors import Rejection
+from agentkit.drivers.types import Hole, Search, SearchOptions
+from agentkit.process.task import milliseconds_since
+
+# Agda looks at its own limit only between steps, and one step can take for ever.
+_GRACE_SECONDS = 0.5
+_SECONDS_TO_CONFIRM = 5.0
+_MODES = {"none": [], "module": ["-m"], "unqualified": ["-u"]}
+_SOLUTION = re.compile(r"(?m)^(?: {1,2}\d+\. |\d+  )")
+
+
+def search(file: LoadedFile, hole: Hole, options: SearchOptions) -> Search:
+    has_mimer = tuple(map(int, file.target.executable.version.split("."))) >= (2, 7)
+    if options.hint_mode == "unqualified" and not has_mimer:
+        raise Rejection("hints", "The hint mode `unqualified` needs Agda 2.7 or later.")
+    # Agda passes over some wrong hints in silence.
+    if unknown := [each for each in options.hints if not file.resolve(each, hole)]:
+        raise Rejection("hints", f"Not in scope: {', '.join(unknown)}")
+    words = [*_MODES[options.hint_mode], "-t", f"{round(options.seconds * 1000)}ms"]
+    words += [*(["-s", str(options.skip)] if options.skip else []), *options.hints]
+    # Listing keeps the goal, and offers other terms for when the first does not hold.
+    listing = haskell_string(" ".join(["-l", *words]))
+    request = f"Cmd_autoOne {'AsIs' if has_mimer else ''} {file.goal_id(hole)} noRange {listing}"
+    began = time.monotonic()
+    messages = file.send_within(options.seconds + _GRACE_SECONDS, request)
+    nothing = Search("no-solution", " ".join(words), milliseconds_since(began))
+    if messages is None:
+        return replace(nothing, message="The search was interrupted at its deadline.")
+    report = answer_in(messages, "search")["info"]
+    terms = [" ".join(each.split()) for each in _SOLUTION.split(report)[1:]]
+    return _first_that_fits(file, hole, terms, replace(nothing, message=report.strip()))
+
+
+def _first_that_fits(file: LoadedFile, hole: Hole, terms: list[str], nothing: Search) -> Search:
+    """Agda's search skips the termination check, and can leave hidden arguments unsolved."""
+    faults = []
+    for term, unwritable in [respelled(file, hole, each) for each in terms]:
+        if unwritable:
+            message = f"The term names what is not in scope: {', '.join(unwritable)}"
+            faults.append(replace(nothing, outcome="out-of-scope", term=term, message=message))
+            continue
+        (attempt,) = try_terms(file, hole, [term], _SECONDS_TO_CONFIRM)
+        if attempt.fits == "yes":
+            return replace(nothing, outcome="found", term=term, message=None)
+        reason = attempt.error.message if attempt.error else "It has holes."
+        if attempt.error and attempt.error.code == "NotInScope":
+            faults.append(replace(nothing, outcome="out-of-scope", term=term, message=reason))
+        else:
+            faults.append(replace(nothing, message=f"Agda offers `{term}`, but: {reason}"))
+        if file.process.load is not file.load:
+            break  # Each further term would take two reloads, far past the deadline.
+    return faults[0] if faults else nothing
