@@ -33,6 +33,7 @@ nav:
           - Skills and hooks: reference/skills.md
           - Gate: reference/gate.md
           - Server: reference/server.md
+          - Coming from agda-mcp: reference/agda-mcp.md
           - Calls: reference/calls.md
           - Reports: reference/reports.md
           - Site: reference/site.md

@@ -10,7 +10,7 @@ from pathlib import Path
 
 from benchmarks.harness import Unavailable
 
-BENCHMARKS = ("gate", "install", "record", "importing", "reports", "site", "server")
+BENCHMARKS = ("gate", "install", "record", "importing", "reports", "site", "server", "quick_loop")
 
 
 def main(names: list[str]) -> int:

@@ -32,14 +32,19 @@ def run(scratch: Path) -> Iterator[Result]:
     subprocess.run(["git", "init", "--quiet"], cwd=example, env=environment, check=True)
     yield from _cases(example, "src/Peano/Order.lagda.md", "≤-trans", environment, checks=31)
 
-    # The interfaces are copied too, where the checkout has them.
+    library = copy_of_agda_algebras(scratch)
+    # Most later modules take four times as long to load, which would leave too few rounds.
+    yield from _cases(library, "src/Overture/Basic.lagda.md", "transport", environment, checks=15)
+
+
+def copy_of_agda_algebras(scratch: Path) -> Path:
+    """With its interfaces, where the checkout has them."""
     library = scratch / "agda-algebras"
     subprocess.run(["git", "clone", "--quiet", agda_algebras(), library], check=True)
     (library / "agentkit.yaml").write_text(LIBRARY_SETTINGS)
     if (built := agda_algebras() / "_build").is_dir():
         shutil.copytree(built, library / "_build")
-    # Most later modules take four times as long to load, which would leave too few rounds.
-    yield from _cases(library, "src/Overture/Basic.lagda.md", "transport", environment, checks=15)
+    return library
 
 
 def _cases(
@@ -50,7 +55,7 @@ def _cases(
         subprocess.run, ["agda", path], cwd=root, env=environment, check=True, capture_output=True
     )
     batch()
-    with _server(root, environment) as call, _interaction(root, path, environment) as ask:
+    with served(root, environment) as call, _interaction(root, path, environment) as ask:
         check = partial(call, "check_file", "success", filePath=module)
         ours, raw = _compare(check, batch, checks)
         allowance = max(CHECK_ALLOWANCE, CHECK_SHARE * raw)
@@ -89,7 +94,7 @@ def _piped(command: list[str], root: Path, environment: Environment) -> Iterator
 
 
 @contextmanager
-def _server(root: Path, environment: Environment) -> Iterator[Callable[..., None]]:
+def served(root: Path, environment: Environment) -> Iterator[Callable[..., None]]:
     """Bare JSON-RPC, so that no client library's time is counted on either side."""
     numbers = itertools.count()
     with _piped(["agentkit", "serve"], root, environment) as process:

@@ -9,10 +9,15 @@ from agentkit.drivers.registry import Drivers
 from agentkit.project.checkout import find_checkout
 from agentkit.server.tools.registry import TOOLS, describe_tool, instructions, offered_tools
 
+CHECKING = ("_file", "_hole", "_project", "_terms", "split", "auto", "queries")
+
 
 def test_the_agda_tools_list_in_20_000_characters(tmp_path):
     entries = [describe_tool(*each) for each in offered_tools(["agda"]).items()]
     assert len(json.dumps(entries, ensure_ascii=False, separators=(",", ":"))) <= 20_000
+    # The index's tools, `prove` and `review_changes` share the other 6,500.
+    own = [each for each in entries if TOOLS[each["name"]].run.__module__.endswith(CHECKING)]
+    assert len(own) == 14 and len(json.dumps(own, separators=(",", ":"))) <= 13_500
     # Claude Code cuts whatever is longer.
     texts = [instructions(tmp_path), *(tool.description for tool in TOOLS.values())]
     assert max(map(len, texts)) <= 2048

@@ -54,7 +54,8 @@ def test_a_new_worktree_is_checked_against_its_own_modules(pinned, direct):
     }
     pinned.run("sh", "-c", answer["verdict"]["equivalentTo"], expect=0)
     assert tools("normalize", filePath=path, expr="n")["normalForm"] == "2"
-    assert tools("normalize", filePath="client/Client.agda", expr="n")["error"]["stage"] == "load"
+    main = tools("normalize", filePath="client/Client.agda", expr="n")
+    assert (main["normalForm"], main["notLoadedFrom"]) == ("1", 5)
 
     nested.write({"client/Client.agda": CLIENT.format("?")})
     assert tools("fill_hole", filePath=path, candidate="refl")["status"] == "ok"
