@@ -17,6 +17,6 @@
   language: python
   # Without this, a commit that only deletes a cited run skips the check.
   always_run: true
-  files: (^|/)(field-)?reports/(\d{4}-\d\d-\d\d-[^/]+\.md|runs/[^/]+\.json)$
+  files: (^|/)(field-)?reports/(?!pages/)(.+/)?(\d{4}\D?\d\d\D?\d\d[^/]*\.(md|markdown)|runs/[^/]+\.json)$
   require_serial: true
   stages: [commit]

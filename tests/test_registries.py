@@ -31,6 +31,7 @@ MAY_LIST_CHECKERS = {
     # Words of English prose, as above.
     "reports/claims/lexing.py",
     "reports/claims/quantities.py",
+    "reports/claims/subjects.py",
     # Folder names too common to identify a project.
     "reports/privacy.py",
 }

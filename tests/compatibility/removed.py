@@ -19,6 +19,14 @@ REMOVED = {
     # A list of claims is paged by claims, and folds its further evidence away.
     "site.pages.reports.MAX_EVIDENCE_LINKS",
     "site.pages.reports.REPORTS_PER_PAGE",
+    # Claims are read from their figures, which left these patterns and tolerances unused.
+    *(
+        f"reports.claims.count_phrases.{name}"
+        for name in ("ANECDOTE", "BOTH", "NAMED", "OF_THE_SERVER", "REMOTE", "ROUNDS", "SHARES")
+    ),
+    *(f"reports.claims.count_phrases.{name}" for name in ("SHARED_OUT", "TALLIED", "UNNAMED")),
+    *(f"reports.claims.phrases.{name}" for name in ("ANSWERS", "USES", "WHOSE")),
+    *(f"reports.claims.judging_durations.{name}" for name in ("CLOCK_SHARE", "WRONG_SECONDS")),
     # The driver's own values replace these.
     "checkers.agda.libraries.field_words",
     "server.holes.holes_at",

@@ -26,7 +26,9 @@ def statuses(sentence, *runs, **options):
         ("`check_file` 12 times.", SUPPORTED),
         ("`check_file` about ten times.", SUPPORTED),
         ("`check_file` at least 5 times.", SUPPORTED),
-        ("`check_file` 5 times.", UNVERIFIED),
+        ("`check_file` 5 times.", CONTRADICTED),
+        ("`check_file` 5 times on the barrel.", UNVERIFIED),
+        ("Five `check_file` calls found the fault.", UNVERIFIED),
         ("`check_file` 13 times.", CONTRADICTED),
         ("`check_file` about 35 times.", CONTRADICTED),
         ("I called `check_file` 40 times on the barrel.", CONTRADICTED),
@@ -50,7 +52,8 @@ def statuses(sentence, *runs, **options):
         ("`some_tool` was called twice.", UNVERIFIED),
         ("Four `check_file` calls failed.", SUPPORTED),
         ("Three `check_file` calls were rejected.", SUPPORTED),
-        ("Two `check_file` calls failed.", UNVERIFIED),
+        ("Two `check_file` calls failed.", CONTRADICTED),
+        ("Two `check_file` calls failed on a missing import.", UNVERIFIED),
         ("Only two `check_file` calls failed.", CONTRADICTED),
         ("Five `check_file` calls failed.", CONTRADICTED),
         ("The first `check_file` call was rejected.", SUPPORTED),
@@ -87,7 +90,8 @@ def test_all_green_needs_that_many_green_calls():
         SUPPORTED,
         CONTRADICTED,
     ]
-    assert statuses("`check_file` 5 times, all green.", calls_run(LOG)) == [UNVERIFIED, UNVERIFIED]
+    sentence = "`check_file` 5 times on the barrel, all green."
+    assert statuses(sentence, calls_run(LOG)) == [UNVERIFIED, UNVERIFIED]
 
 
 def test_none_failed_beside_rejections_speaks_of_breakage():

@@ -1,6 +1,9 @@
+import json
+
 import pytest
 
-from agentkit.runs.redaction import Leak, find_leaks, scrub
+from agentkit.runs.redaction import Disclosure, Leak, find_leaks, scrub
+from tests.support.reports import calls, calls_run
 
 # In pieces, so that scanners do not take this file for a leak.
 CREDENTIALS = [
@@ -62,3 +65,36 @@ def test_home_paths_are_found_and_removed(text, scrubbed):
 )
 def test_ordinary_text_is_left_alone(text):
     assert (find_leaks(text), scrub(text)) == ([], text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "AWS_SECRET_ACCESS_KEY=" + "hush/" * 8,
+        'export DB_PASSWORD="hush hush"',
+        "aws_secret_access_key = hush" + "a1B2" * 9,
+        "deploy --token hush" + "0f" * 16,
+        "deploy --api-key=hush",
+        "curl -s -u someone:hush https://example.invalid",
+        "curl --user 'someone:hush' https://example.invalid",
+        "Authorization: Basic hushc2VjcmV0==",
+        "X-Api-Key: hush",
+        "https://example.invalid/a?access_token=hush&page=2",
+        '{"password": "hush"}',
+        "/home/someone/My hush Proofs/src/A.agda",
+        "/Users/Ann hush/lib (hush)/A.agda",
+        "/home/someone/a\\ hush/A.agda",
+    ],
+)
+def test_secrets_and_folders_leave_no_trace_in_content(text):
+    assert "hush" not in scrub(text)
+    run = calls_run(calls("check_file", arguments=json.dumps({"text": f"first\n{text}"})))
+    (call,) = run.redacted(Disclosure(content=True)).log
+    assert "hush" not in json.loads(call.arguments)["text"]
+
+
+@pytest.mark.parametrize(
+    "text", ["secret = refl", "token : Token", "sort -u a:b", "--token $TOKEN", "no_token = tt"]
+)
+def test_source_text_is_no_secret(text):
+    assert scrub(text) == text

@@ -8,6 +8,7 @@ from agentkit.cli.main import run
 from agentkit.project.project import open_project
 from agentkit.reports.claims.facts import Facts
 from agentkit.reports.claims.judging import judge
+from agentkit.reports.claims.parts import Placed, among_the_others
 from agentkit.reports.claims.prose import prose_statements
 from agentkit.reports.claims.sentence import Context
 from agentkit.reports.markdown import blocks, parser
@@ -64,6 +65,7 @@ def judged(markdown, *runs, lists_tools=False):
     facts = Facts(runs, lambda: SOURCES)
     text = next(blocks(parser().parse(markdown))).text
     statements = prose_statements(text, Context(facts.vocabulary(), lists_tools))
+    statements = among_the_others([Placed(each, 0, 0) for each in statements])
     return [(statement, judge(statement, facts).status) for statement in statements]
 
 

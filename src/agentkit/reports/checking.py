@@ -1,5 +1,6 @@
 """Checking reports against the runs that they cite."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -9,10 +10,12 @@ from agentkit.reports.citations import cited_runs, untracked_findings
 from agentkit.reports.claims.facts import Facts
 from agentkit.reports.claims.reading import read_claims
 from agentkit.reports.document import Report, read_report
+from agentkit.reports.facts.declarations import is_spelt_nowhere
+from agentkit.reports.facts.links import with_bound_claims
 from agentkit.reports.form import form_findings
 from agentkit.reports.identity import identity_findings
 from agentkit.reports.omissions import LocalRuns, unmentioned_failures
-from agentkit.reports.privacy import privacy_findings, private_name_pattern
+from agentkit.reports.privacy import as_written, privacy_findings, private_name_pattern
 from agentkit.reports.results import CheckedReport, Claim, ReportFinding, against_the_log, finding
 from agentkit.runs.cited import CitedRuns
 from agentkit.runs.kinds import Run
@@ -62,13 +65,18 @@ class _Checker:
         return snapshot.sources if snapshot else None
 
     def check(self, report: Report) -> CheckedReport:
-        copies = self._copies.setdefault(report.path.parent, CitedRuns(report.path.parent))
+        copies = report.copies()
+        if report.carried is None:
+            copies = self._copies.setdefault(copies.folder, copies)
         cited, findings = cited_runs(report, copies)
         runs = [self._given_run(run_id, copies) for run_id in self.run_ids] or cited
-        facts = Facts(runs, lambda: self._final_sources(report))
+        facts = Facts(
+            runs, lambda: self._final_sources(report), lambda name: self._is_declared(report, name)
+        )
         # With a cited run unreadable, the counts are too low through no fault of the author.
         facts.incomplete |= not self.run_ids and len(cited) < len(report.cited)
         in_header, in_prose = read_claims(report, facts)
+        in_prose = with_bound_claims(report, in_prose, facts)
         if runs:
             findings += _claim_findings(in_header, in_prose)
             findings += identity_findings(report, facts.runs)
@@ -84,13 +92,24 @@ class _Checker:
         if self.tracked:
             findings += untracked_findings(report, copies)
         findings += form_findings(report)
-        findings += privacy_findings(report, cited, self.private_name)
+        findings += privacy_findings(report, cited, self._private_name(report))
         findings = sorted(dict.fromkeys(findings), key=lambda each: each.line)
-        return CheckedReport(report, tuple(runs), (*in_header, *in_prose), tuple(findings))
+        sound = tuple(filter(None, (copies.find(run.id) for run in cited)))
+        return CheckedReport(report, tuple(runs), (*in_header, *in_prose), tuple(findings), sound)
+
+    def _private_name(self, report: Report) -> re.Pattern[str] | None:
+        return self.private_name or private_name_pattern(as_written(self.project, report))
 
     def _given_run(self, run_id: str, copies: CitedRuns) -> Run:
         copy = copies.find(run_id)
         return copy.run if copy else self.local_runs.store.load(run_id)
+
+    def _is_declared(self, report: Report, name: str) -> bool | None:
+        """None unless the report's final sources are at hand, and they settle it."""
+        if not self.local or not is_spelt_nowhere(self.project.checkout, name):
+            return None
+        final = self._final_sources(report)
+        return False if final and (self.working_sources or "").startswith(final) else None
 
     def _final_sources(self, report: Report) -> str | None:
         if report.evidence and report.evidence.stamp:
@@ -104,7 +123,7 @@ def _claim_findings(
     for claims, rule in ((in_header, "header-count"), (in_prose, None)):
         for claim in claims:
             if claim.status != "supported":
-                wrong = rule or f"claim-{claim.kind}"
+                wrong = rule or f"claim-{claim.kind}".replace("successes", "failures")
                 yield against_the_log(
                     wrong if claim.status == "contradicted" else "claim-unverified",
                     claim.line,

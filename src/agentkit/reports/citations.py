@@ -38,21 +38,21 @@ def _open(citation: Citation, copies: CitedRuns) -> Run | ReportFinding:
     try:
         copy = copies.find(run_id)
     except FileError as error:
-        message = f"runs/{run_id}.json: {error.problem}. {error.remedy}"
+        message = f"{copies.describe(run_id)}: {error.problem}. {error.remedy}"
         rule = "run-newer" if isinstance(error, NewerFormatError) else "run-altered"
         return finding(rule, line, message, runs=(run_id,))
     if copy is None:
-        message = f"there is no runs/{run_id}.json beside the report; {REFRESH} copies it there"
+        message = f"there is no {copies.describe(run_id)}; {REFRESH} copies it there"
         return finding("run-missing", line, message, runs=(run_id,))
     if not citation.matches(copy):
-        message = f"runs/{run_id}.json does not have the digest that the report gives for it"
+        message = f"{copies.describe(run_id)} does not have the digest that the report gives for it"
         return finding("run-altered", line, f"{message}; restore both from git", runs=(run_id,))
     return copy.run
 
 
 def untracked_findings(report: Report, copies: CitedRuns) -> Iterator[ReportFinding]:
     """The cited runs that a commit of the report would leave behind."""
-    if not report.evidence or not copies.folder.is_dir():
+    if not report.evidence or report.carried is not None or not copies.folder.is_dir():
         return
     checkout = find_checkout(copies.folder)
     if checkout.common_dir is None:

@@ -4,14 +4,18 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from markdown_it.token import Token
 
 from agentkit.errors import FileError
 from agentkit.files import read_text
+from agentkit.reports.discovery import DATED
 from agentkit.reports.evidence import Evidence, read_evidence
 from agentkit.reports.markdown import Block, blank_leading_comments, blocks, parser
+from agentkit.reports.one_file import CarriedRuns, split_carried
 from agentkit.runs.cited import CitedRuns
+from agentkit.runs.encoding import MAX_RUN_BYTES
 
 MAX_REPORT_BYTES = 256 * 1024
 # In token levels, of which a list takes two. markdown-it silently drops whatever lies deeper.
@@ -34,7 +38,7 @@ SECTION_LABELS = (
 )
 EVIDENCE_LABEL = "Evidence"
 
-_REPORT_NAME = re.compile(r"\d{4}-\d\d-\d\d-.+\.md")
+_ALERT = re.compile(r"(?i)>\s*\[!(?:note|tip|important|warning|caution)\]")
 _HEADER_FIELD = re.compile(
     "(?:" + "|".join(f"({label})".replace(" ", r"\s+") for label in HEADER_LABELS) + r")\s*:\s*",
     re.IGNORECASE,
@@ -87,28 +91,42 @@ class Report:
     evidence: Evidence | None = None
     repeated: tuple[tuple[str, HeaderField], ...] = ()
     """Header fields that were given before."""
+    carried: dict[str, Any] | None = None
+    """In the one-file form, the stored fields of its runs, by ID."""
 
+    @property
+    def date(self) -> str:
+        """From the file's name, or else the header. Empty if neither gives one."""
+        stated = self.header["Date"].value if "Date" in self.header else ""
+        match = DATED.match(self.path.name) or DATED.match(stated)
+        return "-".join(match.groups()) if match else ""
 
-def report_paths(folder: Path) -> list[Path]:
-    return sorted(path for path in folder.glob("*.md") if _REPORT_NAME.fullmatch(path.name))
+    def copies(self) -> CitedRuns:
+        """Its cited runs: in the file, beside it, or above it if it was filed in a subfolder."""
+        if self.carried is not None:
+            return CarriedRuns(self.path, self.carried)
+        folder = self.path.parent
+        for each in (folder, *folder.absolute().parents):
+            if any(CitedRuns(each).path(run_id).is_file() for run_id in self.cited):
+                return CitedRuns(each)
+            if (each / ".git").exists():
+                break
+        return CitedRuns(folder)
 
-
-def reports_among(paths: Sequence[Path]) -> list[Path]:
-    """Each file once. A folder stands for its reports, and a cited run for those that cite it."""
-    found: list[Path] = []
-    for path in paths:
-        if path.is_dir():
-            found += report_paths(path)
-        elif path.suffix == ".json" and path.parent.name == "runs":
-            beside = report_paths(path.parent.parent)
-            found += [each for each in beside if path.stem in read_text(each, MAX_REPORT_BYTES)]
-        else:
-            found.append(path)
-    return list(dict.fromkeys(found))
+    def packed_copies(self) -> CarriedRuns:
+        """The same runs, as the one-file form would carry them."""
+        packed = CarriedRuns(self.path, self.carried or {})
+        if self.carried is None:
+            packed.take(self.copies(), self.cited)
+        return packed
 
 
 def read_report(path: Path) -> Report:
-    text = read_text(path, MAX_REPORT_BYTES)
+    whole = read_text(path, MAX_RUN_BYTES)
+    text, carried = split_carried(path, whole)
+    if len(text.encode()) > MAX_REPORT_BYTES:
+        problem = f"larger than the limit of {MAX_REPORT_BYTES:,} bytes"
+        raise FileError(path, None, problem, "Shorten it.")
     tokens = parser().parse(blank_leading_comments(text))
     deep = (token.map for token in tokens if token.map and token.level > MAX_NESTING)
     if lines := next(deep, None):
@@ -119,7 +137,7 @@ def read_report(path: Path) -> Report:
     header: dict[str, HeaderField] = {}
     repeated: list[tuple[str, HeaderField]] = []
     sections: list[Section] = []
-    for block in _unquoted(tokens, prose):
+    for block in _unquoted(tokens, prose, text.split("\n")):
         in_header = not any(section.label for section in sections[-1:]) and block is not title
         if in_header and (named := _header_field(block)):
             if header.setdefault(*named) is not named[1]:
@@ -134,20 +152,24 @@ def read_report(path: Path) -> Report:
         title.text if title else path.stem,
         header,
         tuple(citation.run_id for citation in evidence.citations) if evidence else (),
-        text,
+        whole,
         tuple(sections),
         evidence,
         tuple(repeated),
+        carried,
     )
 
 
-def _unquoted(tokens: list[Token], prose: Sequence[Block]) -> Iterator[Block]:
+def _unquoted(tokens: list[Token], prose: Sequence[Block], lines: list[str]) -> Iterator[Block]:
+    """An alert such as `> [!NOTE]` is the author's own text."""
     by_index = {block.index: block for block in prose}
-    depth = 0
+    quotes: list[bool] = []
     for index, token in enumerate(tokens):
-        if token.tag == "blockquote":
-            depth += token.nesting
-        elif depth == 0 and index in by_index:
+        if token.type == "blockquote_open":
+            quotes.append(not (token.map and _ALERT.search(lines[token.map[0]])))
+        elif token.type == "blockquote_close":
+            quotes.pop()
+        elif not any(quotes) and index in by_index:
             yield by_index[index]
 
 

@@ -77,6 +77,15 @@ def read_evidence(blocks: Sequence[Block], copies: CitedRuns) -> Evidence:
     return Evidence(blocks[0], tuple(citations.values()), stamp)
 
 
+def without_citations(text: str) -> str:
+    """With spaces for the citations and the stamp, which leaves what the author added."""
+
+    def blank(match: re.Match[str]) -> str:
+        return " " * len(match[0]) if match.re is STAMP or match["notes"] else match[0]
+
+    return STAMP.sub(blank, _CITATION.sub(blank, text))
+
+
 def _notes(copy: CitedRun, sessions: Sequence[str]) -> str:
     notes = copy.run.citation_notes(sessions)
     if copy.run.scripted:

@@ -48,7 +48,8 @@ class LocalRuns:
         citations = report.evidence.citations if report.evidence else ()
         borrowed = {citation.run_id for citation in citations if citation.borrowed}
         note = self._note_of(report)
-        own = [run.session for run in runs if run.id not in borrowed]
+        # A private copy may give its session another name.
+        own = [(self.store.find(run.id) or run).session for run in runs if run.id not in borrowed]
         return list(filter(None, dict.fromkeys([*own, *(note.sessions if note else ())])))
 
     def left_out(self, report: Report, runs: Sequence[Run]) -> Iterator[ReportFinding]:

@@ -2,7 +2,14 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
 
+import yaml
+from msgspec import structs
+
+from agentkit.files import read_text
+from agentkit.project.checkout import find_checkout
 from agentkit.project.git import ask_git
 from agentkit.project.project import Project
 from agentkit.reports.document import Report
@@ -24,15 +31,43 @@ _LEAKS = {
 
 
 def disclosure_of(project: Project) -> Disclosure:
-    settings = project.settings.reports
-    public = settings.visibility == "public"
+    hidden = private_name_pattern(project)
     # Arguments and results are full of names, so a private project discloses neither.
-    return Disclosure(names=public, content=public and settings.include_content)
+    return Disclosure(not hidden, not hidden and project.settings.reports.include_content, hidden)
+
+
+def writing_to(project: Project, folder: Path) -> Project:
+    """The project, made private if `folder` lies outside it and it never stated its visibility."""
+    there = find_checkout(next(each for each in (folder, *folder.parents) if each.is_dir()))
+    if project.checkout.common_dir:
+        is_own = there.common_dir == project.checkout.common_dir
+    else:
+        is_own = folder.is_relative_to(project.root)
+    if is_own or _states_visibility(project):
+        return project
+    reports = structs.replace(project.settings.reports, visibility="private")
+    return replace(project, settings=structs.replace(project.settings, reports=reports))
+
+
+def as_written(project: Project, report: Report) -> Project:
+    """Likewise for a report that exists. One that names its repository stays public."""
+    return writing_to(project, report.path.absolute().parent) if is_private(report) else project
+
+
+def is_private(report: Report) -> bool:
+    stated = report.header.get("Repository")
+    return stated is not None and stated.value.lower() == PRIVATE_REPOSITORY
+
+
+def _states_visibility(project: Project) -> bool:
+    path = project.settings_path
+    settings = yaml.safe_load(read_text(path)) if path.is_file() else None
+    return "visibility" in ((settings or {}).get("reports") or {})
 
 
 def private_name_pattern(project: Project) -> re.Pattern[str] | None:
     """Finds the repository's name in any text. None unless the project is private."""
-    if disclosure_of(project).names:
+    if project.settings.reports.visibility == "public":
         return None
     checkout = project.checkout
     remotes = ask_git(checkout.root, "config", "--get-regexp", r"^remote\..*\.url$") or ""
@@ -68,13 +103,13 @@ def privacy_findings(
         yield finding(
             "private-name", line, 'this names the repository; write "a private repository"'
         )
-    # A shared record may also hold reports on public work, whose runs keep their names.
-    stated = report.header.get("Repository")
-    is_on_private_work = stated is not None and stated.value.lower() == PRIVATE_REPOSITORY
-    for run in (run for run in cited if run.discloses_names()):
-        if report.evidence and (is_on_private_work or private_name.search(run.project or "")):
+    for run in cited if report.evidence else ():
+        # A shared record may also hold reports on public work, whose runs keep their names.
+        is_ours = is_private(report) or private_name.search(run.project or "")
+        if (is_ours and run.discloses_names()) or private_name.search(run.session or ""):
             message = (
-                f"the copy of {run.id} holds private names, as it was cited before the project "
-                "was private; delete the copy, and run `agentkit report refresh` on the report"
+                f"the copy of {run.id} holds private names; "
+                f"`agentkit runs cite --renew {run.id}` copies it again without them"
             )
-            yield finding("private-name", report.evidence.block.line, message, runs=(run.id,))
+            line = report.evidence.block.line if report.evidence else 1
+            yield finding("private-name", line, message, runs=(run.id,))

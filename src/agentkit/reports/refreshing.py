@@ -18,9 +18,10 @@ from agentkit.reports.identity import FIELDS, identity_status, logged_value
 from agentkit.reports.markdown import Block
 from agentkit.reports.notes import ReportNote, write_note
 from agentkit.reports.omissions import LocalRuns
-from agentkit.reports.privacy import disclosure_of
+from agentkit.reports.one_file import CarriedRuns
+from agentkit.reports.privacy import as_written, disclosure_of
 from agentkit.runs.calls import CallsRun
-from agentkit.runs.cited import CitedRun, CitedRuns, load_finished
+from agentkit.runs.cited import CitedRun, CitedRuns, as_copied, load_finished
 from agentkit.runs.identity import now
 from agentkit.runs.kinds import Run
 from agentkit.runs.receipt import Receipt
@@ -41,25 +42,32 @@ class _Edit(NamedTuple):
     text: str
 
 
-def refresh_report(project: Project, path: Path, run_ids: Sequence[str] = ()) -> Written:
+def refresh_report(
+    project: Project, path: Path, run_ids: Sequence[str] = (), one_file: bool = False
+) -> Written:
     """Cite the further runs of the report's sessions, and those named in `run_ids`."""
     report, local = read_report(path), LocalRuns(project.checkout)
     _require_header(report)
-    store, cited = local.store, CitedRuns(path.parent)
+    store, disclosure = local.store, disclosure_of(as_written(project, report))
+    cited = report.packed_copies() if one_file else report.copies()
     kept = _cited_copies(report, cited)
     runs = [*(copy.run for copy in kept), *(load_finished(store, run_id) for run_id in run_ids)]
     runs += [store.load(run_id) for run_id in report.cited if not cited.find(run_id)]
     if runs and not any(store.find(run.id) for run in runs):
         # Its sources are another checkout's, and a stamp of this one's would be false.
         remark = "None of the report's runs was made in this repository, so nothing can be added."
+        if one_file:
+            report.packed_copies().save()
         return Written(path, report.cited, (remark,))
     snapshot = working_snapshot(project)
     stamp = Stamp(snapshot.sources if snapshot else None, now())
     selection = _select(store, local.sessions_of(report, runs), stamp, runs)
     ids = tuple(dict.fromkeys([*report.cited, *run_ids, *selection.run_ids]))
-    copies = [cited.cite(store, run_id, disclosure_of(project)) for run_id in ids]
-    evidence = write_evidence(copies, selection.sessions, stamp)
+    copies = [cited.cite(store, run_id, disclosure) for run_id in ids]
+    evidence = write_evidence(copies, as_copied(store, copies, selection.sessions), stamp)
     _rewrite(report, _header_edits(report, calls_among(copies)), evidence)
+    if isinstance(cited, CarriedRuns):
+        cited.save()
     write_note(project.checkout, ReportNote(path, tuple(selection.sessions), stamp.refreshed))
     return Written(path, ids, tuple(selection.remarks))
 
@@ -83,7 +91,7 @@ def _cited_copies(report: Report, cited: CitedRuns) -> list[CitedRun]:
                 raise FileError(
                     report.path,
                     citation.line,
-                    f"{cited.path(copy.run.id)} does not have the digest that the report gives",
+                    f"{cited.describe(copy.run.id)} does not have the digest that the report gives",
                     "Restore both from git; or delete the copy, and refresh again.",
                 )
             copies.append(copy)

@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import NamedTuple
 
 from agentkit.files import text_encoding, write_atomically
-from agentkit.reports.document import report_paths
+from agentkit.reports.discovery import report_paths
+from agentkit.reports.document import read_report
 from agentkit.reports.evidence import DIGEST_DIGITS
+from agentkit.reports.one_file import CarriedRuns
 from agentkit.runs.cited import CitedRun, CitedRuns, load_finished
 from agentkit.runs.redaction import Disclosure
 from agentkit.runs.store import Store
@@ -23,13 +25,28 @@ def renew_runs(
     store: Store, folder: Path, run_ids: Sequence[str], disclosure: Disclosure
 ) -> Renewal:
     """Without `run_ids`, every cited run that this store holds. Other people's stay as they are."""
-    cited = CitedRuns(folder)
-    run_ids = run_ids or [run_id for run_id in cited.ids() if store.find(run_id)]
+    reports = [read_report(path) for path in report_paths(folder)]
+    stores = {folder / "runs": CitedRuns(folder)}
+    for report in reports:
+        copies = report.copies()
+        stores.setdefault(copies.folder if report.carried is None else report.path, copies)
     # All are read before any is written, so that a wrong ID changes nothing.
-    before = [cited.find(load_finished(store, run_id).id) for run_id in run_ids]
-    copies = [cited.renew(store, run_id, disclosure) for run_id in run_ids]
-    digests = {_short(old): _short(new) for old, new in zip(before, copies, strict=True) if old}
-    return Renewal(copies, [path for path in report_paths(folder) if _mend(path, digests)])
+    wanted = [load_finished(store, run_id).id for run_id in run_ids]
+    held = [
+        (cited, run_id, cited.find(run_id))
+        for cited in stores.values()
+        for run_id in cited.ids()
+        if (run_id in wanted if wanted else store.find(run_id))
+    ]
+    new = (run_id for run_id in wanted if all(run_id != each[1] for each in held))
+    held += [(stores[folder / "runs"], run_id, None) for run_id in new]
+    renewed = [(old, cited.renew(store, run_id, disclosure)) for cited, run_id, old in held]
+    for cited in {each[0] for each in held}:
+        if isinstance(cited, CarriedRuns):
+            cited.save()
+    digests = {_short(old): _short(copy) for old, copy in renewed if old}
+    mended = [report.path for report in reports if _mend(report.path, digests)]
+    return Renewal(list({copy.run.id: copy for _, copy in renewed}.values()), mended)
 
 
 def _mend(report: Path, digests: dict[str, str]) -> bool:

@@ -9,6 +9,7 @@ from agentkit.problems import Problem
 from agentkit.reports.claims.statement import ClaimKind
 from agentkit.reports.document import Report
 from agentkit.reports.markdown import Place
+from agentkit.runs.cited import CitedRun
 from agentkit.runs.kinds import Run
 
 Status = Literal["supported", "contradicted", "unverified"]
@@ -24,6 +25,8 @@ RULES: dict[str, Severity] = {
     "claim-failures": "error",
     "claim-seconds": "error",
     "claim-gate": "error",
+    "claim-fact": "error",
+    "claim-link": "error",
     "claim-unverified": "warning",
     "no-runs": "warning",
     "run-missing": "error",
@@ -62,6 +65,13 @@ class Claim:
     calls: tuple[tuple[str, int], ...] = ()
     """The calls that it speaks of, each as its run's ID and its number there, counted from 1."""
     approximate: bool = False
+    fact: str | None = None
+    """Names the fact that it was held against. Claims of one fact have the same."""
+
+
+def plain_number(number: float) -> float:
+    """Whole numbers as integers, so that JSON says 12 and not 12.0."""
+    return int(number) if number == int(number) else number
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -117,6 +127,8 @@ class CheckedReport:
     claims: tuple[Claim, ...]
     findings: tuple[ReportFinding, ...]
     """Every contradicted claim has an error among these."""
+    copies: tuple[CitedRun, ...] = ()
+    """The sound copies of the runs that it cites, wherever they lie."""
 
     @property
     def errors(self) -> list[ReportFinding]:

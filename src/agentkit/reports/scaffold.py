@@ -11,11 +11,18 @@ from agentkit.project.checkout import find_checkout
 from agentkit.project.project import Project
 from agentkit.rendering import render
 from agentkit.reports.evidence import Stamp, write_evidence
+from agentkit.reports.facts.links import scaffold_links
 from agentkit.reports.gathering import identify_a_session, select_named, select_present
 from agentkit.reports.generated import Written, as_text, bullet, calls_among, header_values
 from agentkit.reports.notes import ReportNote, write_note
-from agentkit.reports.privacy import PRIVATE_REPOSITORY, disclosure_of, private_name_pattern
-from agentkit.runs.cited import CitedRuns
+from agentkit.reports.one_file import CarriedRuns
+from agentkit.reports.privacy import (
+    PRIVATE_REPOSITORY,
+    disclosure_of,
+    private_name_pattern,
+    writing_to,
+)
+from agentkit.runs.cited import CitedRuns, as_copied
 from agentkit.runs.identity import now
 from agentkit.runs.store import Store
 from agentkit.sources.snapshot import working_snapshot
@@ -24,10 +31,15 @@ MAX_SLUG_LENGTH = 60
 
 
 def new_report(
-    project: Project, slug: str, run_ids: Sequence[str] = (), folder: Path | None = None
+    project: Project,
+    slug: str,
+    run_ids: Sequence[str] = (),
+    folder: Path | None = None,
+    one_file: bool = False,
 ) -> Written:
     """Write the scaffold into `folder`, by default the project's own, with its runs beside it."""
     folder = folder.resolve() if folder else project.reports_folder
+    stated, project = project, writing_to(project, folder)
     path = _free_path(project, slug, folder)
     store, disclosure = Store(project.checkout), disclosure_of(project)
     snapshot = working_snapshot(project)
@@ -42,7 +54,12 @@ def new_report(
             "No runs were found, so the report's claims will be unverified. "
             "`agentkit runs list` shows what is stored, and --run names one."
         )
-    cited = CitedRuns(folder)
+    if project is not stated:
+        selection.remarks.append(
+            "The report leaves this repository, so it is written as private. "
+            "To name the repository, set `reports.visibility: public`."
+        )
+    cited = CarriedRuns(path, {}) if one_file else CitedRuns(folder)
     copies = [cited.cite(store, run_id, disclosure) for run_id in selection.run_ids]
     text = render(
         "report.md.j2",
@@ -52,10 +69,13 @@ def new_report(
         private=not disclosure.names,
         repository=as_text(project.checkout.name()) if disclosure.names else PRIVATE_REPOSITORY,
         header=header_values(calls_among(copies)),
-        evidence=write_evidence(copies, selection.sessions, stamp),
+        evidence=write_evidence(copies, as_copied(store, copies, selection.sessions), stamp),
+        links=scaffold_links([copy.run for copy in copies]),
         bullet=bullet,
     )
     write_atomically(path, text.encode(errors="replace"))
+    if isinstance(cited, CarriedRuns):
+        cited.save()
     write_note(project.checkout, ReportNote(path, tuple(selection.sessions), stamp.refreshed))
     return Written(path, tuple(selection.run_ids), tuple(selection.remarks))
 

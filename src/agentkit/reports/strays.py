@@ -1,6 +1,5 @@
 """Field reports that lie in the repository, but not where its settings say."""
 
-import re
 from collections import Counter
 from pathlib import Path
 
@@ -8,11 +7,10 @@ from agentkit.problems import Problem
 from agentkit.project.checkout import SETTINGS_FILE
 from agentkit.project.git import ask_git
 from agentkit.project.project import Project
-from agentkit.reports.document import report_paths
+from agentkit.reports.discovery import DATED, report_paths
 from agentkit.terminal import counted
 
 _HEADER_FIELD = r"^[-+*] +\**Tools called\**:"
-_DATED = re.compile(r"\d{4}\D?\d\d\D?\d\d")
 
 
 def folders_of_reports(root: Path) -> Counter[Path]:
@@ -22,7 +20,7 @@ def folders_of_reports(root: Path) -> Counter[Path]:
     return Counter(
         path.parent
         for path in paths
-        if _DATED.match(path.name)
+        if DATED.match(path.name)
         and not any(
             (root / above / SETTINGS_FILE).exists() for above in path.relative_to(root).parents[:-1]
         )

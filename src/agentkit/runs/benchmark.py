@@ -130,7 +130,7 @@ def _results(attempts: Sequence[Attempt], prefix: str = "", group: str = "") -> 
             value=number,
             out_of=len(attempts),
             phrase=f"{{}} {key} in `{group}`" if group else f"{{}} {key}",
-            words=(words, group) if group else (words,),
+            words=(words, group.replace(" ", "-")) if group else (words,),
             needs_subject=False,
             is_detail=bool(group) and key != "solved",
         )

@@ -159,7 +159,7 @@ class CallsRun(Record, frozen=True, kw_only=True, tag="calls"):
         return bool(self.project)
 
     def redacted(self, disclosure: Disclosure) -> Self:
-        label = scrub if disclosure.names else _hiding(self.project)
+        label = scrub if disclosure.names else _hiding(self.project, disclosure.hidden)
 
         def content(text: str | None) -> str | None:
             # Content is full of file and module names, so it needs both permissions.
@@ -210,10 +210,8 @@ def _scrub_json(text: str) -> str:
     return "".join(map(scrub, re.split(r"(\\[nrt])", scrub(text.replace("\\/", "/")))))
 
 
-def _hiding(project: str | None) -> Callable[[str], str]:
+def _hiding(project: str | None, hidden: re.Pattern[str] | None) -> Callable[[str], str]:
     """Scrubs a label, and takes out the repository's name: people name servers after it."""
-    if not project:
-        return scrub
-    name = re.escape(project.rpartition("/")[2])
-    pattern = re.compile(rf"(?<![^\W_]){name}(?![^\W_])", re.IGNORECASE)
-    return lambda text: pattern.sub("private", scrub(text))
+    name = re.escape(project.rpartition("/")[2]) if project else "(?!)"
+    names = rf"(?<![^\W_]){name}(?![^\W_])" + (f"|{hidden.pattern}" if hidden else "")
+    return lambda text: re.sub(names, "private", scrub(text), flags=re.IGNORECASE)

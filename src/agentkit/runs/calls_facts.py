@@ -20,7 +20,14 @@ def calls_facts(run: "CallsRun") -> Iterator[Fact]:
     for code, number in Counter(code for call in run.log for code in set(call.codes)).items():
         phrase = f"{{}} answer(s) with `{code}`"
         yield Fact(
-            key=f"codes.{code}", value=number, phrase=phrase, at_least=run.incomplete, adds_up=True
+            key=f"codes.{code}",
+            value=number,
+            phrase=phrase,
+            words=("",),
+            loose_words=code,
+            needs_subject=False,
+            at_least=run.incomplete,
+            adds_up=True,
         )
     for number, call in enumerate(run.log, 1):
         key, synonyms = f"call-{number}", _OUTCOME_WORDS.get(call.outcome, "failed")

@@ -2,7 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Iterable, Iterator
+import os
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -39,6 +40,10 @@ class CitedRuns:
 
     def path(self, run_id: str) -> Path:
         return self.folder / f"{run_id}.json"
+
+    def describe(self, run_id: str) -> str:
+        """Where the copy lies, for a message."""
+        return f"runs/{run_id}.json"
 
     def find(self, run_id: str) -> CitedRun | None:
         """The cited copy, if there is one. Raises if it is damaged, altered or too new."""
@@ -77,6 +82,10 @@ class CitedRuns:
         with store.lock():
             run = load_finished(store, run_id)
             store.mark_cited(run_id)
+        if run.session and disclosure.hidden and disclosure.hidden.search(run.session):
+            # Salted, so that nobody can confirm a guess at the name.
+            salted = os.fsencode(f"{store.root}\0{run.session}")
+            run = msgspec.structs.replace(run, session=hashlib.sha256(salted).hexdigest()[:16])
         return self.add(run.redacted(disclosure))
 
     def add(self, redacted: Run) -> CitedRun:
@@ -101,6 +110,12 @@ def _lacks_content(copy: Run, stored: Run | None, disclosure: Disclosure) -> boo
     return (
         stored.redacted(disclosure._replace(content=False)) == copy != stored.redacted(disclosure)
     )
+
+
+def as_copied(store: Store, copies: Iterable[CitedRun], sessions: Sequence[str]) -> list[str]:
+    """The sessions, and the names under which private copies give them."""
+    stored = ((store.find(copy.run.id), copy.run.session) for copy in copies)
+    return [*sessions, *(name for run, name in stored if run and name and run.session in sessions)]
 
 
 def load_finished(store: Store, run_id: str) -> Run:

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote, unquote
 
+from agentkit.reports.facts.links import is_bound
 from agentkit.site.documents import Document
 from agentkit.site.page import address, run_page
 from agentkit.site.prose import Target
@@ -46,7 +47,13 @@ class Destinations:
         path = Path(os.path.normpath(base / name.lstrip("/"))) if name else document.source
         if cited := self._documents.get(path):
             return _in_document(cited, fragment)
-        if path.stem in self._record.runs and path == self._record.run_path(path.stem):
+        # A report may carry its runs in its own file, and bind a figure to their sum.
+        is_a_fact = document.kind == "report" and is_bound(href)
+        if is_a_fact and path.name == "runs":
+            return Destination(Target(None, "Of the cited runs together"))
+        if path.stem in self._record.runs and (
+            is_a_fact or path == self._record.run_path(path.stem)
+        ):
             return Destination(Target(address(run_page(path.stem))), run_id=path.stem)
         if root not in path.parents:
             # Whether it exists depends on the machine, so nothing is looked up.

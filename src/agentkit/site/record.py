@@ -17,7 +17,8 @@ from agentkit.reports.adrs import (
     read_adrs,
 )
 from agentkit.reports.checking import check_reports
-from agentkit.reports.document import MAX_NESTING, report_paths
+from agentkit.reports.discovery import report_paths, unread_files
+from agentkit.reports.document import MAX_NESTING
 from agentkit.reports.placeholders import has_placeholder
 from agentkit.reports.privacy import PRIVATE_REPOSITORY
 from agentkit.reports.results import CheckedReport
@@ -62,13 +63,14 @@ class FieldRecord:
 def read_record(project: Project) -> FieldRecord:
     cited = CitedRuns(project.reports_folder)
     record = FieldRecord(Repositories(project), cited.folder)
-    _read_runs(record, cited)
     checked = check_reports(project, report_paths(project.reports_folder), local=False)
+    _read_runs(record, cited, checked)
     name = _repository_name(project, checked)
     record.own = name or ("this project" if _is_private(project) else project.checkout.name())
     record.title = project.settings.site.title or name or _UNNAMED
     for result in sorted(checked, key=_time_of):
-        record.reports[_report_document(project, result)] = result
+        taken = {document.page for document in record.reports}
+        record.reports[_report_document(project, result, taken)] = result
         record.problems += (error.in_file(result.report.path) for error in result.errors)
     folder = project.reports_folder
     record.authors = read_authors(record.repositories.root_of(folder), folder)
@@ -77,6 +79,7 @@ def read_record(project: Project) -> FieldRecord:
     if _shows(project, project.settings.site.instructions):
         record.guidance += read_guidance(project.root)
     record.pages += _read_pages(project, {each.source for each in record.documents})
+    record.problems += unread_files(folder, [each.source for each in record.documents])
     record.problems += _linked_from_outside(record)
     record.problems += _nested_too_deeply(record)
     return record
@@ -104,7 +107,7 @@ def input_paths(project: Project) -> list[Path]:
 
 
 def report_date(result: CheckedReport) -> str:
-    return result.report.path.name[: len("2026-12-25")]
+    return result.report.date
 
 
 def stated_repository(result: CheckedReport) -> str | None:
@@ -131,8 +134,8 @@ def _repository_name(project: Project, checked: list[CheckedReport]) -> str | No
     return stated.pop() if len(stated) == 1 else None
 
 
-def _read_runs(record: FieldRecord, cited: CitedRuns) -> None:
-    copies: list[CitedRun] = []
+def _read_runs(record: FieldRecord, cited: CitedRuns, checked: list[CheckedReport]) -> None:
+    copies = [copy for result in checked for copy in result.copies]
     for run_id in cited.ids():
         try:
             copies += filter(None, [cited.find(run_id)])
@@ -148,13 +151,16 @@ def _time_of(result: CheckedReport) -> tuple[str, float]:
     return report_date(result), max((run.started.timestamp() for run in result.runs), default=0)
 
 
-def _report_document(project: Project, result: CheckedReport) -> Document:
+def _report_document(project: Project, result: CheckedReport, taken: set[str]) -> Document:
+    page = f"reports/{slug(result.report.path.stem)}"
+    while page in taken:
+        page += "-too"
     stated = stated_repository(result)
     is_own = _is_private(project) and (stated or "").lower() == PRIVATE_REPOSITORY
     return Document(
         kind="report",
         source=result.report.path,
-        page=f"reports/{slug(result.report.path.stem)}",
+        page=page,
         title=result.report.title.replace("`", ""),
         tokens=result.report.tokens,
         repository=None if is_own else stated,

@@ -14,7 +14,7 @@ from agentkit.cli.submission import Outcome, PushFlag, RemoteOption, reviewed
 from agentkit.project.project import Project, open_project
 from agentkit.reports.annotations import annotation
 from agentkit.reports.checking import check_reports
-from agentkit.reports.document import reports_among
+from agentkit.reports.discovery import reports_among, unread_files
 from agentkit.reports.results import CheckedReport
 from agentkit.reports.strays import stray_reports
 from agentkit.terminal import counted, say, short_path, warn
@@ -31,6 +31,10 @@ app = typer.Typer(
 ReportPath = Annotated[Path, typer.Argument(metavar="PATH", help="The report.")]
 StrictFlag = Annotated[bool, typer.Option("--strict", help="Fail on warnings too.")]
 
+OneFileFlag = Annotated[
+    bool, typer.Option("--one-file", help="Carry the cited runs inside the report's own file.")
+]
+
 
 def _runs_option(help: str) -> Any:
     return typer.Option("--run", metavar="ID", help=f"{help} May be repeated.")
@@ -45,11 +49,12 @@ def new(
         typer.Option(metavar="DIR", help="Write into this folder, such as another repository's."),
     ] = None,
     as_json: JsonFlag = False,
+    one_file: OneFileFlag = False,
 ) -> None:
     """Scaffold a report from this session's calls and receipts."""
     from agentkit.reports.scaffold import new_report
 
-    _show_written(new_report(open_project(), slug, runs or (), to), as_json)
+    _show_written(new_report(open_project(), slug, runs or (), to, one_file), as_json)
 
 
 @app.command(epilog="Example: agentkit report refresh reports/2026-12-25-ring-solver.md")
@@ -57,11 +62,29 @@ def refresh(
     path: ReportPath,
     runs: Annotated[list[str] | None, _runs_option("Cite this run as well.")] = None,
     as_json: JsonFlag = False,
+    one_file: OneFileFlag = False,
 ) -> None:
     """Bring the header and the Evidence bullet up to date. Your own text stays as it is."""
     from agentkit.reports.refreshing import refresh_report
 
-    _show_written(refresh_report(open_project(), path.absolute(), runs or ()), as_json)
+    _show_written(refresh_report(open_project(), path.absolute(), runs or (), one_file), as_json)
+
+
+@app.command(epilog="Example: agentkit report facts reports/2026-12-25-ring-solver.md")
+def facts(
+    path: Annotated[
+        Path | None, typer.Argument(metavar="[PATH]", help="The report. By default, the latest.")
+    ] = None,
+    runs: Annotated[list[str] | None, _runs_option("List this run's facts instead.")] = None,
+    everything: Annotated[
+        bool, typer.Option("--all", help="Add each call's outcome and time, and counts of zero.")
+    ] = False,
+    as_json: JsonFlag = False,
+) -> None:
+    """Print what a report's runs show, as links that bind a figure to its fact."""
+    from agentkit.cli.report_facts import runs_to_list, show_facts
+
+    show_facts(runs_to_list(open_project(), path, runs or ()), everything, as_json)
 
 
 @app.command(epilog="Example: agentkit report check reports/2026-12-25-ring-solver.md")
@@ -86,13 +109,17 @@ def check(
     """Check reports against the runs that they cite."""
     project = open_project()
     folder = project.reports_folder
-    reports = reports_among(paths or ([folder] if folder.exists() else []))
+    named = paths or ([folder] if folder.exists() else [])
+    reports = reports_among(named)
     results = check_reports(project, reports, runs or (), tracked=tracked)
     strays = [] if paths else stray_reports(project)
+    pages = [*map(project.path, project.settings.site.pages or ()), *reports]
+    strays += [each for path in named if path.is_dir() for each in unread_files(path, pages)]
     for stray in strays:
         warn(str(stray))
     if as_json:
-        say_json({"reports": [_described(result, strict) for result in results]})
+        described = [_described(result, strict) for result in results]
+        say_json({"reports": described, **({"not_read": strays} if strays else {})})
     else:
         if os.environ.get("GITHUB_ACTIONS") == "true" if github is None else github:
             _annotate(project, results, strict)
@@ -109,6 +136,7 @@ def submit(
     remote: RemoteOption = "origin",
     strict: StrictFlag = False,
     as_json: JsonFlag = False,
+    one_file: OneFileFlag = False,
 ) -> None:
     """Check a report, then commit it with its runs on a branch of their own."""
     from agentkit.reports.submitting import submit_report
@@ -118,7 +146,7 @@ def submit(
         _show_checked([result], strict)
     outcome = Outcome()
     if result.passes(strict):
-        outcome = reviewed(partial(submit_report, result.report, remote, push))
+        outcome = reviewed(partial(submit_report, result.report, remote, push, one_file=one_file))
     if as_json:
         say_json({**outcome.described(), "reports": [_described(result, strict)]})
     else:

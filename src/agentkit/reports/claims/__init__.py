@@ -1,11 +1,14 @@
 """Finding what a report claims, and judging it against the runs.
 
-1. `lexing` and `quantities` turn a sentence into tokens, and `idioms` puts plain words for some.
-2. `counts`, `disuse`, `failures`, `durations` and `gate` match `phrases` over those, and `tally`
-   and `tables` read the header and tables. `assertion` and `scope` weigh the words around a match.
-3. `judging` sets each resulting `Statement` against the `Facts` of the runs.
-4. `reading` does all this for a whole report.
+1. `facts` gathers what the runs show, and `vocabulary` the words that they have for it.
+2. `lexing` and `quantities` turn a sentence into tokens. `figures` finds each quantity with what it
+   counts, and `subjects` says what it is about.
+3. Each figure goes to `counts`, `failures` or `durations` if it is of calls, and else to
+   `reports.facts.matching`, which knows any kind of run by its facts alone. `gate` and `disuse`
+   read the outcomes that have no figure, and `tally` the header.
+4. `assertion`, `scope` and `parts` weigh the words around the resulting `Statement`.
+5. `judging` sets it against the facts. `reading` does all this for a whole report.
 
-A false accusation is worse than a miss. So a statement can be contradicted only if it is `firm`:
-its wording leaves no doubt about the tool, the figure, and that it speaks of this session.
+A false accusation is worse than a flag. So a statement can be contradicted only if it is `firm`:
+its wording leaves no doubt about the subject, the figure, and that it speaks of this session.
 """

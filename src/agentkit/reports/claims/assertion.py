@@ -1,7 +1,7 @@
 """Whether a sentence asserts what a match says, and asserts it of this session.
 
 Words that withdraw a statement can never all be listed. So a statement is firm only if what
-leads up to it has one of a few known shapes.
+leads up to it keeps to a few known words.
 """
 
 from itertools import pairwise
@@ -10,6 +10,7 @@ from typing import Any
 from agentkit.reports.claims.phrases import phrase, words
 from agentkit.reports.claims.sentence import ASIDES, Found
 from agentkit.reports.claims.statement import ClaimKind, Statement
+from agentkit.reports.claims.tokens import Token
 
 _MODALS = words(
     "would could should might will shall can cannot may must ought wish want wanted hope hoped "
@@ -40,54 +41,57 @@ OUTSIDE_THE_LOG = words(
     "shell terminal command-line cli hand hand-sent manually script scripts driver piped stdio "
     "curl ci unlogged unrecorded recorder editor emacs"
 )
+# With one of these, a statement may be of an earlier state of the sources.
+EARLIER = words(
+    "before earlier first initially originally previously baseline start started began beginning "
+    "outset until when main master upstream base parent old then later once had but though "
+    "although without except CODE"
+)
 _WORK = "(session | sessions | session's | report | reports | report's | agent | agent's)"
 _ANOTHER_SESSION = phrase(
     f"""(last | previous | earlier | prior | preceding | other | another | next | future | older
-         | that | those | his | her | their | typical | average | OWNER) WORD? {_WORK}
+         | second | that | those | his | her | their | typical | average | OWNER) WORD? {_WORK}
       | (last | next) (week | week's | month | month's | time) | yesterday | yesterday's
       | according to | colleague | colleague's | (per | each | every) session
       | (in | of | from) the? (run | benchmark) CODE | (in | on) (the | a) (benchmark | audit)"""
 )
-_ANOTHER_SESSION_CUES = words(
-    "session sessions session's report reports report's agent agent's week week's month month's "
-    "time yesterday yesterday's according colleague colleague's run benchmark audit"
-)
 
-_DETERMINER = "(the | a | an | these | those | its | my | our | every | each | all | both | N)"
-_ADJECTIVES = """(first | second | third | last | final | opening | slowest | longest | fastest
-    | typical | median | cold | warm | full | whole | entire | own | same | project | project's
-    | library | library's | server's | acceptance | whole-library | whole-project | full-library
-    | library-wide | project-wide | branch | change | work){0,3}"""
-_SELF = "(i | we | (the | this | our | my) (whole | entire)? (session | agent | work | loop))"
-_ADVERBS = "(then | also | finally | first | again | eventually | still | just | have | had){0,2}"
-_DID = """(called | used | ran | made | invoked | issued | tried | sent | needed | took | queried
-    | consulted | re-ran | reran | (reached for) | (leaned | relied) on
-    | (had | needed) to (call | use | run)
-    | (ended | finished) (with | on) | (confirmed | verified) that | has | got)"""
-_NEEDED = """(took | needed | required | involved | (ran | relied | rested | went | happened)
-    (on | through))"""
-_OPENING = """(then | finally | also | so | still | here | today | afterwards | later | overall
-    | altogether | eventually | in (all | total | the end | this session) | at the end
-    | this time | out? of | among | with | after (review | that)? | (half | most | all) of){0,2}"""
-_KNOWN_LEAD = phrase(
-    f"""{_OPENING} (
-          {_SELF} ((WORD | N | CODE | TOOL | MAKE){{1,12}} and)? {_ADVERBS} {_DID}?
-        | there (was | were) | {_DID} | (WORD | CODE | N){{1,8}} {_NEEDED} | the server answered
-        | the only tool ((i | we)? (called | used))? was | nothing but
-        )? (only | just)? ((TOOL WORD{{1,5}})? N out? of)? {_DETERMINER}? {_ADJECTIVES} END"""
+# All that may lead up to a firm statement, besides a first clause that ends in "and".
+_PLAIN_LEAD = words(
+    "i we it the this our my its these those a an every each all both N TOOL session agent work "
+    "loop server whole entire own same full then also finally again eventually still just only so "
+    "here today afterwards later overall altogether in total end at time out of among with after "
+    "review half most have had has got was were are there called used ran made invoked issued "
+    "tried sent needed took queried consulted re-ran reran reached for leaned relied on ended "
+    "finished answered first second third last final opening slowest longest fastest typical "
+    "median cold warm project project's library library's acceptance whole-library branch nothing"
 )
-_BARE_VERB = phrase(_DID)
+_SELF = words("i we it")
+_OF_A_FIGURE = ("low", "high", "approximate", "step", "values")
+_NEEDED = words("took needed required involved")
 _OF_THE_WORK = words(
-    "session all total end sum short module modules file files proof branch round pass hour CODE"
+    "benchmark tier stratum session all total end sum short "
+    "module modules file files proof branch round pass hour CODE"
 )
 _SOMEONE_ELSE = words("OWNER reviewer user newcomer author maintainer he she they someone others")
 
 
 def state(
-    found: Found, kind: ClaimKind, tool: str | None, firm: bool = True, **fields: Any
+    found: Found,
+    kind: ClaimKind,
+    tool: str | None,
+    firm: bool = True,
+    figure: Token | None = None,
+    **fields: Any,
 ) -> list[Statement]:
     """The statement that a match makes: none, if the sentence does not assert it."""
-    modals, elsewhere = _modals(found), _elsewhere(found)
+    if figure:
+        fields = {name: getattr(figure, name) for name in _OF_A_FIGURE} | fields
+    modals = _modals(found)
+    elsewhere = [each.first for each in found.sentence.find(_ANOTHER_SESSION)]
+    # "In the benchmark" turns away from the session's calls, but not from the benchmark's facts.
+    if kind == "fact":
+        elsewhere = [at for at in elsewhere if found.sentence.word(at) not in ("in", "on")]
     if _is_unasserted(found, modals, elsewhere):
         return []
     firm = firm and not elsewhere and not _is_doubtful(found, modals) and _has_known_lead(found)
@@ -98,20 +102,12 @@ def state(
 
 def _modals(found: Found) -> list[int]:
     sentence = found.sentence
-    if _MODALS.isdisjoint(sentence.has):
-        return []
     # "Could not" reports what happened.
     return [
         at
         for at, word in enumerate(sentence.words)
         if word in _MODALS and (word, sentence.word(at + 1)) != ("could", "not")
     ]
-
-
-def _elsewhere(found: Found) -> list[int]:
-    if _ANOTHER_SESSION_CUES.isdisjoint(found.sentence.has):
-        return []
-    return [mention.first for mention in found.sentence.find(_ANOTHER_SESSION)]
 
 
 def _is_unasserted(found: Found, modals: list[int], elsewhere: list[int]) -> bool:
@@ -159,17 +155,9 @@ def _is_set_elsewhere(found: Found) -> bool:
 
 
 def _has_known_lead(found: Found) -> bool:
+    """ "The proof needed" and "I wrote it and ran" lead up to this session's calls as well."""
     lead = found.lead
-    if not lead or _is_known(lead):
-        return True
-    # After "and" a new clause may begin. A bare verb there has the first clause's subject.
-    rests = (lead[at + 1 :] for at, word in enumerate(lead) if word == "and")
-    return any(_is_known(rest) and not _BARE_VERB.match(_skeleton(rest)) for rest in rests)
-
-
-def _is_known(lead: list[str]) -> bool:
-    return _KNOWN_LEAD.match(_skeleton(lead)) is not None
-
-
-def _skeleton(lead: list[str]) -> str:
-    return f" {' '.join([*lead, 'END'])} "
+    cuts = [at + 1 for at, word in enumerate(lead) if word == "and" or word in _NEEDED]
+    rest = lead[max(cuts, default=0) :]
+    is_anothers = bool(cuts and rest) and rest[0].endswith(("ed", "ran")) and lead[0] not in _SELF
+    return _PLAIN_LEAD.issuperset(rest) and not is_anothers

@@ -1,180 +1,115 @@
 """Statements of how long calls took."""
 
-from collections.abc import Iterator, Sequence
-from itertools import takewhile
+from collections.abc import Sequence
+from dataclasses import replace
 
 from agentkit.reports.claims.assertion import state
-from agentkit.reports.claims.phrases import BREAK, USES, phrase, words
+from agentkit.reports.claims.figures import USE_NOUNS, Figure
+from agentkit.reports.claims.phrases import words
 from agentkit.reports.claims.scope import covers_the_session
-from agentkit.reports.claims.sentence import Found, Sentence
+from agentkit.reports.claims.sentence import Found
 from agentkit.reports.claims.statement import Sense, Statement
 
-_ADVERB = "(each | all | both | typically | usually | consistently | only | just | still | always)?"
-_ENDED = """(ran | returned | replied | answered | responded | finished | completed | came back
-    | passed | failed | succeeded | refused | died | was killed | timed out | crashed)"""
-_DIRECT = phrase(
-    f"""(<tool> TOOL) ({USES} | answers)? (<where> (on | of | for) (WORD | CODE){{1,5}})? {_ADVERB}
-        (<never> never)? (took | cost | lasted | averaged | needed | ran for | was
-        | {_ENDED} (green | red)? (in | after))
-        {_ADVERB} (<time> TIME)"""
+# What may join calls to their duration.
+_LINKS = USE_NOUNS | words(
+    "took taking cost lasted averaged needed ran was were returned replied answered responded "
+    "reported finished completed came back passed failed succeeded refused died killed timed out "
+    "crashed green red in after for at each all both typically usually consistently only just "
+    "still always never median mean slowest longest fastest"
 )
-_TIME = phrase("(<time> TIME)")
-_STANDS_ALONE = phrase(f"TIME (?= {BREAK} | each | per | apiece | a (call | check))")
-
-_BEFORE_A_TIME = words(
-    "END , : OPEN and took taking takes cost costs costing lasted averaged averaging in after at "
-    "of is was were to each ranged ranging waited median mean average typically usually longest "
-    "slowest responded answered returned replied finished stayed TOOL for needed needing spent "
-    "ran running reached hit only just back lasting landed clocked DASH being them"
+_ORDINALS = words("first second third last slowest longest fastest")
+# Beside one of these, a duration is not of a call, or is a difference or a point in time.
+_OTHER_CLOCKS = words(
+    "timeout limit cap deadline budget cpu session editing reading writing thinking hand idle "
+    "default longer more less faster slower later earlier ago apart into old"
 )
-_BEFORE_AN_ATTRIBUTE = words("a an the every its my this that by")
-_OF_A_TOOL = phrase(
-    f"TIME (TOOL | (cold | warm)? {USES} | (for | on | per) (the | a | each | N)? WORD? TOOL)"
-)
-# After a duration, what follows one of these says what the call did in that time.
-_CIRCUMSTANCES = words("to after including with when once before")
-# After a duration, one of these makes it a difference or a point in time.
-_AFTER_ANOTHER_TIME = words(
-    "longer more less faster slower later earlier ago apart into old before"
-)
-_OTHER_PROGRAMS = words("gate gate's MAKE shell agda command cli command-line profile profiler")
-# Beside one of these, a duration is of something other than a call.
-_OTHER_CLOCKS = _OTHER_PROGRAMS | words(
-    "load loading loads startup start-up timeout limit cap deadline budget profiling cpu session "
-    "build rebuild ci editing reading writing thinking waiting hand idle default deserialization"
-)
-_OF_A_CALL = words(
-    "call calls call's answer answers answered query queries each per median slowest longest "
-    "fastest first second third next last"
-)
-_OF_A_CHECK = phrase("(each | every | per | a) (later | file)? (check | check's)")
+_PARTS_OF_A_CALL = words("load loading loads startup start-up which deserialization build rebuild")
 _SENSES: dict[Sense, frozenset[str]] = {
     "sum": words("total altogether together combined overall cumulative"),
     "slowest": words("slowest longest worst"),
     "typical": words("typical typically usually median mean average averaged averaging most"),
     "each": words("each every per all always apiece"),
 }
-_WORK_OF_A_CALL = words(
-    "load check answer reply respond return finish complete run come type-check"
+_AFTER_A_DURATION = words(
+    "each per apiece a and with on for from in after when including here to the"
 )
-_UNIVERSAL = words("every each all slowest longest")
-_TALLY = words(
-    ", : OPEN N times and each green red both all accepted rejected at in took taking "
-    "across on files modules"
-)
+_WORK_OF_A_CALL = words("load check answer reply respond return finish complete run type-check")
+_UNIVERSAL = words("every each all slowest longest no")
 
 
-def duration_statements(sentence: Sentence, counts: Sequence[Statement]) -> Iterator[Statement]:
-    if "TIME" not in sentence.has:
-        return
-    direct = {found.after: found for found in sentence.find(_DIRECT)}
-    alone = {found.after for found in sentence.find(_STANDS_ALONE)}
-    for found in sentence.find(_TIME):
-        if found.next in _AFTER_ANOTHER_TIME:
-            continue
-        whole = direct.get(found.after)
-        if whole and (whole.previous == "no" or "never" in whole):
-            yield from _ceiling(whole.widened(before="never" not in whole))
-        elif whole:
-            # "Every call took…" and "the slowest took…" speak of all, unless something narrows it.
-            total = whole.previous in _UNIVERSAL and covers_the_session(whole.widened(before=1))
-            yield from _duration(whole, whole["tool"].name, _is_plain(whole), total)
-        elif tool := _tool_of(found):
-            yield from _duration(
-                found, tool, found.after in alone and _is_in_a_tally(found, counts)
-            )
+def is_of_another_clock(found: Found) -> bool:
+    near = (*found.lead[-3:], *found.sentence.words[found.after : found.segment[1]][:2])
+    return not _OTHER_CLOCKS.isdisjoint(near)
 
 
-def _is_plain(found: Found) -> bool:
-    """Unlike "40 calls cost two minutes", or "it needed 600 s of timeout"."""
-    before = found.sentence.tokens[found.segment[0] : found.first]
-    is_plural = any(token.word == "N" and token.high != 1 for token in before)
-    is_on_something = "where" not in found or found["where"].word == "on"
-    # "Five minutes to learn" is the author's time; "40 s to load" is the call's.
-    purpose = found.sentence.word(found.after + 1) if found.next == "to" else None
-    is_of_the_call = found.next != "of" and (purpose is None or purpose in _WORK_OF_A_CALL)
-    return is_on_something and is_of_the_call and not (is_plural and found.lead[0] != "the")
-
-
-def _ceiling(found: Found) -> list[Statement]:
-    """ "No call took more than 6 s" is "every call took at most 6 s"."""
-    time = found["time"]
-    if time.high is not None:
+def duration_statements(figure: Figure, earlier: Sequence[Statement]) -> list[Statement]:
+    found, time, subject = figure.found, figure.quantity, figure.subject
+    sentence, context = found.sentence, found.sentence.context
+    is_stated = subject is not None and subject.at is not None
+    tool = subject.name if subject and subject.kind == "tool" else None
+    if not is_stated and not {"check", "checks"}.isdisjoint(sentence.words[: found.first]):
+        tool = tool if tool and "check" in tool else context.vocabulary.file_checker
+    speaks_of_calls = context.lists_tools or not (USE_NOUNS | _ORDINALS).isdisjoint(sentence.has)
+    is_of_calls = tool or not {"call", "calls"}.isdisjoint(sentence.has)
+    if is_of_another_clock(found) or not (is_stated or (is_of_calls and speaks_of_calls)):
         return []
+    span = _from_its_calls(found)
+    if span == found:
+        # "`a` twice (2 s each)": nothing but its place joins the duration to the tool.
+        is_counted = any(each.firm and each.tool == tool for each in earlier)
+        is_listed = context.lists_tools and (is_stated or not _ORDINALS.isdisjoint(sentence.has))
+        is_joined = (is_counted or is_listed) and (_LINKS | {"N", "of", "and"}) >= set(found.lead)
+    else:
+        is_joined = _is_plain(span)
+    low, high, sense = time.low, time.high, _sense(found)
+    # "No call took more than 6 s" is "every call took at most 6 s".
+    is_ceiling = high is None and (span.previous == "no" or "never" in span.words)
+    is_universal = is_ceiling or span.previous in _UNIVERSAL
+    if is_ceiling:
+        low, high, sense, span = 0, low, "each", span.widened(before=span.previous == "no")
     return state(
-        found,
-        "seconds",
-        found["tool"].name,
-        low=0,
-        high=time.low,
-        step=time.step,
-        sense="each",
-        total=covers_the_session(found),
-    )
-
-
-def _tool_of(found: Found) -> str | None:
-    """The tool that a duration seems to belong to, where no verb joins the two."""
-    sentence, around = found.sentence, found.around
-    is_of_other_code = "CODE" in around and "TOOL" not in around
-    is_a_part = found.next == "of" and found.sentence.word(found.after + 1) in (
-        "which",
-        "it",
-        "that",
-    )
-    if is_a_part or is_of_other_code or _is_of_another_clock(found):
-        return None
-    attached = next((each for each in sentence.find(_OF_A_TOOL) if each.first == found.first), None)
-    if attached and attached.tools:
-        return attached.tools[0]
-    is_beside_a_tool = "TOOL" in around and found.previous not in _BEFORE_AN_ATTRIBUTE
-    if not (attached or is_beside_a_tool or found.previous in _BEFORE_A_TIME):
-        return None
-    first, after = found.segment
-    if "TOOL" not in around and any(
-        first <= each.first < after for each in sentence.find(_OF_A_CHECK)
-    ):
-        return sentence.context.vocabulary.file_checker
-    if tool := found.tool_before:
-        since = sentence.words[: found.first][::-1]
-        return tool if _OTHER_PROGRAMS.isdisjoint(since[: since.index("TOOL")]) else None
-    # "Six took 2 s" leaves out the noun.
-    is_of_a_call = around & _OF_A_CALL or (
-        found.lead == ["N", "took"] and sentence.context.lists_tools
-    )
-    if not is_of_a_call or not _OTHER_PROGRAMS.isdisjoint(sentence.words[: found.after]):
-        return None
-    return next(iter(sentence.tools), sentence.context.topic)
-
-
-def _is_of_another_clock(found: Found) -> bool:
-    rest = found.sentence.words[found.after : found.segment[1]]
-    near = (*found.lead, *takewhile(lambda word: word not in _CIRCUMSTANCES, rest))
-    return bool(found.around & _OTHER_PROGRAMS) or not _OTHER_CLOCKS.isdisjoint(near)
-
-
-def _is_in_a_tally(found: Found, counts: Sequence[Statement]) -> bool:
-    """As in "`check_file` 12 times, 2 to 3 s each"."""
-    earlier = (each for each in counts if each.firm and each.end <= found["time"].start)
-    return len(set(found.sentence.tools)) == 1 and any(
-        count.tool and _TALLY.issuperset(found.words_since(count.end)) for count in earlier
-    )
-
-
-def _duration(found: Found, tool: str, firm: bool, total: bool = False) -> list[Statement]:
-    time, around = found["time"], found.around
-    sense = next((sense for sense, cues in _SENSES.items() if around & cues), None)
-    if found.sentence.words[found.after : found.after + 2] == ["in", "all"]:
-        sense = "sum"
-    return state(
-        found,
+        span,
         "seconds",
         tool,
-        firm,
-        low=time.low,
-        high=time.high,
-        approximate=time.approximate,
-        step=time.step,
+        is_joined and _ends_plainly(found),
+        replace(time, low=low, high=high),
         sense=sense,
-        total=total,
+        inferred=not is_stated,
+        total=is_universal and covers_the_session(span.widened(before=not is_ceiling)),
     )
+
+
+def _from_its_calls(found: Found) -> Found:
+    """The duration, begun at the calls of "`a` on the barrel took 2 s" or "the first took 2 s"."""
+    lead = found.lead
+    heads = USE_NOUNS | _ORDINALS | {"TOOL", "server"}
+    first = next((at for at, word in enumerate(lead) if word in heads), None)
+    first = lead.index("TOOL") if "TOOL" in lead else first
+    return found if first is None else replace(found, first=found.first - len(lead) + first)
+
+
+def _is_plain(span: Found) -> bool:
+    """Unlike "40 calls cost two minutes", or "the bug in `a` cost 2 hours"."""
+    said = span.words[1:-1]
+    links = next((at for at, word in enumerate(reversed(said)) if word not in _LINKS), len(said))
+    where = [word for word in said[: len(said) - links] if word not in USE_NOUNS]
+    before = span.sentence.tokens[span.segment[0] : span.first]
+    is_plural = any(token.word == "N" and token.high != 1 for token in before)
+    is_joined = links > 0 and (where[:1] in ([], ["on"])) and "and" not in where
+    return is_joined and not (is_plural and span.lead[0] != "the")
+
+
+def _ends_plainly(found: Found) -> bool:
+    """ "Five minutes to learn" is the author's time, and "8 s of loading" a part of a call."""
+    purpose = found.sentence.word(found.after + 1) if found.next == "to" else "run"
+    is_ended = found.after == found.segment[1] or found.next in _AFTER_A_DURATION
+    before = found.sentence.words[max(found.segment[0] - 2, 0) : found.first]
+    return is_ended and purpose in _WORK_OF_A_CALL and _PARTS_OF_A_CALL.isdisjoint(before)
+
+
+def _sense(found: Found) -> Sense | None:
+    following = found.sentence.words[found.after : found.after + 2]
+    if following == ["in", "all"]:
+        return "sum"
+    near = {*found.lead, *following}
+    return next((sense for sense, cues in _SENSES.items() if near & cues), None)

@@ -2,9 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 from agentkit.reports.claims.vocabulary import Vocabulary, spelling_of, vocabulary_of
+from agentkit.reports.facts.listing import RunFact, list_facts
 from agentkit.reports.results import Status
 from agentkit.runs.calls import Call, CallsRun
 from agentkit.runs.kinds import Run
@@ -19,6 +22,7 @@ class Judgement(NamedTuple):
     status: Status
     logged: str
     runs: tuple[str, ...] = ()
+    fact: str | None = None
 
 
 def calls_of(number: int, tool: str | None) -> str:
@@ -27,9 +31,17 @@ def calls_of(number: int, tool: str | None) -> str:
 
 class Facts:
     def __init__(
-        self, runs: Sequence[Run], final_sources: Callable[[], str | None] = lambda: None
+        self,
+        runs: Sequence[Run],
+        final_sources: Callable[[], str | None] = lambda: None,
+        is_declared: Callable[[str], bool | None] = lambda name: None,
     ) -> None:
-        """`final_sources` gives the start of their digest. It is asked only if a claim needs it."""
+        """`final_sources` gives the start of their digest.
+        `is_declared` says whether they declare a name, or None if that is not known. Each is asked
+        only if a claim needs it.
+        """
+        self.cited = runs
+        self.is_declared = is_declared
         self.runs = [run for run in runs if isinstance(run, CallsRun)]
         self.receipts = sorted(
             (run for run in runs if isinstance(run, Receipt)), key=lambda run: run.started
@@ -75,8 +87,16 @@ class Facts:
     def vocabulary(self) -> Vocabulary:
         offered = [tool for run in self.runs for tool in run.tools_offered]
         offered += [tool for run in self.runs for tools in run.servers.values() for tool in tools]
-        return vocabulary_of(
+        vocabulary = vocabulary_of(
             (tool for tool, _ in self.counts.most_common()),
             offered,
             (receipt.command for receipt in self.receipts if receipt.acceptance),
         )
+        named = {name.lower(): run for run in self.cited for name in run.names_in_prose()}
+        # A time has no words of its own, but a call's is read with its tool.
+        facts = (e for e in self.listed if e.fact.words or e.kind != "calls")
+        return replace(vocabulary, facts=tuple(e for e in facts if not e.is_summed), runs=named)
+
+    @cached_property
+    def listed(self) -> list[RunFact]:
+        return list_facts(self.cited)

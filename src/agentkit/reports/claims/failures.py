@@ -1,282 +1,206 @@
-"""Statements of how many calls did not come back green."""
+"""Statements of how calls came out: a figure with an outcome before it, in it or after it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from agentkit.reports.claims.assertion import state
-from agentkit.reports.claims.phrases import ANSWERS, BE, BREAK, CALLS, USES, WHOSE, phrase, words
+from agentkit.reports.claims.counts import Counted, counted_by
+from agentkit.reports.claims.figures import ALL, DEFINITE, TIMES, USE_NOUNS, Figure
+from agentkit.reports.claims.phrases import phrase, words
 from agentkit.reports.claims.scope import covers_the_session
-from agentkit.reports.claims.sentence import Found, Sentence
+from agentkit.reports.claims.sentence import Found
 from agentkit.reports.claims.statement import Sense, Statement
-from agentkit.reports.claims.tokens import Token
 from agentkit.reports.claims.vocabulary import runs_the_gate
 
 _REJECTED = words("rejected rejection rejections red error errors diagnostics")
 _REFUSED = words("refused refusal refusals")
 _BROKEN = words("died killed crashed hung timed timeout timeouts")
-_GOOD = words("green passed succeeded accepted successful success clean exit0 passing")
-_CUES = (
-    _REJECTED
-    | _REFUSED
-    | _BROKEN
-    | _GOOD
-    | words("failed failure failures failing errored mismatches")
+_GOOD = words(
+    "green passed pass passes succeeded succeed accepted acceptances successful success successes "
+    "clean exit0 passing ok"
 )
-_JOINS = words(", : ; OPEN and with but which")
-_TALLY = _CUES | _JOINS | words("N TIME each of them were was passes")
-_GATE_VERDICTS = words("failed red errored died crashed pass succeed")
-_WHOSE = words("the its my our those these")
-_AFTER_A_FAILURE = words(
-    "END , ; : OPEN CLOSE DASH and on for with because since after at in by when over out the my it"
+OUTCOMES = _REJECTED | _REFUSED | _BROKEN | _GOOD | words("failed failure failures failing errored")
+# One call may have many of these, so they count calls only as "with errors".
+_DIAGNOSTICS = words("error errors diagnostics")
+# What may stand between calls and their outcome.
+_LINKS = words(
+    "was were has have had been got did came back returned went said reported answered ended "
+    "carried gave showed hit with a an the type not never ever always"
 )
+_AFTER_AN_OUTCOME = words(
+    "END , ; : OPEN CLOSE DASH and or but on for with because since after at in by when over out "
+    "as before during while due from outright first every each both"
+)
+_PLACE = phrase("on (WORD | CODE){1,4}? (?= failed | was | were)")
+_TALLY = OUTCOMES | _LINKS | USE_NOUNS | words(", : ; OPEN and but which of them N TIME each")
+_GATE_VERDICTS = _GOOD | words("failed red errored died crashed")
+_OF_CALLS = ("calls", "successes", "failures")
 _IN_THE_END = words("eventually end finally final last")
 
-_CAME = f"""({BE} | came back | returned | went | said | reported | answered | ended
-    | carried | gave | had | showed | came back with)"""
-# "Failed to mention the line" is a complaint about an answer, not a failure.
-_FAILED = f"""({_CAME}? (failed (?! to | me | us) | rejected | refused | red | errored | died
-    | killed | crashed | hung | timed out | did not (pass | succeed | check) | not accepted
-    | with ((an | type)? (error | errors) diagnostics? | diagnostics))
-    | returned (an error | errors) | {BE} (type errors | failures | rejections)
-    | hit (the | a | its) timeout)"""
-_FAILURES = "(failures | failure | rejections | rejection | refusals | refusal | timeouts)"
-_PASSED = f"""({_CAME}? (green | passed | succeeded | accepted | successful | clean | exit0
-    | success | passing))"""
-_OF_ALL = f"((of | out of) ({WHOSE}? (<among> N) | {WHOSE} | them | which))"
-_OF_TOOL = f"(TOOL ({USES} | {ANSWERS})? | (<noun> {CALLS} | checks) ((to | of) TOOL)?)"
-_COUNT = "(<only> only | just)? (<count> N)"
-_ENDS = f"""(?= {BREAK} | and | on | with | for | at | because | over | in | as | after | before
-    | by | during | the | when | while | due | since | from | but | outright | first | out)"""
 
-_NONE = (
-    phrase(f"(no | not N) {_OF_TOOL} ever? {_FAILED}"),
-    phrase(f"(no | not N) (failed | failing | rejected | red) {_OF_TOOL}"),
-    phrase(f"none {_OF_ALL}? {_OF_TOOL}? {_FAILED} (?= {BREAK} | and | or)"),
-    phrase(f"TOOL ({BE}? never {_FAILED} | {_PASSED} (every | each) time | always {_PASSED})"),
-    phrase(f"TOOL {_PASSED} (on | in) (all the? (<among> N)? | every) {USES}"),
-    phrase(f"(no | without (a | any)?) TOOL? {_FAILURES} (?= {BREAK})"),
-    phrase(
-        f"""((every | each) (N? of {WHOSE})? | all of? {WHOSE}? (<among> N)? | both)
-            {_OF_TOOL} {_PASSED}"""
-    ),
-    phrase(f"(all | both) (of them | (<among> N))? {_PASSED} (?= {BREAK})"),
-    phrase(f"{_PASSED} (every | each) time (?= {BREAK})"),
-)
-_AFFIRMED = "((?! not | never) WORD)"
-_ALWAYS = "(all the? N? (times | calls) | (every | each) (time | call) | throughout | both times)"
-_SEEM_GREEN = (
-    phrase(f"(every | each | all | both) WORD{{0,2}} N? TOOL {_AFFIRMED}{{1,4}} {_PASSED}"),
-    phrase(f"TOOL {_AFFIRMED}{{0,3}} {_PASSED} WORD{{0,2}} {_ALWAYS}"),
-)
-_COUNTED = (
-    phrase(f"{_COUNT} {_OF_ALL}? {_OF_TOOL}? (, which)? ({_FAILED} | failing) {_ENDS}"),
-    phrase(
-        f"{_COUNT} ((failed | failing | rejected | refused | red) {_OF_TOOL} | TOOL? {_FAILURES})"
-    ),
-    phrase(f"TOOL {_FAILED} (in | on)? {_COUNT} {_OF_ALL}? (times | {USES})"),
-)
-# The count and the failure are in one sentence, with other words between them.
-_NEARBY = (
-    phrase(f"TOOL {_FAILED} (WORD | CODE){{0,8}} {_COUNT} ({_OF_ALL} (times | {USES}) | times)"),
-    phrase(f"{_COUNT} {_OF_ALL} {_OF_TOOL} (WORD | CODE | ,){{0,6}} {_FAILED}"),
-    phrase(f"{_COUNT} times ,? TOOL {_FAILED}"),
-    phrase(f"{_FAILED} (on | in | for)? {_COUNT} (of (them | those | these) | times | {USES})"),
-    phrase(
-        f"{_COUNT} {_OF_ALL}? ((?! times | {USES} | and) WORD){{1,3}} ({_FAILED} | {_FAILURES})"
-    ),
-)
-_THE_REST = phrase(f"{_COUNT} (did | was | were)? not (?= {BREAK})")
-_AMONG = phrase(f"{_COUNT} {_FAILURES} (among | in | out of | across) {WHOSE}? N? TOOL {USES}")
-_OF_THEM = phrase(f"{_FAILED} (on | in) {_COUNT} of them (?= {BREAK})")
-_HAD = phrase(f"TOOL (had | saw | gave | produced) {_COUNT} {_FAILURES}")
-_BOTH = phrase(f"both {_OF_TOOL}? {_FAILED} {_ENDS}")
-# Errors are diagnostics, of which one call may have many.
-_ERRORS = phrase(
-    f"{_COUNT} (WORD | CODE)? (errors | error | mismatches) (?= {BREAK} | among | and)"
-)
-_BY_CODE = phrase(
-    f"""(TOOL (WORD{{0,2}} ({_FAILURES} | errors) | {_FAILED})
-        | ({_FAILURES} WORD | {_FAILED}) TOOL) ,? WORD{{0,6}} (: | OPEN)?
-        (<tally> (CODE | N)
-            (CODE | N | , | and | plus | each | apiece | of | x | times | OPEN | CLOSE){{3,80}})"""
-)
-_AT_LEAST_ONE = (
-    phrase(f"TOOL {USES}? (<where> (on | of | for | with) (WORD | CODE){{1,5}})? {_FAILED}"),
-    phrase(f"(N | a) TOOL {USES}? (<where> WORD{{1,3}} (a | an | the) (timeout | crash | error))"),
-    phrase(f"(<where> refused | rejected | killed) ({WHOSE} | a | N) WORD? TOOL"),
-    phrase(f"TOOL {USES}? (<where> (WORD | TIME | ,){{1,6}} (and | before it | then)) {_FAILED}"),
-)
+class Outcome(NamedTuple):
+    word: str
+    span: Found
+    """The figure together with its outcome."""
+    is_near: bool = True
 
 
-class _Subject(NamedTuple):
-    tool: str | None
-    is_certain: bool
-
-
-def failure_statements(sentence: Sentence, counts: Sequence[Statement]) -> Iterator[Statement]:
-    """`counts` are the sentence's counts of calls, which a bare "3 rejected" refers back to."""
-    if _CUES.isdisjoint(sentence.has) and "not" not in sentence.has:
-        return
-    taken: set[int] = set()
-    tallied: set[str | None] = set()
-    for patterns, read in (
-        (_NONE, _none_failed),
-        ((_BY_CODE,) if "CODE" in sentence.has else (), _sum_by_code),
-        ((_AMONG,) if "N" in sentence.has else (), _some_may_have_failed),
-        ((_HAD, _OF_THEM, *_COUNTED) if "N" in sentence.has else (), _some_failed),
-        (_NEARBY if "N" in sentence.has else (), _some_may_have_failed),
-        (_SEEM_GREEN if sentence.tools else (), _none_may_have_failed),
-        ((_BOTH,) if "both" in sentence.has else (), _both_failed),
-        ((_ERRORS, _THE_REST) if counts else (), _errors_in_a_tally),
-        (_AT_LEAST_ONE if sentence.tools else (), _one_failed),
-    ):
-        for found in sentence.find(*patterns):
-            if taken.isdisjoint(places := range(found.first, found.after)):
-                taken.update(places)
-                subject = _subject(found, counts)
-                # "It stumbled, and three calls failed" tells of no further failure.
-                if subject and not (read is _one_failed and subject.tool in tallied):
-                    statements = read(found, subject, counts)
-                    tallied.update(each.tool for each in statements if each.low)
-                    yield from statements
-
-
-def _subject(found: Found, counts: Sequence[Statement]) -> _Subject | None:
-    """The tool that the match speaks of. None if it does not speak of calls at all."""
-    sentence, context = found.sentence, found.sentence.context
-    if found.tools:
-        return _Subject(found.tools[0], True)
-    if "noun" in found:
-        are_checks = found["noun"].word == "checks"
-        if tool := found.tool_before:
-            return _Subject(tool, sentence.tools == [tool] and not are_checks)
-        if are_checks:
-            checker = context.vocabulary.file_checker
-            return _Subject(checker, False) if checker else None
-        is_plain = context.topic is None and (context.lists_tools or "among" in found)
-        return _Subject(context.topic, is_plain and not sentence.tools)
-    earlier = [each for each in counts if each.start < found.tokens[0].start]
-    if not earlier or found.previous not in _JOINS | {"it"}:
+def outcome_of(figure: Figure) -> Outcome | None:
+    found, word = figure.found, figure.found.sentence.word
+    inside = (*figure.adjectives, figure.noun or "")
+    is_of_passes = figure.noun == "passes" and (figure.tool or found.next == "of")
+    if not is_of_passes and (own := next((each for each in inside if each in OUTCOMES), None)):
+        is_of_calls = own == figure.noun or figure.noun in USE_NOUNS
+        if not is_of_calls or (figure.tool and own in _DIAGNOSTICS):
+            return None
+        return Outcome(own, found, found.next != "are" and own not in _DIAGNOSTICS)
+    if figure.noun not in USE_NOUNS | TIMES and figure.noun is not None:
         return None
-    count = max(earlier, key=lambda each: each.start)
-    # Another noun in between ("on 12 modules, 3 failed") may be what is counted.
-    is_near = _TALLY.issuperset(found.words_since(count.end)) and len(set(sentence.tools)) <= 1
-    return _Subject(count.tool, count.firm and is_near)
+    at = found.after + 2 * ((found.next, word(found.after + 1)) == (",", "which"))
+    place = found.sentence.match(_PLACE, at) if figure.tool else None
+    at = place.after if place else at
+    while word(at) in _LINKS and figure.noun not in TIMES:
+        at += 1
+    # "Failed to mention the line" is a complaint about an answer.
+    if word(at) in OUTCOMES and word(at + 1) not in ("to", "me", "us", "N", "every", "each"):
+        span = replace(found, after=at + 1 + (word(at + 1) in ("out", "diagnostics")))
+        return Outcome(word(at), span, span.next in _AFTER_AN_OUTCOME and not place)
+    if word(at - 1) == "not" and at == found.segment[1]:
+        return Outcome("passed", replace(found, after=at), False)
+    if (figure.quantity.word in ("N", *ALL) and not found.tools) or found.previous in _REFUSED:
+        return _outcome_before(figure)
+    return None
 
 
-def _sense(found: Found) -> Sense:
-    if not _REFUSED.isdisjoint(found.words):
-        return "refused"
-    return "failed" if _REJECTED.isdisjoint(found.words) else "rejected"
+def _outcome_before(figure: Figure) -> Outcome | None:
+    """As in "`a` failed on 3 of its 7 calls", and in "`a` passed every time"."""
+    found, lead = figure.found, figure.found.lead
+    for distance, word in enumerate(reversed(lead), 1):
+        if word in ("and", "TOOL", "N") or (figure.noun is None and not figure.is_share):
+            return None
+        if word in OUTCOMES - {"error"}:
+            first = found.first - (len(lead) if "TOOL" in lead else distance)
+            first += lead.index("TOOL") if "TOOL" in lead else 0
+            is_near = distance == 1 or (distance == 2 and found.previous in ("on", "in"))
+            is_near = is_near and found.next in _AFTER_AN_OUTCOME
+            return Outcome(word, replace(found, first=first), is_near)
+    return None
 
 
-def _some_failed(found: Found, subject: _Subject, counts: Sequence[Statement]) -> list[Statement]:
-    count = found["count"]
-    # "Zero timeouts" leaves every other kind of failure open, and "two timeouts are…" is a rule.
-    if (count.high == 0 and _BROKEN.intersection(found.words)) or found.next in ("is", "are"):
+def failure_statements(
+    figure: Figure, outcome: Outcome, earlier: Sequence[Statement]
+) -> list[Statement]:
+    """`earlier` are the sentence's statements so far, which a bare "3 rejected" refers back to."""
+    said, span, quantity = outcome.word, outcome.span, figure.quantity
+    if not (counted := _counted(figure, outcome, earlier)):
         return []
-    # In "most of the 12 calls failed", the 12 are all of them.
-    if found.previous in _WHOSE and found.sentence.word(found.first - 2) == "of":
-        count = _part_of(count, found.sentence.word(found.first - 3))
+    is_number = quantity.word == "N" and not figure.is_none
+    if runs_the_gate(counted.tool or "") and said in _GATE_VERDICTS and not is_number:
+        return []
+    is_negated = "not" in span.words[1:]
+    is_good = (said in _GOOD) != is_negated
+    is_none = figure.is_none or "never" in span.words or (is_number and quantity.high == 0)
+    is_all = quantity.word in ALL or "always" in span.words
+    is_all = is_all or (quantity.word in DEFINITE and figure.whole is not None)
+    # "None timed out" leaves every other kind of failure open.
+    sense: Sense = "broken" if said in _BROKEN else "refused" if said in _REFUSED else "failed"
+    sense = "rejected" if said in _REJECTED else sense
+    # In "7 calls (4 accepted, 3 errors)" the parts add up, so the errors are calls.
+    adds_up = len(earlier) > 1 and earlier[0].low == quantity.low + sum(e.low for e in earlier[1:])
+    is_clear = (outcome.is_near or adds_up) and (said in _GOOD or not is_negated)
+    is_firm = counted.is_firm and is_clear
+    counted = counted._replace(is_firm=is_firm)
+    if (is_good and is_all) or (is_none and not is_good):
+        return _none_failed(figure, span, counted, sense, earlier)
+    low, high = _bounds(figure, is_none, is_all)
+    is_total = covers_the_session(span)
     # "One call died" tells of that call, and leaves the others open.
-    is_tallied = "among" in found or "only" in found or "times" in found.words or bool(counts)
-    is_anecdote = count.high == 1 and not is_tallied
-    is_whole = ("only" in found or count.high == 0) and _BROKEN.isdisjoint(found.words)
+    is_anecdote = high == 1 and not (figure.is_share or earlier or figure.noun in TIMES)
+    is_anecdote = is_anecdote and span.previous != "only"
     return state(
-        found,
-        "failures",
-        *subject,
-        low=count.low,
-        high=None if is_anecdote else count.high,
-        approximate=count.approximate,
-        sense=_sense(found),
-        total=is_whole and covers_the_session(found),
+        span,
+        "successes" if is_good else "failures",
+        counted.tool,
+        # A call that seemed to hang may have been answered in the end.
+        is_firm and said != "hung",
+        replace(quantity, low=low, high=None if is_anecdote or figure.is_added else high),
+        sense=None if is_good else sense,
+        inferred=counted.is_inferred,
+        total=is_total and not figure.is_added,
+        presumed=span.previous != "only",
+        role="addition" if is_number and (figure.is_added or (is_anecdote and is_total)) else None,
     )
 
 
-def _part_of(whole: Token, share: str) -> Token:
-    if share == "half":
-        return replace(whole, low=whole.low // 2, high=-(-whole.low // 2))
-    return whole if share in ("all", "each") else replace(whole, low=1, high=None)
+def _bounds(figure: Figure, is_none: bool, is_all: bool) -> tuple[float, float | None]:
+    quantity, whole = figure.quantity, figure.whole
+    if is_none:
+        return 0, 0
+    if quantity.word == "N":
+        return quantity.low, quantity.high
+    if whole and quantity.word == "half":
+        return whole.low // 2, -(-whole.low // 2)
+    if whole and is_all:
+        return whole.low, whole.high
+    return (2, 2) if quantity.word == "both" else (1, None)
 
 
-def _some_may_have_failed(
-    found: Found, subject: _Subject, counts: Sequence[Statement]
+def _counted(figure: Figure, outcome: Outcome, earlier: Sequence[Statement]) -> Counted | None:
+    found, subject = figure.found, figure.subject
+    is_vague = figure.quantity.word not in ("N", *ALL) and not figure.is_none
+    # "The failing check" and "a failure" tell of no outcome, and "when `a` failed" is a rule.
+    if is_vague and (outcome.span == found or not {"when", "whenever"}.isdisjoint(found.lead)):
+        return None
+    if is_vague and figure.tool and "N" in found.sentence.words[found.after : found.segment[1]]:
+        return None  # That figure says how often.
+    if figure.noun in (USE_NOUNS | TIMES) - {"passes"} or figure.tool:
+        return counted_by(replace(figure, noun=None) if figure.tool else figure, earlier)
+    if outcome.span.tools:
+        return Counted(outcome.span.tools[0], True)
+    last = next((each for each in earlier[::-1] if each.kind in _OF_CALLS), None)
+    if is_vague or (figure.quantity.word in ("every", "each") and figure.noun):
+        return None
+    is_in_a_tally = last and (last.kind == "successes" or found.next in ("among", "CLOSE"))
+    if figure.noun in _DIAGNOSTICS and not (is_in_a_tally and last and last.high != 1):
+        return None
+    if last and (subject is None or subject.kind in ("tool", "server")):
+        # Another noun in between ("on 12 modules, 3 failed") may be what is counted.
+        is_near = _TALLY.issuperset(found.words_since(last.end)) or _names_calls(figure)
+        return Counted(last.tool, last.firm and is_near, last.inferred)
+    if subject and subject.kind == "tool" and (subject.at is not None or _names_calls(figure)):
+        return Counted(subject.name, found.previous == "had", subject.at is None)
+    return None
+
+
+def _names_calls(figure: Figure) -> bool:
+    """Whether its noun is one such as "failures", in the list of tools."""
+    is_an_outcome = (figure.noun or "").endswith("s") and figure.noun not in _DIAGNOSTICS
+    return (is_an_outcome or figure.found.words == ["each"]) and figure.found.sentence.context.lists_tools
+
+
+def _none_failed(
+    figure: Figure, span: Found, counted: Counted, sense: Sense, earlier: Sequence[Statement]
 ) -> list[Statement]:
-    return _some_failed(found, subject._replace(is_certain=False), counts)
-
-
-def _none_may_have_failed(
-    found: Found, subject: _Subject, counts: Sequence[Statement]
-) -> list[Statement]:
-    return _none_failed(found, subject._replace(is_certain=False), counts)
-
-
-def _both_failed(found: Found, subject: _Subject, counts: Sequence[Statement]) -> list[Statement]:
-    # After two tools, "both" is one call of each.
-    if len(set(found.sentence.tools)) > 1 and not found.tools:
-        return []
-    return state(found, "failures", *subject, low=2, high=2, sense=_sense(found))
-
-
-def _errors_in_a_tally(
-    found: Found, subject: _Subject, counts: Sequence[Statement]
-) -> list[Statement]:
-    is_a_tally = found.sentence.words.count("N") > 2 or found.next == "among"
-    if _GOOD.isdisjoint(found.sentence.has) and not is_a_tally:
-        return []
-    low, high = found["count"].low, found["count"].high
-    # In "7 calls (4 accepted, 3 errors)" the parts add up, so the errors are calls.
-    whole, *parts = (token.low for token in found.sentence.tokens if token.word == "N")
-    firm = subject.is_certain and len(parts) > 1 and whole == sum(parts) == counts[0].low
-    return state(found, "failures", subject.tool, firm, low=low, high=high, sense="rejected")
-
-
-def _sum_by_code(found: Found, subject: _Subject, counts: Sequence[Statement]) -> list[Statement]:
-    """ "`A` 4, `B` 3, and one each of `C` and `D`" makes 9."""
-    total, for_each = 0.0, 0.0
-    tally = found.groups["tally"]
-    for token, following in zip(tally, [*tally[1:], tally[-1]], strict=True):
-        if token.word == "N" and following.word in ("each", "apiece"):
-            for_each = token.low
-        elif token.word in ("N", "CODE"):
-            total += token.low if token.word == "N" else for_each
-    fields = {"low": total, "high": total, "sense": _sense(found)}
-    return state(found, "failures", subject.tool, False, **fields) if total else []
-
-
-def _one_failed(found: Found, subject: _Subject, counts: Sequence[Statement]) -> list[Statement]:
-    is_a_rule = not {"is", "are", "when", "whenever", "any"}.isdisjoint([*found.lead, *found.words])
-    is_of_the_gate = runs_the_gate(subject.tool or "") and found.words[-1] in _GATE_VERDICTS
-    if is_a_rule or is_of_the_gate:
-        return []
-    # A call that seemed to hang may have been answered in the end.
-    firm = "where" not in found and "hung" not in found.words and found.next in _AFTER_A_FAILURE
-    return state(found, "failures", subject.tool, firm, low=1, high=None, sense=_sense(found))
-
-
-def _none_failed(found: Found, subject: _Subject, counts: Sequence[Statement]) -> list[Statement]:
-    # "None timed out" leaves every other kind of failure open.
-    if not _BROKEN.isdisjoint(found.words) or runs_the_gate(subject.tool or ""):
-        return []
-    refers_back = not found.tools and "noun" not in found
-    among = found["among"].low if "among" in found else 2 if "both" in found.words else None
+    refers_back = not span.tools and figure.noun not in USE_NOUNS
+    among = figure.whole.low if figure.whole else 2 if "both" in span.words else None
     if refers_back and among is None:
-        stated = (each for each in counts if each.tool == subject.tool and not each.approximate)
-        among = next((each.low for each in stated), None)
+        counts = (e for e in earlier[::-1] if e.kind == "calls" and e.tool == counted.tool)
+        among = next((each.low for each in counts if not each.approximate), None)
     # Beside "3 rejected", "none failed" means that the tool itself never broke.
-    others = found.sentence.has.difference(found.words)
-    is_plain = (_REJECTED | _REFUSED | _IN_THE_END).isdisjoint(others)
-    is_whole = covers_the_session(found)
+    others = span.sentence.has.difference(span.words)
+    if sense == "failed" and figure.is_none and (_REJECTED | _REFUSED) - _DIAGNOSTICS & others:
+        sense = "broken"
+    is_total = covers_the_session(span)
     return state(
-        found,
+        span,
         "failures",
-        subject.tool,
-        subject.is_certain and is_plain and (is_whole or among is not None),
+        counted.tool,
+        counted.is_firm and _IN_THE_END.isdisjoint(others) and (is_total or among is not None),
         low=0,
         high=0,
-        sense=_sense(found),
+        sense=sense,
         among=among,
-        total=is_whole and among is None and not refers_back,
+        inferred=counted.is_inferred,
+        total=is_total and among is None and not refers_back,
     )

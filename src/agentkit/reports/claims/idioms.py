@@ -10,14 +10,15 @@ from agentkit.reports.claims.tokens import Token
 
 _ERROR = "(error | errors | exception | failure | failures | complaint | complaints | problems)"
 _ENDED = "(returned | finished | completed | ended | ran | came back | answered | went through)"
+_WHOLE = "(whole-library | whole-project | full-library | library-wide | project-wide | full)"
 _PLAIN_WORDS = {
-    "failed": f"""choked | stumbled | tripped | bounced | balked | aborted | panicked | faltered
-        | misfired | segfaulted | erred | unsuccessful | fell over | blew up | gave up | went wrong
+    "gate": f"{_WHOLE} (check | build) | (whole | entire) (library | project) (?= type-checks)",
+    "failed": f"""choked | stumbled | tripped | bounced | aborted | unsuccessful
+        | fell over | blew up | gave up | went wrong
         | broke (down | (?= {BREAK} | on | with | after | N)) | ran out of (memory | heap | time)
         | {BE} (cancelled | canceled | terminated | interrupted | oom-killed)
         | (threw | raised | hit | ended (in | with) | ran into | met | got) (a | an)?
             ((?! no) WORD)? {_ERROR}
-        | (was | were) not (successful | answered)
         | did not (work | go through | return | finish) (?= {BREAK} | on | and | at | in)""",
     "rejected": """(reported | gave | produced | found | had | drew | showed | yielded | flagged)
             (a | an)? ((?! no) WORD | CODE)? (error | errors | diagnostics)
@@ -26,17 +27,14 @@ _PLAIN_WORDS = {
         | came back as (errors | an error) | turned (down | away) | declined
         | ill-typed | did not (type-check | typecheck)""",
     "passed": f"""{_ENDED} (successfully | cleanly | fine | ok | without (a | an | any)? {_ERROR})
-        | (wrapped up)? successfully | answered correctly
+        | type-checks (?= {BREAK}) | (wrapped up)? successfully | answered correctly
         | (gave | returned | reported | {_ENDED} with) (a? (green | clean | passing)
             (verdict | result | answer) | no {_ERROR})
         | went through (?= {BREAK} | in | on | at | and) | worked (?= {BREAK} | on | every | each)
-        | (fine | ok | okay | good | successes | error-free) (?= {BREAK} | and | in)""",
-    "unused": f"""{BE}? (left (alone | aside | out) | skipped | avoided | bypassed
+        | (fine | okay | good | error-free) (?= {BREAK} | and | in)""",
+    "unused": f"""{BE}? (left (alone | aside | out) | skipped (?! the | N | a) | avoided | bypassed
             | ignored | unnecessary | unneeded)
-        | (never | did not) ((came | come) (into (play | it | use) | in handy) | featured | feature
-            | (got | get) (a turn | a look-in | used | called))
-        | (played | had) no (part | role) | saw no action | sat (out | this N out)
-        | stayed (on the shelf | in the box | in the toolbox)""",
+        | never came (up | into play) | played no part | had nothing to do""",
 }
 _IDIOM = phrase(" | ".join(f"(<{word}> {idioms})" for word, idioms in _PLAIN_WORDS.items()))
 
@@ -48,6 +46,6 @@ def in_plain_words(sentence: Sentence) -> Sentence:
     tokens = list(sentence.tokens)
     for found in reversed(idioms):
         (word,) = found.groups
-        plain = Token(word, found.tokens[0].start, found.tokens[-1].end, is_idiom=True)
+        plain = Token(word, found.tokens[0].start, found.tokens[-1].end, is_idiom=word != "gate")
         tokens[found.first : found.after] = [plain]
     return Sentence(tokens, sentence.context)

@@ -45,7 +45,8 @@ def _by_its_calls(statement: Statement, facts: Facts) -> Judgement | None:
 def _is_meant(receipt: Receipt, named: str | None) -> bool:
     if named is None or named == "agentkit gate":
         return receipt.acceptance and receipt.primary
-    return receipt.acceptance and named in (receipt.command.lower(), (receipt.gate or "").lower())
+    names = (receipt.command.lower(), (receipt.gate or "").lower(), receipt.id)
+    return receipt.acceptance and named in names
 
 
 def _passed(statement: Statement, receipts: list[Receipt], facts: Facts) -> Judgement:
@@ -62,7 +63,7 @@ def _passed(statement: Statement, receipts: list[Receipt], facts: Facts) -> Judg
         return Judgement("unverified", f"{_describe(last)}, for {which}", (last.id,))
     logged = f"{_describe(last)} for the final sources"
     if verdict.green:
-        return Judgement("supported", logged, (last.id,))
+        return Judgement("supported", logged, (last.id,), f"{last.id}.json#verdict")
     if verdict.state == "outside-tree":
         logged = "a receipt for the final sources whose run could read a file that git ignores"
     # The sentence may speak of an earlier run that did exit 0.

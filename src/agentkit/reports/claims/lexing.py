@@ -12,10 +12,11 @@ _LEXEME = re.compile(
       | (?P<exit>\bexit(?:ed|s)?(?:\s+with)?(?:\s+(?:code|status))?\s+`?(?:-?\d{1,3}|zero)\b`?)
       | (?P<word>x(?=\d) | (?<=\d)[hm](?=\d) | [^\W\d]\w*(?:[.'’/-]\w+)*)
       | (?P<code>`[^`]*`)
-      | (?P<label>[#§]\s?\d+ | \d{4}-\d\d-\d\d | \d+(?:\.\d+){2,} | \d+[:/]\d+ | \d{10,}
+      | (?P<label>[#§]\s?\d+ | \d{4}-\d\d-\d\d | \d+(?:\.\d+){2,} | \d+:\d+ | \d{10,}
           | (?:(?<=in[ ])|(?<=since[ ]))20\d\d\b)
       | (?P<number>(?:\d{1,3}(?:,\d{3}){1,2}(?!\d)|\d+)(?:\.\d{1,9})?)
       | (?P<quote>"[^"]{1,400}" | “[^”]{1,400}” | (?<!\w)['‘][^'‘’]{1,400}['’](?!\w))
+      | (?P<of>(?<=\d)/(?=\d))
       | (?P<mark>\S)""",
     re.VERBOSE | re.IGNORECASE,
 )
@@ -27,6 +28,7 @@ _MARKS = {
     **dict.fromkeys("~≈", "about"),
     "—": ",",
     "×": "x",
+    "%": "percent",
     "+": "plus",
     "&": "and",
     "/": "or",
@@ -42,13 +44,13 @@ _AFTER_ONCE = re.compile(
     re.IGNORECASE,
 )
 _SUCCESS = re.compile(r"\W?(?:success|ok)\W{1,4}(true|false)")
-_EXIT_CODE = re.compile(r"(?:verdict\.)?exit[ _]?(?:code)?\W{1,3}?(-?\d+)")
+_EXIT_CODE = re.compile(r"(?:verdict\.)?exit[ _]?(?:code)?\W{1,3}?(-?\d{1,3})")
 _SNAKE_CASE = re.compile(r"[a-z][a-z0-9]*(?:_[a-z0-9]+)+")
 # Any other possessive, such as "Monday's" or a name's, may bring in someone else's work.
 _OWN_THINGS = words(
     "agda lean rocq project library repository session report server tool lane file module proof "
     "lemma call check gate makefile worktree checkout branch answer diagnostic client harness "
-    "agent today it that there what week month yesterday colleague"
+    "benchmark review agent today it that there what week month yesterday colleague"
 )
 _AUXILIARIES = {"can't": "can", "won't": "will"}
 
@@ -67,8 +69,8 @@ def tokenize(text: str, start: int, end: int, vocabulary: Vocabulary) -> list[To
                 tokens.append(Token("once", *span))
             else:
                 tokens += _word(lexeme.replace("’", "'"), span, vocabulary)
-        elif kind == "about":
-            tokens.append(Token("about", *span))
+        elif kind in ("about", "of"):
+            tokens.append(Token(kind, *span))
         elif kind == "mark":
             tokens.append(Token(_MARKS.get(lexeme, "MARK"), *span))
         elif kind == "code":
@@ -77,11 +79,15 @@ def tokenize(text: str, start: int, end: int, vocabulary: Vocabulary) -> list[To
             value, decimals = float(lexeme.replace(",", "")), len(lexeme.partition(".")[2])
             tokens.append(Token("N", *span, low=value, high=value, step=10.0**-decimals))
         elif kind == "exit":
-            is_zero = lexeme.rstrip("`").endswith((" 0", "\n0", "`0", "zero"))
-            tokens.append(Token("exit0" if is_zero else "EXIT", *span))
+            tokens.append(_exit(re.sub(r"[^\d-]", "", lexeme) or "0", span))
         else:
             tokens.append(Token("NUM" if kind == "label" else "QUOTE", *span))
     return gather_quantities(tokens)
+
+
+def _exit(code: str, span: tuple[int, int]) -> Token:
+    number = abs(int(code))
+    return Token("EXIT" if number else "exit0", *span, low=number, high=number)
 
 
 def _counts_once(text: str, before: list[Token], start: int, end: int) -> bool:
@@ -115,5 +121,5 @@ def _code(code: str, span: tuple[int, int], vocabulary: Vocabulary) -> Token:
     if success := _SUCCESS.fullmatch(code):
         return Token("green" if success[1] == "true" else "red", *span)
     if exited := _EXIT_CODE.fullmatch(code):
-        return Token("exit0" if exited[1] == "0" else "EXIT", *span)
+        return _exit(exited[1], span)
     return Token("NAME" if _SNAKE_CASE.fullmatch(code) else "CODE", *span, code)

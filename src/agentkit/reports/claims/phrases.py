@@ -32,14 +32,6 @@ def _translate(part: re.Match[str]) -> str:
 BREAK = "(, | ; | : | OPEN | CLOSE | DASH | END)"
 BE = "(was | were | is | are | has been | have been | had been | got)"
 CALLS = "(calls | call | invocations | invocation | requests | request | queries | query)"
-# These mean calls only next to a tool's name.
-USES = f"""({CALLS} | checks | check | runs | run | rounds | round | uses | probes | probe
-    | lookups | lookup | attempts | attempt | tries | searches | search | candidates | candidate
-    | executions | iterations | round trips | round-trips | passes
-    | questions | cycles | evaluations)"""
-ANSWERS = """(answers | answer | replies | reply | responses | response | results | result
-    | verdicts | verdict)"""
 CALLED = """(called | used | ran | run | invoked | queried | consulted | tried | exercised | issued
     | made | executed | hit | fired)"""
-WHOSE = "(the | its | my | our | those | these | all | the? session's)"
 TOOLS = "(TOOL ((, | and | or | nor | , and | , or | , nor) TOOL){0,20})"

@@ -1,18 +1,21 @@
 """The statements in a block of prose."""
 
 import re
-from collections.abc import Iterator
+from dataclasses import replace
 
-from agentkit.reports.claims.counts import count_statements
+from agentkit.reports.claims.counts import count_statements, whole_statements
 from agentkit.reports.claims.disuse import disuse_statements
 from agentkit.reports.claims.durations import duration_statements
-from agentkit.reports.claims.failures import failure_statements
+from agentkit.reports.claims.failures import failure_statements, outcome_of
+from agentkit.reports.claims.figures import Figure, figures_of
 from agentkit.reports.claims.gate import gate_statements
 from agentkit.reports.claims.idioms import in_plain_words
 from agentkit.reports.claims.lexing import tokenize
 from agentkit.reports.claims.scope import note_turns
 from agentkit.reports.claims.sentence import Context, Sentence
 from agentkit.reports.claims.statement import Statement
+from agentkit.reports.claims.subjects import last_subject
+from agentkit.reports.facts.matching import fact_statements, name_statements
 
 MAX_SENTENCE_CHARACTERS = 2000
 
@@ -21,33 +24,43 @@ _SENTENCE = re.compile(
           | (?:(?<=\be\.g)|(?<=\bi\.e)|(?<=\bvs)|(?<=\bcf)|(?<=\bapprox)|(?<=\bca))\. )+)""",
     re.VERBOSE | re.IGNORECASE,
 )
-# A sentence with none of these, and no tool's name, makes no claim. Most sentences have none.
-_CUES = ("_", "call", "gate", "check", "tool", "server", "mcp", "none", "took", "build", "librar")
 
 
 def prose_statements(text: str, context: Context) -> list[Statement]:
     """In the order of the text. Reading it brings `context` up to date."""
     statements: list[Statement] = []
-    names = (*context.vocabulary.tools, *context.vocabulary.gate_commands)
-    cues = (*_CUES, *(name.partition(" ")[0] for name in names if "_" not in name))
     for match in _SENTENCE.finditer(text):
-        lowered = match[0].lower()
-        is_readable = len(lowered) <= MAX_SENTENCE_CHARACTERS and not text.startswith(
-            "?", match.end()
-        )
-        if is_readable and any(cue in lowered for cue in cues):
-            sentence = Sentence(tokenize(text, *match.span(), context.vocabulary), context)
-            found = _statements(in_plain_words(sentence))
-            statements += sorted(found, key=lambda each: each.start)
+        if text.startswith("?", match.end()):
+            continue
+        # Reading takes more than linear time, so a very long sentence goes in pieces.
+        for start in range(match.start(), match.end(), MAX_SENTENCE_CHARACTERS):
+            end = min(start + MAX_SENTENCE_CHARACTERS, match.end())
+            sentence = Sentence(tokenize(text, start, end, context.vocabulary), context)
+            found = sentence_statements(sentence)
+            is_cut = len(match[0]) > MAX_SENTENCE_CHARACTERS
+            statements += [replace(each, firm=False) for each in found] if is_cut else found
             context.topic = sentence.tools[-1] if sentence.tools else context.topic
-        note_turns(lowered, context)
+            context.subject = last_subject(sentence) or context.subject
+        note_turns(match[0].lower(), context)
     return statements
 
 
-def _statements(sentence: Sentence) -> Iterator[Statement]:
-    counts = count_statements(sentence)
-    yield from counts
-    yield from disuse_statements(sentence, counts)
-    yield from failure_statements(sentence, counts)
-    yield from duration_statements(sentence, counts)
-    yield from gate_statements(sentence)
+def sentence_statements(sentence: Sentence) -> list[Statement]:
+    sentence = in_plain_words(sentence)
+    found: list[Statement] = []
+    for figure in figures_of(sentence):
+        found += _of_calls(figure, found) or fact_statements(figure)
+    counts = [each for each in found if each.kind == "calls" and each.role != "share"]
+    found += (*disuse_statements(sentence, counts), *gate_statements(sentence))
+    return sorted((*found, *name_statements(sentence)), key=lambda each: each.start)
+
+
+def _of_calls(figure: Figure, earlier: list[Statement]) -> list[Statement]:
+    if figure.quantity.word == "TIME":
+        subject = figure.subject
+        is_of_calls = subject is None or subject.kind in ("tool", "server")
+        return duration_statements(figure, earlier) if is_of_calls else []
+    if outcome := outcome_of(figure):
+        whole = whole_statements(figure, outcome.span, earlier)
+        return failure_statements(figure, outcome, earlier) + whole
+    return count_statements(figure, earlier) + whole_statements(figure, figure.found, earlier)

@@ -184,6 +184,7 @@ def _absorb_list(before: list[Token], last: Token) -> None:
         _give_unit(item, _UNITS.get(last.name, 1))
     values = [value for each in (*items, last) for value in (each.low, each.high or each.low)]
     last.start, last.low, last.high = items[0].start, min(values), max(values)
+    last.values = tuple(values)
     del before[-size:]
 
 
@@ -196,6 +197,7 @@ def _absorb_times(before: list[Token], last: Token) -> None:
         size += 2
     if size > 2 or (size and before[-1].word == "and"):
         items = [*before[-size::2], last]
+        last.values = tuple(end for each in items for end in (each.low, each.high) if end)
         last.start, last.low = items[0].start, min(each.low for each in items)
         last.high = max(each.high or each.low for each in items)
         del before[-size:]

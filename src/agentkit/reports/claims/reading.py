@@ -6,16 +6,17 @@ from dataclasses import replace
 
 from agentkit.reports.claims.facts import Facts
 from agentkit.reports.claims.judging import judge
+from agentkit.reports.claims.parts import Placed, among_the_others
 from agentkit.reports.claims.prose import prose_statements
-from agentkit.reports.claims.scope import note_turns
 from agentkit.reports.claims.sentence import Context
 from agentkit.reports.claims.statement import Statement
 from agentkit.reports.claims.tables import cell_statements
 from agentkit.reports.claims.tally import NONE_RECORDED, tally_statements
 from agentkit.reports.claims.vocabulary import Vocabulary
-from agentkit.reports.document import HeaderField, Report, Section
+from agentkit.reports.document import EVIDENCE_LABEL, HeaderField, Report, Section
+from agentkit.reports.evidence import without_citations
 from agentkit.reports.markdown import Block, Place
-from agentkit.reports.results import Claim
+from agentkit.reports.results import Claim, plain_number
 
 _NOT_KNOWN = re.compile(r"(?i)not (?:recorded|known|counted)|unknown|FILL")
 
@@ -31,12 +32,23 @@ def read_claims(report: Report, facts: Facts) -> tuple[list[Claim], list[Claim]]
         omitted = _omitted_tools(tally, stated, facts)
         in_header = [_claim(tally.block, each, facts) for each in (*stated, *omitted)]
         vocabulary = vocabulary.including(each.tool for each in stated if each.tool)
-    in_prose = [
-        _claim(block, statement, facts)
-        for section in report.sections
+    found = [
+        (block, Placed(statement, number, block.index))
+        for number, section in enumerate((*_title(report), *report.sections))
         for block, statement in _section_statements(report, section, vocabulary)
     ]
+    statements = among_the_others([placed for _, placed in found])
+    in_prose = [
+        _claim(block, statement, facts)
+        for (block, _), statement in zip(found, statements, strict=True)
+        # With no run that lists names, "proved `a`" is a claim only if there is no `a`.
+        if statement.facts or not statement.name or facts.is_declared(statement.name) is False
+    ]
     return in_header, in_prose
+
+
+def _title(report: Report) -> list[Section]:
+    return [Section(None, [block]) for block in report.blocks if block.text == report.title][:1]
 
 
 def _omitted_tools(
@@ -74,10 +86,11 @@ def _section_statements(
     context.about_a_part = section.label is None and (is_labelled or is_heading)
     for block in section.blocks:
         if report.tokens[block.index - 1].tag in ("td", "th"):
-            note_turns(block.text.lower(), context)
             statements = cell_statements(report.tokens, block, context)
         else:
-            statements = prose_statements(block.text, context)
+            is_evidence = section.label == EVIDENCE_LABEL
+            text = without_citations(block.text) if is_evidence else block.text
+            statements = prose_statements(text, context)
         yield from ((block, statement) for statement in statements)
         # What a lead-in such as "In `Foo`:" introduces is about that alone.
         is_lead_in = block.text.endswith(":") and block.text[section.start :].strip() != ""
@@ -85,8 +98,8 @@ def _section_statements(
 
 
 def _claim(block: Block, statement: Statement, facts: Facts) -> Claim:
-    status, logged, runs = judge(statement, facts)
-    is_of_receipts = statement.kind == "gate" and statement.tool is None
+    status, logged, runs, fact = judge(statement, facts)
+    is_of_a_run = statement.kind in ("gate", "fact") and statement.tool is None
     is_of_failures = statement.kind == "failures" and statement.low > 0
     return Claim(
         line=block.line_at(statement.start),
@@ -94,16 +107,12 @@ def _claim(block: Block, statement: Statement, facts: Facts) -> Claim:
         place=Place(block.index, statement.start, statement.end),
         tool=statement.tool,
         kind=statement.kind,
-        low=_plain(statement.low),
-        high=None if statement.high is None else _plain(statement.high),
+        low=plain_number(statement.low),
+        high=None if statement.high is None else plain_number(statement.high),
         approximate=statement.approximate,
         status=status,
         logged=logged,
         runs=runs,
-        calls=() if is_of_receipts else facts.places(statement.tool, is_of_failures),
+        fact=fact,
+        calls=() if is_of_a_run else facts.places(statement.tool, is_of_failures),
     )
-
-
-def _plain(number: float) -> float:
-    """Whole numbers as integers, so that JSON says 12 and not 12.0."""
-    return int(number) if number == int(number) else number

@@ -1,16 +1,17 @@
-"""Whether "never", "only" and "in all" speak of the whole session, or of a part of it."""
+"""Whether a figure speaks of the whole session, or of a part of it."""
 
 import re
 
-from agentkit.reports.claims.phrases import words
+from agentkit.reports.claims.phrases import BREAK, phrase, words
 from agentkit.reports.claims.sentence import Context, Found
+from agentkit.reports.facts.listing import stem
 
 # All that may stand beside a total without narrowing it.
 _NEUTRAL = words(
     "i we the this our my session agent work whole entire in during throughout for over across "
     "at all total overall altogether a of to there was were had have has made make used use needed "
     "took ran called call calls went and also either ever even really actually simply just only "
-    "any point time here today tool tools server mcp agda-mcp answered N times"
+    "any point time here today tool tools server mcp agda-mcp answered N times it invoked"
 )
 _OPENERS = words(
     "for on in at after before during while when whenever once until from by since within inside "
@@ -26,6 +27,8 @@ _EXCEPTIONS = words(
     "later again further afterwards initially counting but though although"
 )
 _NARROWING = words("on for in at after before during once other outside from")
+# "On five files" spreads a count, and leaves it whole.
+_SPREAD = phrase(f"(on | over | across) N WORD? (files | modules) (?= {BREAK})")
 
 _PART_NOUNS = "module|file|lemma|proof|session|sitting|day|half|phase|pass|part|stage|branch|task"
 _TURN_TO_A_PART = re.compile(
@@ -35,22 +38,42 @@ _TURN_TO_A_PART = re.compile(
 )
 _TURN_TO_OTHERS = re.compile(
     r"\b(?:(?:previous|earlier|prior|preceding|other|another|last)\s+(?:\w+\s+)?"
-    r"(?:session|report|agent|week)|yesterday|colleague|s\s+(?:report|session)\b|benchmark\s+run)"
+    r"(?:session|report|agent|week)|yesterday|colleague|s\s+(?:report|session)\b)"
 )
 
 
-def covers_the_session(found: Found) -> bool:
-    """Whether nothing narrows the match to one file, one phase or one purpose."""
+def covers_the_session(
+    found: Found, up_to_its_end: bool = False, also: frozenset[str] = frozenset()
+) -> bool:
+    """Whether nothing narrows the match to one file, one phase or one purpose.
+
+    `up_to_its_end` lets its segment go on in any way. `also` are further words that narrow nothing.
+    """
     sentence, (first, after) = found.sentence, found.segment
-    every = sentence.words
+    every, context = sentence.words, sentence.context
     preamble = Found(sentence, 0, 1, {}).around if first and every[0] in _OPENERS else ()
+    lead, rest = found.lead, [] if up_to_its_end else every[found.after : after]
+    # What "and" joins on is another statement, unless a place or a time may hold for both.
+    if "and" in rest and _NARROWING.isdisjoint(rest):
+        rest = rest[: rest.index("and")]
+    if "and" in lead and _NARROWING.isdisjoint(lead):
+        lead = lead[len(lead) - lead[::-1].index("and") :]
+    is_spread = sentence.match(_SPREAD, found.after + (found.next == ",")) is not None
+    # In the list of tools, each entry speaks for itself.
+    is_an_entry = context.lists_tools and found.words[0] == "TOOL" and not lead
+    is_an_entry = is_an_entry and context.topic not in (None, *found.tools)
+    start, end = found.within(frozenset(";")) if context.lists_tools else (0, len(every))
     named_again = len([tool for tool in sentence.tools if tool in found.tools]) > len(found.tools)
+    is_narrowed = sentence.word(after) in (",", "OPEN") and sentence.word(after + 1) in _NARROWING
     return (
-        not sentence.context.about_a_part
-        and _NEUTRAL.issuperset((*found.lead, *every[found.after : after], *preamble))
-        and _PARTS.isdisjoint(every[:first])
-        and _EXCEPTIONS.isdisjoint(every[after:])
-        and not (sentence.word(after) in (",", "OPEN") and sentence.word(after + 1) in _NARROWING)
+        (is_an_entry or not context.about_a_part)
+        and all(
+            word in _NEUTRAL or stem(word) in also or word in also
+            for word in (*lead, *(() if is_spread else rest), *preamble)
+        )
+        and _PARTS.isdisjoint(every[start:first])
+        and _EXCEPTIONS.isdisjoint(every[after:end])
+        and (is_spread or not is_narrowed)
         and not named_again
     )
 

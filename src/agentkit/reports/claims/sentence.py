@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 from agentkit.reports.claims.phrases import words
 from agentkit.reports.claims.tokens import Token
@@ -11,6 +11,15 @@ from agentkit.reports.claims.vocabulary import Vocabulary
 
 ASIDES = words("; but because since which whereas though although so")
 _SEGMENT_BREAKS = ASIDES | words(", : OPEN CLOSE DASH while")
+
+
+class Subject(NamedTuple):
+    kind: str
+    """`tool`, `server`, a kind of run, or `other` for a program that leaves no log."""
+    name: str | None
+    """The tool, or the run, if one is singled out."""
+    at: int | None
+    """Where the sentence mentions it. None if an earlier sentence did."""
 
 
 @dataclass
@@ -22,6 +31,7 @@ class Context:
     """The section is "Tools used"."""
     topic: str | None = None
     """The tool named last."""
+    subject: Subject | None = None
     about_a_part: bool = False
     """It has turned to one part of the work, so "never" and "only" make no totals."""
     about_others: bool = False
@@ -47,6 +57,11 @@ class Sentence:
                     if match[name]
                 }
                 yield Found(self, self._place(match.start()), self._place(match.end()), groups)
+
+    def match(self, pattern: re.Pattern[str], at: int) -> "Found | None":
+        """The match that begins at that token."""
+        match = pattern.match(self._skeleton, sum(len(word) + 1 for word in self.words[:at]))
+        return match and Found(self, at, self._place(match.end()), {})
 
     def word(self, at: int) -> str:
         return self.words[at] if 0 <= at < len(self.words) else "END"
@@ -98,12 +113,21 @@ class Found:
 
     @property
     def segment(self) -> tuple[int, int]:
+        return self.within(_SEGMENT_BREAKS)
+
+    def within(self, breaks: frozenset[str]) -> tuple[int, int]:
+        """How far it can be widened on each side without taking in one of those words."""
         every, first, after = self.sentence.words, self.first, self.after
-        while first > 0 and every[first - 1] not in _SEGMENT_BREAKS:
+        while first > 0 and every[first - 1] not in breaks:
             first -= 1
-        while after < len(every) and every[after] not in _SEGMENT_BREAKS:
+        while after < len(every) and every[after] not in breaks:
             after += 1
         return first, after
+
+    @property
+    def clause(self) -> list[str]:
+        """The words between the semicolons around it."""
+        return self.sentence.words[slice(*self.within(frozenset(";")))]
 
     @property
     def lead(self) -> list[str]:
@@ -114,11 +138,6 @@ class Found:
     def around(self) -> frozenset[str]:
         """All the words of its segment."""
         return frozenset(self.sentence.words[slice(*self.segment)])
-
-    @property
-    def tool_before(self) -> str | None:
-        earlier = reversed(self.sentence.tokens[: self.first])
-        return next((token.name for token in earlier if token.word == "TOOL"), None)
 
     def words_since(self, offset: int) -> list[str]:
         """The words between that offset of the text and the match."""

@@ -3,11 +3,13 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from agentkit.reports.facts.listing import RunFact
+
 # How far "about" stretches a figure.
 APPROXIMATION = 0.2
 
-ClaimKind = Literal["calls", "failures", "seconds", "gate"]
-Sense = Literal["failed", "rejected", "refused", "each", "slowest", "typical", "sum"]
+ClaimKind = Literal["calls", "failures", "seconds", "gate", "successes", "fact", "link"]
+Sense = Literal["failed", "rejected", "refused", "broken", "each", "slowest", "typical", "sum"]
 
 
 @dataclass(frozen=True, kw_only=True, slots=True)
@@ -24,6 +26,15 @@ class Statement:
     """False where the wording allows another reading. Such a statement is never contradicted."""
     total: bool = False
     """It speaks of the whole session; of a gate, that it speaks of the final state."""
+    presumed: bool = False
+    """No word makes it a total, so a second count nearby makes it a part."""
+    role: Literal["whole", "share", "addition"] | None = None
+    """The 11 of "3 of the 11"; the 5 of "12 calls: five on…"; or one that leaves further calls
+    open, as "twice more" does, so that only a sum can confirm it."""
+    inferred: bool = False
+    """Its sentence does not name the tool."""
+    others: tuple[float, ...] = ()
+    """Of a count, what the parts near it add up to. Of a duration, the report's other ones."""
     sense: Sense | None = None
     """Which failures it counts, or which durations it gives."""
     among: float | None = None
@@ -31,4 +42,12 @@ class Statement:
     gate: str | None = None
     """The gate's name or command, if it gives one."""
     step: float = 0
-    """What a duration was rounded to, in seconds."""
+    """What a measurement was rounded to."""
+    values: tuple[float, ...] = ()
+    """Each duration of a list."""
+    about: str | None = None
+    """The kind of run that it speaks of."""
+    facts: tuple[RunFact, ...] = ()
+    """The facts that its words fit."""
+    name: str | None = None
+    """The name of which it says that a fact holds."""

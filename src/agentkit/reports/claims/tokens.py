@@ -23,5 +23,12 @@ class Token:
     approximate: bool = False
     step: float = 0
     """The unit of a figure's last digit."""
+    values: tuple[float, ...] = ()
+    """Each figure of a list of durations."""
     is_idiom: bool = False
     """`word` was put for other words, which may not mean quite that."""
+
+    @property
+    def text(self) -> str:
+        """The word, or what a code span holds."""
+        return self.name if self.word in ("CODE", "NAME") else self.word

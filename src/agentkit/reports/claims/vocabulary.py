@@ -1,10 +1,13 @@
-"""The names that a report may use for tools and for the gate."""
+"""The words that a report may use for tools, for runs and for their facts."""
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from agentkit.checkers.registry import checking_programs
+from agentkit.reports.facts.listing import RunFact, stems
+from agentkit.runs.kinds import KINDS, Run
 from agentkit.terminal import printable
 
 # A report can speak of a tool that its runs neither call nor list, or cite no runs at all.
@@ -29,6 +32,20 @@ class Vocabulary:
     called: tuple[str, ...]
     """The tools that were called, the most used first."""
     gate_commands: frozenset[str]
+    facts: tuple[RunFact, ...] = ()
+    """Those that prose can mean by their words."""
+    runs: dict[str, Run] = field(default_factory=dict)
+    """By the names that pick one out, in lowercase."""
+
+    @cached_property
+    def subjects(self) -> dict[str, str]:
+        """The kind of run that each word turns a sentence to."""
+        return {word: name for name, kind in KINDS.items() for word in stems(kind.subjects)}
+
+    def words_of(self, kind: str | None) -> frozenset[str]:
+        """All the words that the facts of that kind give."""
+        groups = (group for each in self.facts if each.kind == kind for group in each.groups)
+        return frozenset(word for word, of in self.subjects.items() if of == kind).union(*groups)
 
     def tool(self, name: str) -> str | None:
         """The tool that a name stands for, with or without its client's prefix."""
@@ -39,7 +56,7 @@ class Vocabulary:
         """With the tools that a header lists, which stand for the calls if none were logged."""
         listed = tuple(tools)
         known = {tool.lower(): tool for tool in listed} | self.tools
-        return Vocabulary(known, self.called or listed, self.gate_commands)
+        return replace(self, tools=known, called=self.called or listed)
 
     @property
     def file_checker(self) -> str | None:

@@ -7,7 +7,7 @@ from agentkit.calls.collecting import collect_recorded
 from agentkit.cli.output import JsonFlag, say_json
 from agentkit.errors import AgentkitError
 from agentkit.project.project import open_project
-from agentkit.reports.privacy import disclosure_of
+from agentkit.reports.privacy import disclosure_of, writing_to
 from agentkit.reports.renewing import renew_runs
 from agentkit.runs.cited import CitedRuns
 from agentkit.runs.store import Store
@@ -35,7 +35,11 @@ def cite(
         raise AgentkitError("no run is named", "`agentkit runs list` shows their IDs.")
     project = open_project()
     folder = to.resolve() if to else project.reports_folder
-    store, cited, disclosure = Store(project.checkout), CitedRuns(folder), disclosure_of(project)
+    store, cited, disclosure = (
+        Store(project.checkout),
+        CitedRuns(folder),
+        disclosure_of(writing_to(project, folder)),
+    )
     collect_recorded(store)
     if renew:
         copies, reports = renew_runs(store, folder, run_ids or (), disclosure)

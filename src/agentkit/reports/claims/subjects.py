@@ -1,0 +1,74 @@
+"""What a stretch of a sentence is about: a tool, the server, a kind of run, or something else."""
+
+from collections.abc import Iterator
+
+from agentkit.reports.claims.phrases import words
+from agentkit.reports.claims.sentence import Found, Sentence, Subject
+from agentkit.reports.claims.vocabulary import runs_the_gate
+from agentkit.reports.facts.listing import stem
+
+_SERVER = words("server mcp agda-mcp")
+_OTHER_PROGRAMS = words(
+    "shell terminal command-line cli agda grep bash profile profiler profiling ci script test "
+    "suite makefile"
+)
+
+
+def subject_of(found: Found) -> Subject | None:
+    """The nearest mention: in its segment, then earlier in its sentence, then in its section."""
+    sentence, (first, after) = found.sentence, found.segment
+    earlier = [at for at in _outside_brackets(sentence, found.first) if at < first]
+    places = (*range(found.first, found.after), *range(found.first - 1, first - 1, -1))
+    clause_end = next((at for at in range(found.after, after) if sentence.word(at) == "and"), after)
+    mentions = [
+        mention
+        for at in (*places, *range(found.after, clause_end), *earlier)
+        if (mention := _mention(sentence, at))
+    ]
+    if not mentions:
+        return sentence.context.subject
+    nearest, *others = mentions
+    # "`a`, through the server, twice" is about the tool, and "the gate, from the shell" the gate.
+    hosted = {"server": "tool", "other": "tool" if "same" in sentence.has else "gate"}.get(
+        nearest.kind
+    )
+    return others[0] if others and others[0].kind == hosted else nearest
+
+
+def is_the_gate(subject: Subject) -> bool:
+    return subject.kind == "gate" or (subject.kind == "tool" and runs_the_gate(subject.name or ""))
+
+
+def last_subject(sentence: Sentence) -> Subject | None:
+    """What the next sentence is about, unless it says otherwise."""
+    mentions = (_mention(sentence, at) for at in _outside_brackets(sentence, len(sentence.words)))
+    subject = next((each for each in mentions if each and each.kind != "server"), None)
+    return subject and subject._replace(at=None)
+
+
+def _outside_brackets(sentence: Sentence, before: int) -> Iterator[int]:
+    """The earlier places, nearest first, without the brackets that have closed by then."""
+    depth = 0
+    for at in range(before - 1, -1, -1):
+        depth = max(depth + (sentence.words[at] == "CLOSE") - (sentence.words[at] == "OPEN"), 0)
+        if depth == 0:
+            yield at
+
+
+def _mention(sentence: Sentence, at: int) -> Subject | None:
+    token, vocabulary = sentence.tokens[at], sentence.context.vocabulary
+    if token.word == "TOOL":
+        return Subject("tool", token.name, at)
+    if token.word == "MAKE":
+        return Subject("gate", None, at)
+    if (run := vocabulary.runs.get(token.text)) and run.subjects:
+        return Subject(run.kind, run.id, at)
+    word = stem(token.text.lstrip("-").replace("=", " ").partition(" ")[0])
+    if token.word != "CODE" and (kind := vocabulary.subjects.get(word)):
+        return Subject(kind, None, at)
+    if word in _SERVER:
+        return Subject("server", None, at)
+    is_command_line = word == "command" and sentence.word(at + 1).startswith("line")
+    if is_command_line or (word in _OTHER_PROGRAMS and sentence.word(at + 1) != "NUM"):
+        return Subject("other", None, at)
+    return None
