@@ -191,7 +191,7 @@ def test_every_printed_link_holds_until_its_figure_changes(desk, logged):
         return [each["status"] for each in desk.check()["claims"] if each["kind"] == "link"]
 
     assert check(links) == ["supported"] * len(links)
-    assert desk.rules() == []
+    assert [each["message"] for each in desk.check()["findings"]] == []
     numbered = [link for link in links if re.match(r"\[(exit |at least )?\d", link)]
     wrong = [re.sub(r"\d+", lambda n: str(int(n[0]) + 1), link, count=1) for link in numbered]
     assert check(wrong) == ["contradicted"] * len(wrong)

@@ -6,7 +6,7 @@ from pathlib import Path
 from agentkit.project.project import open_project
 from agentkit.project.trees import git_on_commit
 from agentkit.reports.checking import check_reports
-from agentkit.reports.document import reports_among
+from agentkit.reports.discovery import reports_among
 from agentkit.terminal import say
 
 

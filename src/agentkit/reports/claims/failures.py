@@ -176,7 +176,9 @@ def _counted(figure: Figure, outcome: Outcome, earlier: Sequence[Statement]) -> 
 def _names_calls(figure: Figure) -> bool:
     """Whether its noun is one such as "failures", in the list of tools."""
     is_an_outcome = (figure.noun or "").endswith("s") and figure.noun not in _DIAGNOSTICS
-    return (is_an_outcome or figure.found.words == ["each"]) and figure.found.sentence.context.lists_tools
+    return (
+        is_an_outcome or figure.found.words == ["each"]
+    ) and figure.found.sentence.context.lists_tools
 
 
 def _none_failed(

@@ -23,7 +23,8 @@ _ITEM = phrase(
     f"""(<total> (total of? | {_IN_ALL} | totalling | totaling) :? N)
       | ({_NAME} (, | and | , and))+ {_NAME} ,? N {_UNIT}? (each | apiece) (?! WORD)
       | {_NAME} (: | x | DASH | called | OPEN x? | , {_OF_ITS_OWN} (?! N WORD))? (only | just)?
-        (<guess> perhaps | maybe | probably | an? estimated)? N {_UNIT}? {_IN_ALL}?
+        (<guess> perhaps | maybe | probably | an? estimated)?
+        N {_UNIT}? {_IN_ALL}?
       | {_NAME} , N {_UNIT} (?! to | of | {_IN_ALL})
       | (<word> WORD) :? {_OF_ITS_OWN} N (?= {BREAK} | MARK)
       | N {_UNIT}? (to | of)? {_NAME}

@@ -19,7 +19,7 @@ _LINKS = words(
     ", : ; OPEN CLOSE DASH N TIME MAKE EXIT exit0 and but with in after of out on over it which "
     "was were had has took lasted needed ran run finished completed passed failed succeeded green "
     "red clean checked covered found gave raised printed reported showed produced listed left used "
-    "peaked at all the no none only just also then i we there are is"
+    "peaked at all the no none only just also then i we there are is agent model search"
 )
 _OF_ANOTHER_RUN = EARLIER - words("had but without then CODE") | {"cold"}
 _PREPOSITIONS = words("on of for at to from")
@@ -149,7 +149,7 @@ def _statements(figure: Figure, candidates: list[RunFact]) -> list[Statement]:
     is_firm = (
         span is not None
         and _OF_ANOTHER_RUN.isdisjoint(found.sentence.has)
-        and own.issuperset(map(stem, figure.adjectives))
+        and own.issuperset(map(stem, filter(None, (*figure.adjectives, figure.noun))))
         and (not is_loose or quantity.word in ALL)
         and quantity.word != "EXIT"
     )
