@@ -93,7 +93,14 @@ class BenchmarkRun(Record, frozen=True, kw_only=True, tag="benchmark"):
                 yield from _results(group, f"{field}.{name}.", name)
         if total:
             share, words = 100 * self.solved / total, ("percent", _SOLVED)
-            yield Fact(key="percent", value=share, phrase="{}% solved", unit="amount", words=words)
+            yield Fact(
+                key="percent",
+                value=share,
+                phrase="{}% solved",
+                unit="amount",
+                words=words,
+                needs_subject=False,
+            )
 
     def describe(self) -> dict[str, Any]:
         tiers = {name: structs.asdict(tier) for name, tier in self.tiers.items()}

@@ -58,7 +58,8 @@ def counted_by(figure: Figure, earlier: Sequence[Statement]) -> Counted | None:
     if noun in USE_NOUNS | TIMES and (is_near or (tool and context.lists_tools)):
         return Counted(tool, noun in TIMES or not is_past(figure.found.previous), not is_stated)
     follows_calls = figure.whole and figure.found.sentence.word(figure.found.first - 2) == "calls"
-    if noun is None and ((is_stated and figure.quantity.values) or follows_calls):
+    is_timed = tool and context.lists_tools and figure.found.next == "took"
+    if noun is None and ((is_stated and figure.quantity.values) or follows_calls or is_timed):
         return Counted(tool, False)
     if noun is None and (last := next((e for e in earlier[::-1] if e.kind == "calls"), None)):
         return Counted(last.tool, False, last.inferred)
@@ -85,7 +86,7 @@ def count_statements(figure: Figure, earlier: Sequence[Statement]) -> list[State
         return state(found, "calls", figure.tool, is_past(found.next), low=1, high=None)
     # "One call of 14 s" singles one out, and "one answer" is hardly a count.
     is_a_call = found.tools or figure.noun in CALL_NOUNS
-    is_singled_out = count.high == 1 and (found.next == "of" or not is_a_call)
+    is_singled_out = count.high == 1 and (found.next in ("of", "took") or not is_a_call)
     if is_one or (is_singled_out and figure.noun not in TIMES):
         return []
     for several in found.sentence.find(_SEVERAL) if "each" in found.sentence.has else ():
@@ -130,7 +131,9 @@ def count_of(
     spread = found.next in ("on", "for") and found.sentence.word(found.after + 1) in _RATES - {"a"}
     is_rate = found.next in _RATES or spread
     same = [each for each in earlier if (each.kind, each.tool) == ("calls", counted.tool)]
-    divides = same and {":", "OPEN", "of"} & {*found.words_since(same[0].end), *found.words[1:2]}
+    since = found.words_since(same[0].end) if same else []
+    is_inside = ":" in since or since.count("OPEN") > since.count("CLOSE")
+    divides = is_inside or (same and "of" in found.words[1:2])
     return state(
         found,
         "calls",

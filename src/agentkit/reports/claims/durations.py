@@ -18,11 +18,11 @@ _LINKS = USE_NOUNS | words(
     "still always never median mean slowest longest fastest"
 )
 _ORDINALS = words("first second third last slowest longest fastest")
-# Beside one of these, a duration is not of a call, or is a difference or a point in time.
+# Beside one of these, a duration is not of a call.
 _OTHER_CLOCKS = words(
-    "timeout limit cap deadline budget cpu session editing reading writing thinking hand idle "
-    "default longer more less faster slower later earlier ago apart into old"
+    "timeout limit cap deadline budget cpu session editing reading writing thinking hand idle"
 )
+_DIFFERENCES = words("longer more less faster slower later earlier ago apart into old")
 _PARTS_OF_A_CALL = words("load loading loads startup start-up which deserialization build rebuild")
 _SENSES: dict[Sense, frozenset[str]] = {
     "sum": words("total altogether together combined overall cumulative"),
@@ -39,7 +39,7 @@ _UNIVERSAL = words("every each all slowest longest no")
 
 def is_of_another_clock(found: Found) -> bool:
     near = (*found.lead[-3:], *found.sentence.words[found.after : found.segment[1]][:2])
-    return not _OTHER_CLOCKS.isdisjoint(near)
+    return found.next in _DIFFERENCES or not _OTHER_CLOCKS.isdisjoint(near)
 
 
 def duration_statements(figure: Figure, earlier: Sequence[Statement]) -> list[Statement]:
@@ -47,7 +47,8 @@ def duration_statements(figure: Figure, earlier: Sequence[Statement]) -> list[St
     sentence, context = found.sentence, found.sentence.context
     is_stated = subject is not None and subject.at is not None
     tool = subject.name if subject and subject.kind == "tool" else None
-    if not is_stated and not {"check", "checks"}.isdisjoint(sentence.words[: found.first]):
+    said = found.lead if is_stated else sentence.words[: found.first]
+    if {"check", "checks"}.intersection(said) and "TOOL" not in found.around:
         tool = tool if tool and "check" in tool else context.vocabulary.file_checker
     speaks_of_calls = context.lists_tools or not (USE_NOUNS | _ORDINALS).isdisjoint(sentence.has)
     is_of_calls = tool or not {"call", "calls"}.isdisjoint(sentence.has)

@@ -59,7 +59,7 @@ class _Clock:
     def agrees(self, time: float, low: float, high: float | None, rounding: float = 0.5) -> bool:
         if time < low * (1 - self.share) - self.step * rounding:
             return False
-        overhead = RECORDER_SECONDS if self.is_exact else CLOCK_SECONDS
+        overhead = min(RECORDER_SECONDS, low) if self.is_exact else CLOCK_SECONDS
         return high is None or time <= high * (1 + self.share) + self.step * rounding + overhead
 
     def is_too_long(self, figure: float, time: float) -> bool:

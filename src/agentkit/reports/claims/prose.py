@@ -57,8 +57,7 @@ def sentence_statements(sentence: Sentence) -> list[Statement]:
 
 def _of_calls(figure: Figure, earlier: list[Statement]) -> list[Statement]:
     if figure.quantity.word == "TIME":
-        subject = figure.subject
-        is_of_calls = subject is None or subject.kind in ("tool", "server")
+        is_of_calls = figure.subject is None or figure.subject.kind in ("tool", "server")
         return duration_statements(figure, earlier) if is_of_calls else []
     if outcome := outcome_of(figure):
         whole = whole_statements(figure, outcome.span, earlier)

@@ -42,7 +42,10 @@ def is_the_gate(subject: Subject) -> bool:
 def last_subject(sentence: Sentence) -> Subject | None:
     """What the next sentence is about, unless it says otherwise."""
     mentions = (_mention(sentence, at) for at in _outside_brackets(sentence, len(sentence.words)))
-    subject = next((each for each in mentions if each and each.kind != "server"), None)
+    passing = (
+        ("server", "other") if sentence.context.lists_tools and sentence.tools else ("server",)
+    )
+    subject = next((each for each in mentions if each and each.kind not in passing), None)
     return subject and subject._replace(at=None)
 
 
