@@ -64,7 +64,8 @@ _PLAIN_LEAD = words(
     "review half most have had has got was were are there called used ran made invoked issued "
     "tried sent needed took queried consulted re-ran reran reached for leaned relied on ended "
     "finished answered first second third last final opening slowest longest fastest typical "
-    "median cold warm project project's library library's acceptance whole-library branch nothing"
+    "median cold warm project project's library library's acceptance whole-library branch nothing "
+    "successful slower faster initial cached"
 )
 _SELF = words("i we it")
 _OF_A_FIGURE = ("low", "high", "approximate", "step", "values")

@@ -58,7 +58,7 @@ def duration_statements(figure: Figure, earlier: Sequence[Statement]) -> list[St
     if span == found:
         # "`a` twice (2 s each)": nothing but its place joins the duration to the tool.
         is_counted = any(each.firm and each.tool == tool for each in earlier)
-        is_listed = context.lists_tools and (is_stated or not _ORDINALS.isdisjoint(sentence.has))
+        is_listed = context.lists_tools and (is_stated or bool(sentence.has & {*_ORDINALS, "took"}))
         is_joined = (is_counted or is_listed) and (_LINKS | {"N", "of", "and"}) >= set(found.lead)
     else:
         is_joined = _is_plain(span)
@@ -96,8 +96,9 @@ def _is_plain(span: Found) -> bool:
     where = [word for word in said[: len(said) - links] if word not in USE_NOUNS]
     before = span.sentence.tokens[span.segment[0] : span.first]
     is_plural = any(token.word == "N" and token.high != 1 for token in before)
-    is_joined = links > 0 and (where[:1] in ([], ["on"])) and "and" not in where
-    return is_joined and not (is_plural and span.lead[0] != "the")
+    is_joined = links > 0 and where[:1] in ([], ["on"], ["with"], ["returned"])
+    is_handed_on = "and" in where and where[0] != "returned"
+    return is_joined and not is_handed_on and not (is_plural and span.lead[0] != "the")
 
 
 def _ends_plainly(found: Found) -> bool:

@@ -28,7 +28,7 @@ _EXCEPTIONS = words(
 )
 _NARROWING = words("on for in at after before during once other outside from")
 # "On five files" spreads a count, and leaves it whole.
-_SPREAD = phrase(f"(on | over | across) N WORD? (files | modules) (?= {BREAK})")
+_SPREAD = phrase(f"(on | over | across) the? N WORD? (files | modules) (?= {BREAK})")
 
 _PART_NOUNS = "module|file|lemma|proof|session|sitting|day|half|phase|pass|part|stage|branch|task"
 _TURN_TO_A_PART = re.compile(
@@ -60,18 +60,15 @@ def covers_the_session(
         lead = lead[len(lead) - lead[::-1].index("and") :]
     is_spread = sentence.match(_SPREAD, found.after + (found.next == ",")) is not None
     # In the list of tools, each entry speaks for itself.
-    is_an_entry = context.lists_tools and found.words[0] == "TOOL" and not lead
-    is_an_entry = is_an_entry and context.topic not in (None, *found.tools)
+    is_listed = context.lists_tools and found.words[0] == every[0] == "TOOL" and not lead
+    is_an_entry = is_listed and (first > 0 or context.topic not in (None, *found.tools))
     start, end = found.within(frozenset(";")) if context.lists_tools else (0, len(every))
     named_again = len([tool for tool in sentence.tools if tool in found.tools]) > len(found.tools)
     is_narrowed = sentence.word(after) in (",", "OPEN") and sentence.word(after + 1) in _NARROWING
+    beside = (*lead, *(() if is_spread else rest), *preamble)
     return (
-        (is_an_entry or not context.about_a_part)
-        and all(
-            word in _NEUTRAL or stem(word) in also or word in also
-            for word in (*lead, *(() if is_spread else rest), *preamble)
-        )
-        and _PARTS.isdisjoint(every[start:first])
+        (is_an_entry or (not context.about_a_part and _PARTS.isdisjoint(every[start:first])))
+        and all(word in _NEUTRAL or not also.isdisjoint((word, stem(word))) for word in beside)
         and _EXCEPTIONS.isdisjoint(every[after:end])
         and (is_spread or not is_narrowed)
         and not named_again

@@ -20,11 +20,8 @@ def subject_of(found: Found) -> Subject | None:
     earlier = [at for at in _outside_brackets(sentence, found.first) if at < first]
     places = (*range(found.first, found.after), *range(found.first - 1, first - 1, -1))
     clause_end = next((at for at in range(found.after, after) if sentence.word(at) == "and"), after)
-    mentions = [
-        mention
-        for at in (*places, *range(found.after, clause_end), *earlier)
-        if (mention := _mention(sentence, at))
-    ]
+    order = (*places, *range(found.after, clause_end), *earlier)
+    mentions = [mention for at in order if (mention := _mention(sentence, at))]
     if not mentions:
         return sentence.context.subject
     nearest, *others = mentions
@@ -42,9 +39,8 @@ def is_the_gate(subject: Subject) -> bool:
 def last_subject(sentence: Sentence) -> Subject | None:
     """What the next sentence is about, unless it says otherwise."""
     mentions = (_mention(sentence, at) for at in _outside_brackets(sentence, len(sentence.words)))
-    passing = (
-        ("server", "other") if sentence.context.lists_tools and sentence.tools else ("server",)
-    )
+    is_listing = sentence.context.lists_tools and sentence.tools
+    passing = ("server", "other") if is_listing else ("server",)
     subject = next((each for each in mentions if each and each.kind not in passing), None)
     return subject and subject._replace(at=None)
 
