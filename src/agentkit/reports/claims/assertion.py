@@ -16,6 +16,8 @@ _MODALS = words(
     "would could should might will shall can cannot may must ought wish want wanted hope hoped "
     "expect expects expected intend intended meant supposed ideally hypothetically"
 )
+# Further on, a modal is another verb's: "once, to see whether the server could read it".
+_MODAL_REACH = 6
 _CONDITIONS = words("if unless whether suppose supposing imagine assume assuming provided")
 # Before a figure, each of these says that the calls did not happen.
 _DENIALS = words(
@@ -116,7 +118,7 @@ def _is_unasserted(found: Found, modals: list[int], elsewhere: list[int]) -> boo
     every, (first, after) = found.sentence.words, found.segment
     clause = max((at + 1 for at in range(first) if every[at] == ";"), default=0)
     return (
-        any(first <= at < after for at in modals)
+        any(first <= at < min(after, found.after + _MODAL_REACH) for at in modals)
         or any(at < after for at in elsewhere)
         or not _CONDITIONS.isdisjoint(every[clause : found.first])
         or _is_denied(found.lead)

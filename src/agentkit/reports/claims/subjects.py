@@ -25,6 +25,9 @@ def subject_of(found: Found) -> Subject | None:
     if not mentions:
         return sentence.context.subject
     nearest, *others = mentions
+    # Another program, mentioned in passing, does not take over "only ten calls".
+    if nearest.kind == "other" and (nearest.at or 0) < first and "calls" in found.words:
+        return Subject("server", None, None)
     # "`a`, through the server, twice" is about the tool, and "the gate, from the shell" the gate.
     hosted = {"server": "tool", "other": "tool" if "same" in sentence.has else "gate"}.get(
         nearest.kind

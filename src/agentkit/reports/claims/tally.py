@@ -35,7 +35,7 @@ _MORE = "(more | further | extra | additional | others)"
 _ADDITION = phrase(
     f"""(OPEN | ,)? (((and | then | with)? another | plus (a further | another)?) N (?! {_NAME})
         | (and | then | with)? N {_MORE} | (not (counting | including) | excluding | besides) N)
-      | (?! {_IN_ALL}) ((?! and | then) WORD | CODE | NUM){{2,7}} (and | then) N (in | on | after)"""
+      | (?! {_IN_ALL}) ((?! and | then) WORD | CODE | NUM){{2,7}} (and | then) N (in | on)"""
 )
 _NONE = re.compile(r"(?i)(?:none|no\s+(?:\w+\s+)?(?:tool|call)s?|0)\b")
 _NEGATIONS = words("no not never none neither nor unused without")
