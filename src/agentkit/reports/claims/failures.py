@@ -109,8 +109,7 @@ def failure_statements(
     # In "7 calls (4 accepted, 3 errors)" the parts add up, so the errors are calls.
     adds_up = len(earlier) > 1 and earlier[0].low == quantity.low + sum(e.low for e in earlier[1:])
     is_clear = (outcome.is_near or adds_up) and (said in _GOOD or not is_negated)
-    is_firm = counted.is_firm and is_clear
-    counted = counted._replace(is_firm=is_firm)
+    counted = counted._replace(is_firm=counted.is_firm and is_clear)
     if (is_good and is_all) or (is_none and not is_good):
         return _none_failed(figure, span, counted, sense, earlier)
     low, high = _bounds(figure, is_none, is_all)
@@ -123,7 +122,7 @@ def failure_statements(
         "successes" if is_good else "failures",
         counted.tool,
         # A call that seemed to hang may have been answered in the end.
-        is_firm and said != "hung",
+        counted.is_firm and said != "hung",
         replace(quantity, low=low, high=None if is_anecdote or figure.is_added else high),
         sense=None if is_good else sense,
         inferred=counted.is_inferred,

@@ -36,8 +36,7 @@ def prose_statements(text: str, context: Context) -> list[Statement]:
         for start in range(match.start(), match.end(), MAX_SENTENCE_CHARACTERS):
             end = min(start + MAX_SENTENCE_CHARACTERS, match.end())
             sentence = Sentence(tokenize(text, start, end, context.vocabulary), context)
-            found = sentence_statements(sentence)
-            is_cut = len(match[0]) > MAX_SENTENCE_CHARACTERS
+            found, is_cut = sentence_statements(sentence), end - start < len(match[0])
             statements += [replace(each, firm=False) for each in found] if is_cut else found
             context.topic = sentence.tools[-1] if sentence.tools else context.topic
             context.subject = last_subject(sentence) or context.subject
