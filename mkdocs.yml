@@ -33,6 +33,7 @@ nav:
           - Skills and hooks: reference/skills.md
           - Gate: reference/gate.md
           - Server: reference/server.md
+          - Index and corpus: reference/library-index.md
           - Coming from agda-mcp: reference/agda-mcp.md
           - Calls: reference/calls.md
           - Reports: reference/reports.md

@@ -10,7 +10,17 @@ from pathlib import Path
 
 from benchmarks.harness import Unavailable
 
-BENCHMARKS = ("gate", "install", "record", "importing", "reports", "site", "server", "quick_loop")
+BENCHMARKS = (
+    "gate",
+    "install",
+    "record",
+    "importing",
+    "reports",
+    "site",
+    "server",
+    "index",
+    "quick_loop",
+)
 
 
 def main(names: list[str]) -> int:

@@ -34,6 +34,7 @@ def declared(body, file="M.agda"):
         ("unquoteDecl a b = m\nunquoteDecl data D constructor c = m", "a b D D.c"),
         ("f : A\nf = let open N renaming (a to b) in b", "f f.b"),
         ('{- g : A {- -} -}\nf : A\nf = "h : A -- {-"\nx--y : A\ninfixed : A', "f x--y infixed"),
+        ("_\\\\_ \\\\-cong : A\nx \\\\ y = \\z → z", "_\\\\_ \\\\-cong"),
         ("opaque\n  unfolding g\n  @0 f : A\npattern p = c", "f p"),
     ],
 )

@@ -59,6 +59,21 @@ def test_only_what_an_edit_can_reach_is_read_again(toy, refresh, asked):
     assert refresh(toy).get("Top.f") is None
 
 
+def test_a_module_is_not_taken_for_the_barrel_above_it(agda_2_8, make_library, refresh, asked):
+    modules = {
+        "P/Core.agda": "module P.Core where\nU : Set₁\nU = Set\n",
+        "P/Mid.agda": "module P.Mid where\nopen import P.Core public\n",
+        "P.agda": "module P where\nopen import P.Mid public\n",
+        "Q.agda": "module Q where\nimport P\n",
+        "R.agda": "module R where\nimport P.Mid\n",
+    }
+    library = make_library(modules)
+    refresh(library)
+    asked.clear()
+    library.replace("src/P/Core.agda", "U = Set", "U = Set → Set")
+    assert (refresh(library).complete, asked) == (True, ["P.Core"])
+
+
 def test_worktrees_and_scratch_checkouts_share_readings(toy, refresh, asked, tmp_path):
     digest = refresh(toy).digest
     asked.clear()

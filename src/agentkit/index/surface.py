@@ -66,8 +66,7 @@ class Contexts:
         self._wirings[module] = key
 
     def add(self, module: str, surface: Surface) -> None:
-        named = (each for name in surface.passes_on for each in (name, *holders_of(name)))
-        holders = [each for each in named if each != module and self._is_module(each)]
+        holders = [each for each in map(self._file_of, surface.passes_on) if each != module]
         self._wirings[module] = digest_of(surface.wiring, list(map(self._wirings.get, holders)))
         visible = self._bits[module] = 1 << len(self._bits)
         for each in holders:
@@ -87,6 +86,10 @@ class Contexts:
             if visible & self._bits[module]
         ]
         return digest_of(list(map(self._wirings.get, imports)), sorted(taken))
+
+    def _file_of(self, name: str) -> str:
+        """The innermost only: `A`, beside `A.B`, need not be imported at all."""
+        return next(filter(self._is_module, (name, *holders_of(name))), name)
 
 
 def digest_of(*parts: object) -> str:

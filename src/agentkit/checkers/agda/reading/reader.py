@@ -210,7 +210,7 @@ class _Reader:
             body=self._names.tokens([draft.module, *draft.arguments]),
         )
         for short_name, original in through(opening).items():
-            if original.kind != "variable":
+            if original.kind != "variable" and original.name != f"{opening.within}.{short_name}":
                 alias = Declaration(
                     name=f"{opening.within}.{short_name}",
                     module=self._names.module,
