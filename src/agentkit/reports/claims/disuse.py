@@ -81,8 +81,8 @@ def _unused(
 
 def _seems_unused(named: Found) -> bool:
     """A denial and a word of use are near, with other words among them."""
-    if not named.tools and "server" not in named.words:
-        return False
+    if not named.tools:
+        return "server" in named.words and named.sentence.words[-2:] == ["never", "used"]
     near = named.sentence.words[max(named.first - 7, named.segment[0]) : named.after + 8]
     denied = (near[at + 1 : at + 7] for at, word in enumerate(near) if word in _DENIALS)
     return not _UNUSED.isdisjoint(near) or any(not _USES.isdisjoint(rest) for rest in denied)
