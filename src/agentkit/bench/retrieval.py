@@ -16,7 +16,7 @@ from agentkit.search.catalogue import Catalogue
 from agentkit.search.postings import Array, best, keys_of
 from agentkit.search.ranker import Ranker, expanded
 from agentkit.search.scope import scope_at
-from agentkit.search.sheets import Statement, Trait, statement_of
+from agentkit.search.sheets import Statement, Trait
 from agentkit.search.weights import Weights, fit_weights
 from agentkit.search.words import name_words
 
@@ -122,7 +122,7 @@ def _lemmas_with_premises(
     asked = ranker.lemmas & catalogue.in_modules(modules) & ~catalogue.having(Trait.DEPRECATED)
     for row in np.flatnonzero(asked).tolist():
         if ranker.lemmas[catalogue.proof_uses(row)].any():
-            statement = statement_of(catalogue.index, catalogue.declaration(row))
+            statement = catalogue.statement(row)
             if statement.names and len(_premises(catalogue, ranker, row, statement)):
                 yield row
 
@@ -134,7 +134,7 @@ def _premises(catalogue: Catalogue, ranker: Ranker, row: int, statement: Stateme
 
 def _ask(catalogue: Catalogue, ranker: Ranker, row: int) -> _Query:
     declaration, tables = catalogue.declaration(row), catalogue.tables
-    statement = statement_of(catalogue.index, declaration)
+    statement = catalogue.statement(row)
     scope = scope_at(catalogue, declaration.module, declaration.line)
     candidates = ranker.candidates(statement, scope)
     premises = _premises(catalogue, ranker, row, statement)

@@ -25,6 +25,7 @@ COMMANDS = (
     "gate",
     "verify",
     "index",
+    "search",
     "bench",
     "lookup",
     "corpus",

@@ -65,6 +65,11 @@ def _dispatch(arguments: Sequence[str]) -> int:
             from agentkit.cli.run_import import run_import
 
             return run_import(paths)
+        case ["search", *rest]:
+            from agentkit.cli.run_search import run_plain_search
+
+            if run_plain_search(rest):
+                return 0
     from agentkit.cli.app import run_app
 
     return run_app(arguments)

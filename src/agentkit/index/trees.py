@@ -1,6 +1,6 @@
 """An Agda index's types as trees. A declared name is given in full, and a variable as spelled."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
 
 from agentkit.checkers.agda.mixfix import Grammar, Operator, parse_type, read_syntax
@@ -23,6 +23,8 @@ class _Scope(NamedTuple):
     grammar: Grammar
     full_names: Mapping[str, str]
     """By spelling."""
+    aliases: Mapping[str, list[Declaration]]
+    """By their original, the nearest last."""
 
 
 class TypeTrees:
@@ -93,6 +95,7 @@ class TypeTrees:
         full_names: dict[str, str] = {}
         for token in tokens:
             if token.role != "module" and (target := self._index.get(token.target or "")):
+                target = self._renaming(token, target, within.module) or target
                 operator = self._as_spelled(token, target)
                 operators[operator.name] = operator
                 if target.kind != "variable":
@@ -106,10 +109,17 @@ class TypeTrees:
         tree = parse_type(text, Grammar(operators.values(), outer), sorted(variables))
         return self._linked(tree, full_names)
 
+    def _renaming(self, token: Token, target: Declaration, module: str) -> Declaration | None:
+        """Agda may link a renamed name, such as `ℕ`, straight to its original."""
+        if _spells(token, target):
+            return None
+        aliases = self._scope_of(module).aliases.get(target.name, ())
+        return next((each for each in reversed(aliases) if _spells(token, each)), None)
+
     def _as_spelled(self, token: Token, target: Declaration) -> Operator:
         """The operator or plain name of which the token is a part."""
         operator, word = self._operator(target), unqualified(token.text)
-        if word == operator.name or set(name_parts(word)) <= set(operator.parts):
+        if _spells(token, target):
             return operator
         original = self._index.get(self._index.original(target.name)) or target
         if notation := self._notation(original):
@@ -138,29 +148,38 @@ class TypeTrees:
         return read_syntax(line, *self._fixity(declaration)) if line else None
 
     def _scope_of(self, module: str) -> _Scope:
-        """For text that Agda did not resolve: all that the module may see, the nearest first."""
+        """For text that Agda did not resolve: all that the module may see."""
         if self._last_scope is None or self._last_scope[0] != module:
-            imported = self._index.imported_by(module)
-            direct = self._index.entries[module].imports
-            order = [*sorted(imported - set(direct)), *sorted(direct), module]
-            visible = {
-                each.short_name: each
-                for name in order
-                if name in self._index.entries
-                for each in self._index.module(name).declarations
-                if each.kind != "variable"
-                and not each.local
-                and (name == module or not each.private)
-            }
-            for declaration in self._index.module(module).declarations:
-                used = map(self._index.get, declaration.statement_uses)
-                visible |= {
-                    each.short_name: each for each in used if each and each.kind != "variable"
-                }
+            declarations = list(self._visible_from(module))
+            visible = {each.short_name: each for each in declarations}
             operators = (self._operator(each) for name, each in visible.items() if BLANK in name)
             full_names = {name: each.name for name, each in visible.items()}
-            self._last_scope = module, _Scope(Grammar(operators), full_names)
+            aliases: dict[str, list[Declaration]] = {}
+            for each in declarations:
+                if original := each.original:
+                    aliases.setdefault(original, []).append(each)
+                    # Agda prints `Nat` where the library says `ℕ`.
+                    printed = unqualified(original)
+                    if original.startswith("Agda.") and full_names.get(printed) == original:
+                        full_names[printed] = each.name
+            self._last_scope = module, _Scope(Grammar(operators), full_names, aliases)
         return self._last_scope[1]
+
+    def _visible_from(self, module: str) -> Iterator[Declaration]:
+        """The likeliest last, which are those that its statements use."""
+        index, direct = self._index, self._index.entries[module].imports
+        for name in [*sorted(index.imported_by(module) - set(direct)), *sorted(direct), module]:
+            for each in index.module(name).declarations if name in index.entries else ():
+                if (
+                    each.kind != "variable"
+                    and not each.local
+                    and (name == module or not each.private)
+                ):
+                    yield each
+        used = {name for each in index.module(module).declarations for name in each.statement_uses}
+        yield from (
+            each for each in map(index.get, sorted(used)) if each and each.kind != "variable"
+        )
 
     def _linked(
         self, tree: Tree, full_names: Mapping[str, str], bound: frozenset[str] = frozenset()
@@ -173,6 +192,12 @@ class TypeTrees:
             for n, each in enumerate(tree.arguments)
         )
         return Tree(head, arguments, tree.binds, tree.visibility)
+
+
+def _spells(token: Token, declaration: Declaration) -> bool:
+    """Whether it is the name, or some of its parts."""
+    word, name = unqualified(token.text), declaration.short_name
+    return word == name or set(name_parts(word)) <= set(name_parts(name))
 
 
 def _outermost(word: str, tokens: Tokens) -> int:

@@ -1,17 +1,18 @@
 """Finds the declarations whose types match a pattern."""
 
+from collections.abc import Sequence
 from functools import reduce
 
 import numpy as np
 
-from agentkit.checkers.trees import EITHER, Tree
+from agentkit.checkers.trees import ARROW, EITHER, Tree
 from agentkit.drivers.errors import Refusal
 from agentkit.process.task import Task
 from agentkit.search.by_name import name_scores
 from agentkit.search.catalogue import Catalogue
 from agentkit.search.patterns.matching import cost_of, is_name
 from agentkit.search.patterns.reading import read_pattern
-from agentkit.search.patterns.shape import OPEN, edge
+from agentkit.search.patterns.shape import CONCLUSION, HYPOTHESIS, OPEN, edge
 from agentkit.search.postings import Array
 
 
@@ -37,15 +38,23 @@ def pattern_scores(catalogue: Catalogue, text: str, allowed: Array, task: Task) 
     return scores
 
 
-def _may_match(catalogue: Catalogue, pattern: Tree) -> Array:
+def _may_match(catalogue: Catalogue, pattern: Tree, parent: Sequence[str] = ()) -> Array:
     """The rows that have all of the pattern's names, each beneath the same other."""
-    shapes = catalogue.tables.shapes
-    parts = [_may_match(catalogue, each) for each in pattern.arguments]
+    found = np.ones(catalogue.size, bool)
     if pattern.head == EITHER:
-        return reduce(np.logical_or, parts)
-    if is_name(pattern):
-        children = [each.head for each in pattern.arguments if is_name(each)]
-        parts += [shapes.holding([edge(pattern.head, each), edge(OPEN, each)]) for each in children]
-        if not children:
-            parts.append(shapes.holding([pattern.head]))
-    return reduce(np.logical_and, parts, np.ones(catalogue.size, bool))
+        return reduce(np.logical_or, (_may_match(catalogue, e, parent) for e in pattern.arguments))
+    if pattern.head == ARROW:
+        domain, rest = pattern.arguments
+        if not pattern.binds:  # A match need not give the type of a variable.
+            found &= _may_match(catalogue, domain, [HYPOTHESIS])
+        found &= _may_match(catalogue, rest, [CONCLUSION])
+        return found
+    heads = [pattern.head] if is_name(pattern) else []
+    if heads and any(map(is_name, pattern.arguments)):
+        heads.append(OPEN)
+    if heads and (parent or OPEN not in heads):
+        terms = [edge(above, each) for above in parent for each in heads] or heads
+        found &= catalogue.tables.shapes.holding(terms)
+    for argument in pattern.arguments:
+        found &= _may_match(catalogue, argument, heads)
+    return found

@@ -24,6 +24,12 @@ def save(path: Path, value: object) -> None:
         write_atomically(path, msgspec.msgpack.encode(value, enc_hook=_pack_array))
 
 
+def keep_newest(folder: Path, pattern: str, count: int) -> None:
+    with suppress(OSError):
+        for path in sorted(folder.glob(pattern), key=lambda each: -each.stat().st_mtime)[count:]:
+            path.unlink()
+
+
 def _pack_array(array: Any) -> tuple[str, bytes]:
     return array.dtype.str, array.tobytes()
 

@@ -12,9 +12,9 @@ from agentkit.checkers.agda.mixfix import Grammar, Operator
 from agentkit.checkers.agda.mixfix.grammar import DEFAULT_LEVEL
 from agentkit.checkers.declarations import Declaration, Opening
 from agentkit.index.index import Index
-from agentkit.search.patterns.shape import Shape, spelling
+from agentkit.search.patterns.shape import Shape, spelling, terms_of
 from agentkit.search.postings import Array
-from agentkit.search.sheets import Trait
+from agentkit.search.sheets import Statement, Trait, statement_of
 from agentkit.search.tables import Tables
 from agentkit.search.weights import SHIPPED, Weights
 
@@ -45,6 +45,10 @@ class Catalogue:
     def shape(self, row: int) -> Shape:
         starts = self.tables.shape_starts
         return _SHAPE.decode(self.tables.packed_shapes[starts[row] : starts[row + 1]])
+
+    def statement(self, row: int) -> Statement:
+        statement = statement_of(self.index, self.declaration(row))
+        return statement._replace(structure=tuple(terms_of(self.shape(row))))
 
     def proof_uses(self, row: int) -> Array:
         starts = self.tables.proof_starts
@@ -111,11 +115,15 @@ class Catalogue:
 
     @cached_property
     def standing(self) -> Array:
-        """How likely each row is to be the one wanted, whatever is asked. About -3 to 1."""
-        uses = self.tables.in_proofs + self.tables.in_statements
+        """How likely each row is to be the one wanted, whatever is asked. About -3 to 2."""
+        tables = self.tables
+        uses = (tables.in_proofs + tables.in_statements)[tables.original_of]
+        importers = Counter(name for each in self.index.entries.values() for name in each.imports)
+        imported = np.array([importers[each] for each in tables.modules], int)[tables.module_of]
         standing: Array = (
-            0.12 * np.log1p(uses).clip(max=5)
-            + 0.5 * self.own
+            0.2 * np.log1p(uses).clip(max=4)
+            + 0.15 * np.log1p(imported).clip(max=4)
+            + 0.8 * self.own
             - 0.3 * self.having(Trait.ALIAS)
             - 1.0 * self.having(Trait.PRIVATE)
             - 1.0 * self.having(Trait.LOCAL)

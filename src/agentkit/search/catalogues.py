@@ -18,7 +18,9 @@ from agentkit.search.tables import Tables, join_sheets
 from agentkit.search.weights import SHIPPED, Weights, read_weights
 
 # Raise it with any change to what a sheet or the tables hold.
-_FORMAT = f"{__version__} 1"
+_FORMAT = f"{__version__} 2"
+# Tables are tens of megabytes, and are joined again from the sheets in under a second.
+_WORKTREES_KEPT = 8
 
 
 class Catalogues:
@@ -73,6 +75,7 @@ class Catalogues:
         if tables is None or tables.digest != index.digest:
             tables = join_sheets(index.digest, self._all_sheets(index, task))
             cache_files.save(path, tables)
+            cache_files.keep_newest(path.parent, "tables-*", _WORKTREES_KEPT)
         return tables
 
     def _all_sheets(self, index: Index, task: Task) -> dict[str, Sheet]:

@@ -6,7 +6,7 @@ from agentkit.checkers.declarations import Declaration
 from agentkit.checkers.trees import Tree, unqualified
 from agentkit.drivers.types import Goal
 from agentkit.index.index import Index
-from agentkit.search.patterns.shape import Shape
+from agentkit.search.patterns.shape import CONCLUSION, Shape, edge, terms_of
 from agentkit.search.patterns.shaping import Shaper
 from agentkit.search.sheets import Statement, statement_of
 from agentkit.search.words import name_words
@@ -38,11 +38,12 @@ def read_goal(index: Index, module: str, line: int, goal: Goal) -> ReadGoal:
         words += [*stated.words, *name_words(holder.short_name)]
         names += stated.names
         around += stated.context
-    return ReadGoal(
-        Statement(tuple(words), tuple(names), tuple(around)),
-        shaper.shape_in(tree, holder),
-        {name: shaper.shape_in(each, holder) for name, each in hypotheses.items()},
-    )
+    shape = shaper.shape_in(tree, holder)
+    context = {name: shaper.shape_in(each, holder) for name, each in hypotheses.items()}
+    structure = terms_of(shape).union(*map(terms_of, context.values()))
+    structure |= {edge(CONCLUSION, name) for form in shape.forms() for name in form.names}
+    statement = Statement(tuple(words), tuple(names), tuple(around), tuple(structure))
+    return ReadGoal(statement, shape, context)
 
 
 def _holder(index: Index, module: str, line: int) -> Declaration | None:

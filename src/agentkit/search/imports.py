@@ -45,7 +45,7 @@ def inner_name(declaration: Declaration) -> str:
 
 def with_imports(file: Path, module: str, modules: Iterable[str]) -> bytes:
     """The file with an `import` of each, which adds no unqualified name."""
-    text = file.read_text(encoding="utf-8-sig")
+    text = file.read_text(encoding="utf-8-sig", errors="replace")
     code = split_literate(file.name, text).code
     header = re.compile(rf"^([ \t]*)module\s+(?:{re.escape(module)}|_)\s", re.M)
     found = header.search(code) or _FIRST_STATEMENT.search(code)

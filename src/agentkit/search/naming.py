@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from agentkit.checkers.declarations import Declaration
+from agentkit.checkers.trees import unqualified
 from agentkit.drivers.base import Session
 from agentkit.drivers.errors import Rejection
 from agentkit.drivers.types import Hole, Meaning
@@ -47,13 +48,19 @@ def _is_a_term(meaning: Meaning) -> bool:
 def _denotes(meaning: Meaning, index: Index, declaration: Declaration) -> bool:
     if meaning.qualified is None:
         return False
-    if meaning.qualified.replace("._.", ".") == declaration.name:
+    qualified = meaning.qualified.replace("._.", ".")
+    if qualified == declaration.name:
         return True
+    if original := index.get(declaration.original or ""):
+        # Agda calls a renaming by its original's name, and an instance by one in its own module.
+        is_instance = qualified.startswith(f"{declaration.module}.")
+        names = {original.short_name, unqualified(index.original(original.name))}
+        return qualified == original.name or (is_instance and unqualified(qualified) in names)
     # A module that was opened with arguments holds copies, which keep their original's place.
     place, path = meaning.definition, index.entries[declaration.module].path
     return (
         place is not None
         and Path(place.file).resolve() == path.resolve()
         and declaration.line <= place.span.start.line <= declaration.end_line
-        and meaning.qualified.rpartition(".")[2] == declaration.short_name
+        and unqualified(qualified) == declaration.short_name
     )

@@ -104,14 +104,23 @@ class Postings(Struct, frozen=True, array_like=True):
 
     def cosine(self, keys: Iterable[int]) -> Array:
         """Of idf vectors, in which a term counts once."""
+        shared, length = self._shared(keys)
+        cosines: Array = shared / self.norms / math.sqrt(length)
+        return cosines
+
+    def coverage(self, keys: Iterable[int]) -> Array:
+        """How much of each row's vector the keys account for."""
+        shares: Array = (self._shared(keys)[0] / self.norms**2).clip(max=1)
+        return shares
+
+    def _shared(self, keys: Iterable[int]) -> tuple[Array, float]:
         scores, length = np.zeros(len(self.norms), np.float32), 1e-6
         for rows in map(self.rows_with, keys):
             if len(rows):
                 weight = self._idf(len(rows)) ** 2
                 scores[rows] += weight
                 length += weight
-        cosines: Array = scores / self.norms / math.sqrt(length)
-        return cosines
+        return scores, length
 
     def _idf(self, holders: int) -> float:
         return math.log1p((len(self.norms) - holders + 0.5) / (holders + 0.5))

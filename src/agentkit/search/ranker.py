@@ -2,7 +2,7 @@
 
 ranker = Ranker(catalogue)
 scope = scope_at(catalogue, module, line)
-rows = ranker.premises(statement_of(catalogue.index, declaration), scope, count=20)
+rows = ranker.premises(catalogue.statement(row), scope, count=20)
 """
 
 import numpy as np
@@ -41,7 +41,8 @@ class Ranker:
         return candidates
 
     def scores(self, features: Array) -> Array:
-        scores: Array = self._weights @ expanded(features)
+        # Not `@`, whose threads cost more than they save on so little.
+        scores: Array = np.einsum("f,fr->r", self._weights, expanded(features))
         return scores
 
     def features(self, statement: Statement, scope: Scope) -> Array:
@@ -51,7 +52,11 @@ class Ranker:
         terms = [*keys_of(statement.words), *named]
         wording = tables.statements.bm25(terms)
         wording /= wording[self.candidates(statement, scope)].max(initial=1e-6)
-        overlap = tables.surroundings.cosine({*named, *catalogue.originals(statement.context)})
+        by_names = tables.surroundings.cosine({*named, *catalogue.originals(statement.context)})
+        overlap, by_wording = by_names, tables.statements.cosine(terms)
+        if structure := keys_of(statement.structure):
+            overlap = (by_names + tables.shapes.coverage(structure)) / 2
+            by_wording = (by_wording + tables.shapes.cosine(structure)) / 2
         nearness = np.zeros(catalogue.size, np.float32)
         if scope.above:
             positions = self._positions[scope.above.start : scope.above.stop]
@@ -60,8 +65,8 @@ class Ranker:
             [
                 wording.clip(max=1),
                 overlap,
-                self._votes(tables.statements.cosine(terms), scope),
-                self._votes(overlap, scope),
+                self._votes(by_wording, scope),
+                self._votes(by_names, scope),
                 nearness,
             ]
         )

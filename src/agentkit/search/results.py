@@ -23,6 +23,7 @@ class Hit(Struct, frozen=True, kw_only=True, omit_defaults=True):
     """None where none is needed, or none would help since the declaration is `private`."""
     private: bool = False
     deprecated: bool = False
+    has_holes: bool = False
     unchecked: bool = False
     """Whether its file was read only as text."""
     fits: Fit | UnsetType = UNSET
@@ -59,6 +60,7 @@ def hit_of(catalogue: Catalogue, declaration: Declaration, import_line: str | No
         import_line=None if is_private or index.checker != "agda" else import_line,
         private=is_private,
         deprecated="WARNING_ON_USAGE" in declaration.marks,
+        has_holes="hole" in declaration.marks,
         unchecked=index.entries[declaration.module].status == "text",
     )
 

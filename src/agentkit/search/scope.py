@@ -12,7 +12,8 @@ from agentkit.search.sheets import Trait
 # A module with any option of a group can import only modules that have one of that group too.
 _REQUIRED_OF_IMPORTS = ({"--safe"}, {"--without-K", "--cubical-compatible", "--cubical"})
 # A module with one of these can be imported only by modules that have it too.
-_REQUIRED_OF_IMPORTERS = {"--cubical", "--guardedness", "--prop", "--rewriting", "--sized-types"}
+_REQUIRED_OF_IMPORTERS = {"--cohesion", "--cubical", "--erased-cubical", "--erasure", "--guarded"}
+_REQUIRED_OF_IMPORTERS |= {"--guardedness", "--prop", "--rewriting", "--sized-types", "--two-level"}
 
 
 @dataclass(frozen=True)
@@ -68,6 +69,8 @@ def importable_by(catalogue: Catalogue, module: str) -> set[str]:
 
 
 def _allow_import(ours: set[str], theirs: set[str]) -> bool:
+    if "--cubical" in ours:
+        ours = ours | {"--erased-cubical", "--two-level"}
     if "--with-K" in ours:
         ours = ours - {"--without-K", "--cubical-compatible"}
     if "--with-K" in theirs:

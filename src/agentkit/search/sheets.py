@@ -41,6 +41,8 @@ class Statement(NamedTuple):
     """The full names of the declarations in it."""
     context: tuple[str, ...] = ()
     """Those in the parameters and variables around it."""
+    structure: tuple[str, ...] = ()
+    """The terms of its shape, if its prover's types have shapes."""
 
 
 class Sheet(Struct, frozen=True, array_like=True):

@@ -21,10 +21,11 @@ class Weights(Struct, frozen=True, forbid_unknown_fields=True):
     wording: tuple[float, float]
     """BM25 over the words and names of the statements, as a share of the best."""
     overlap: tuple[float, float]
-    """The cosine of the names in the statements and their parameters."""
+    """How much the names and the structure of the statements and their parameters overlap."""
     votes_by_wording: tuple[float, float]
-    """How many of the proofs with the likest words and names use it."""
-    votes_by_overlap: tuple[float, float]
+    """How many of the proofs with the likest words, names and structure use it."""
+    votes_by_names: tuple[float, float]
+    """The same by names alone, with those of the parameters."""
     nearness: tuple[float, float]
     """One over the square root of how many declarations above the goal it is."""
 
@@ -33,7 +34,7 @@ class Weights(Struct, frozen=True, forbid_unknown_fields=True):
 
 
 # Fitted on standard-library 2.3 alone, by `agentkit bench retrieval --fit`.
-SHIPPED = Weights((2.4, -1.1), (1.4, 0.4), (0.5, 4.4), (-1.3, 3.8), (2.9, 0.6))
+SHIPPED = Weights((3.15, -1.88), (0.12, 1.66), (-0.52, 7.64), (-0.42, 0.32), (2.65, 0.97))
 
 
 def read_weights(path: Path) -> Weights:

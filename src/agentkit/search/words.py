@@ -9,64 +9,10 @@ from agentkit.search.glossary import GLOSSARY
 # A word, a run of capitals, a number, or any one symbol but punctuation.
 _WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|\+\+|⁻¹|\[]|[^\sA-Za-z_.\-(){}⦃⦄:;∀,`'\"′?!]")
 _MATHEMATICAL_LETTER = re.compile("[\U0001d400-\U0001d7ff]")
-_FILLERS = frozenset(
-    [
-        "a",
-        "an",
-        "and",
-        "any",
-        "are",
-        "as",
-        "at",
-        "be",
-        "between",
-        "by",
-        "can",
-        "each",
-        "every",
-        "for",
-        "from",
-        "given",
-        "has",
-        "have",
-        "here",
-        "if",
-        "in",
-        "into",
-        "is",
-        "it",
-        "its",
-        "let",
-        "lemma",
-        "of",
-        "on",
-        "or",
-        "our",
-        "proof",
-        "prove",
-        "show",
-        "so",
-        "some",
-        "such",
-        "that",
-        "the",
-        "their",
-        "then",
-        "there",
-        "these",
-        "this",
-        "those",
-        "to",
-        "two",
-        "under",
-        "we",
-        "when",
-        "where",
-        "which",
-        "whose",
-        "will",
-        "with",
-    ]
+_FILLER = re.compile(
+    "a|an|and|any|are|as|at|be|between|by|can|each|every|for|from|given|has|have|here|if|in|into|"
+    "is|it|its|let|lemma|of|on|or|our|proof|prove|show|so|some|such|than|that|the|their|then|there|"
+    "these|this|those|to|two|under|we|when|where|which|whose|will|with"
 )
 # Enough to tell most words apart, and to join `composite`, `compose` and `composition`.
 _STEM_LENGTH = 6
@@ -91,7 +37,8 @@ def name_stems(name: str) -> tuple[str, ...]:
 
 
 def prose_words(text: str) -> list[str]:
-    return [word for each in text.split() for word in name_words(each) if word not in _FILLERS]
+    words = (word for each in text.split() for word in name_words(each))
+    return [word for word in words if not _FILLER.fullmatch(word)]
 
 
 def stem(word: str) -> str:

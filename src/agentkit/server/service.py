@@ -1,13 +1,19 @@
-"""What the server keeps between calls: the drivers, and the folder that it started in."""
+"""What the server keeps between calls: the drivers, the indexes, and its own folder."""
 
 import os
+import threading
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from agentkit.drivers.base import Driver
 from agentkit.drivers.registry import Drivers
 from agentkit.drivers.types import Overrides
 from agentkit.project.checkout import find_checkout
+from agentkit.project.project import open_project
 from agentkit.server.paths import RequestedPath
+
+if TYPE_CHECKING:
+    from agentkit.search.live import LiveLibrary
 
 
 class Service:
@@ -17,6 +23,8 @@ class Service:
         checkout = find_checkout(self.folder)
         within = Path(os.path.relpath(self.folder, checkout.root))
         self.drivers = Drivers(checkout, (overrides or Overrides())._replace(folder=within))
+        self._libraries: dict[Path, LiveLibrary] = {}
+        self._lock = threading.Lock()
 
     def source(self, file_path: str) -> tuple[Driver, Path]:
         """The file that a request names, with the driver for it."""
@@ -28,9 +36,26 @@ class Service:
         requested = RequestedPath("projectPath", project_path, self.folder)
         return requested.locate(self.drivers.worktrees)[1]
 
+    def library(self, project_path: str) -> "LiveLibrary":
+        """That of the worktree which holds the path."""
+        # Searching needs numpy, and a server should start quickly.
+        from agentkit.search.live import LiveLibrary
+
+        root = self.worktree(project_path)
+        with self._lock:
+            if root not in self._libraries:
+                self._libraries[root] = LiveLibrary(open_project(root), self.drivers)
+            return self._libraries[root]
+
     def close_idle(self) -> None:
+        with self._lock:
+            gone = [self._libraries.pop(root) for root in [*self._libraries] if not root.is_dir()]
+        for library in gone:
+            library.close()
         self.drivers.close_idle()
 
     def close(self) -> None:
         """Only once no call is running."""
+        for library in self._libraries.values():
+            library.close()
         self.drivers.close()

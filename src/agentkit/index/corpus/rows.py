@@ -10,7 +10,7 @@ from agentkit.index.trees import TypeTrees
 ROW_SCHEMA = "agentkit.corpus-row.v1"
 TREE_VERSION = "agentkit-tree.v1"
 # To Agda, a field and a macro are functions.
-_DEFINITION_KINDS: dict[Kind, str] = {
+DEFINITION_KINDS: dict[Kind, str] = {
     "field": "function",
     "macro": "function",
     "pattern": "other",
@@ -47,7 +47,7 @@ def _row(index: Index, trees: TypeTrees, declaration: Declaration) -> dict[str, 
         "typeAstVersion": TREE_VERSION,
         "typeAst": trees.statement(declaration).as_json(),
         "kind": "definition",
-        "defKind": _DEFINITION_KINDS.get(declaration.kind, declaration.kind),
+        "defKind": DEFINITION_KINDS.get(declaration.kind, declaration.kind),
         "dependencies": declaration.statement_uses,
         "astSize": len(declaration.type),
         "body": body,

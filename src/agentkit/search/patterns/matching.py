@@ -16,11 +16,12 @@ _Match = tuple[_Bound, float]
 # A part of the type that a blank stands for costs this much, and the others are relative to it.
 _PART = 0.5
 _UNFOLDING = 0.1
-_RENAMED = 1.0
+_LATER_READING = 0.3
+_RENAMED = 1.5
 _OPEN = 1.5
 _TURNED = 1.5
 _OTHER_ARITY = 0.5
-_SPARE_HYPOTHESIS = 1.0
+_SPARE_HYPOTHESIS = 0.4
 _PARAMETER = 0.5
 _UNSEEN_BINDER = 0.5
 _NOT_THE_CONCLUSION = 6.0
@@ -33,11 +34,25 @@ def cost_of(pattern: Tree, shape: Shape, *, conclusion_only: bool) -> float | No
     costs = [cost for _, cost in islice(_statement(pattern, shape, {}), _MOST_MATCHES)]
     if costs or conclusion_only:
         return min(costs, default=None)
-    for part in shape.parts():
-        if (part.head == ARROW) == (pattern.head == ARROW):
-            for _, cost in _form(pattern, part, {}):
-                return _NOT_THE_CONCLUSION + cost + _PART * max(shape.size - part.size, 0) / 2
+    for part in _inner_statements(shape) if pattern.head == ARROW else shape.parts():
+        for _, cost in _form(pattern, part, {}):
+            return _NOT_THE_CONCLUSION + cost + _PART * max(shape.size - part.size, 0) / 2
     return None
+
+
+def _inner_statements(shape: Shape) -> Iterator[Shape]:
+    """The function types within it, but not those that only continue another."""
+    waiting = [(shape, True)]
+    while waiting:
+        part, continues = waiting.pop()
+        if part.head == ARROW:
+            if not continues:
+                yield part
+            waiting += (part.arguments[0], False), (part.arguments[1], True)
+        else:
+            waiting += ((each, False) for each in part.arguments if each.size > 1 or each.unfolded)
+            if part.unfolded:
+                waiting.append((part.unfolded, continues))
 
 
 def conclusions(shape: Shape) -> Iterator[tuple[tuple[Shape, ...], Shape]]:
@@ -61,12 +76,21 @@ def same(one: Shape, other: Shape) -> bool:
     )
 
 
-def _statement(pattern: Tree, shape: Shape, bound: _Bound) -> Iterator[_Match]:
+def _statement(
+    pattern: Tree, shape: Shape, bound: _Bound, earlier: Sequence[Tree] = ()
+) -> Iterator[_Match]:
     """The conclusions match, and each hypothesis matches one of the type's, in any order."""
-    hypotheses = []
+    hypotheses = list(earlier)
     while pattern.head == ARROW:
         hypotheses.append(pattern)
         pattern = pattern.arguments[1]
+    if pattern.head == EITHER:
+        for position, reading in enumerate(pattern.arguments):
+            for after, cost in _statement(reading, shape, bound, hypotheses):
+                yield after, cost + position * _LATER_READING
+        return
+    # Those that name something fail soonest.
+    hypotheses.sort(key=lambda each: each.arguments[0].head[0] in (BLANK, VARIABLE))
     for step, (arrows, conclusion) in enumerate(conclusions(shape)):
         for concluded, cost in _form(pattern, conclusion, bound):
             for after, more in _hypotheses(hypotheses, arrows, concluded):
@@ -98,7 +122,7 @@ def _hypotheses(wanted: Sequence[Tree], arrows: Sequence[Shape], bound: _Bound) 
 def _spare(arrow: Shape) -> float:
     if arrow.role or arrow.binds:
         return 0.0
-    return _SPARE_HYPOTHESIS + _PART * arrow.arguments[0].size / 2
+    return _SPARE_HYPOTHESIS + _PART * arrow.arguments[0].size / 4
 
 
 def _term(pattern: Tree, shape: Shape, bound: _Bound) -> Iterator[_Match]:
@@ -119,17 +143,18 @@ def _form(pattern: Tree, shape: Shape, bound: _Bound) -> Iterator[_Match]:
     """Without unfolding the shape's own head."""
     head = pattern.head
     if head == EITHER:
-        for reading in pattern.arguments:
-            yield from _form(reading, shape, bound)
+        for position, reading in enumerate(pattern.arguments):
+            for after, cost in _form(reading, shape, bound):
+                yield after, cost + position * _LATER_READING
     elif head == ARROW:
         if shape.head == ARROW:
             yield from _statement(pattern, shape, bound)
     elif head == BLANK or head[0] == VARIABLE:
         yield from _variable(pattern, shape, bound)
-    elif (cost := _head_cost(pattern, shape)) is not None:
+    elif (spelled := _head_cost(pattern, shape)) is not None:
         for arguments, more in _alignments(pattern, shape):
             for after, most in _each(pattern.arguments, arguments, bound):
-                yield after, cost + more + most
+                yield after, spelled + more + most
 
 
 def _variable(pattern: Tree, shape: Shape, bound: _Bound) -> Iterator[_Match]:

@@ -3,6 +3,7 @@
 import difflib
 import re
 from collections.abc import Collection, Iterator
+from itertools import islice
 from typing import NamedTuple
 
 from agentkit.checkers.agda.mixfix import Grammar, Unreadable, parse_pattern
@@ -13,6 +14,7 @@ from agentkit.search.patterns.shape import spelling
 
 MAX_DEPTH = 20
 MAX_HYPOTHESES = 8
+_MOST_PARTS = 2000
 _EXAMPLE = "A pattern looks like `_ + _ ≡ _ + _`, `?a ≤ ?b → ?a < suc ?b` or `map, _++_`."
 _CONCLUSION = re.compile(r"\s*(?:⊢|\|-)(?=\s)")
 # Agda's own comma has a space before it.
@@ -20,6 +22,8 @@ _SEPARATOR = re.compile(r"(?<=\S),(?=\s|$)")
 _QUOTED = re.compile(r'\s*"([^"]+)"\s*')
 _USUAL_VARIABLE = re.compile(r"(?:[A-Za-z𝐀-𝟋]|[u-z]ss?|[a-hmn]s)[0-9₀-₉′″']*")
 _LITERAL = re.compile(r"-?\d.*|[\"'].*")
+_CONVERSES = {"_>_": "_<_", "_≥_": "_≤_", "_⊇_": "_⊆_", "_∋_": "_∈_"}
+_NEGATIONS = {f"_{a}_": f"_{b}_" for a, b in ("≢≡", "≉≈", "∉∈", "≰≤", "≮<", "≱≥", "≯>", "⊈⊆", "∤∣")}
 _ASCII = {"==": "≡", "<=": "≤", ">=": "≥"}
 
 
@@ -66,10 +70,21 @@ def _read_term(text: str, grammar: Grammar, known: Collection[str]) -> Tree:
         if f"_{ascii_form}_" not in known:
             text = text.replace(f" {ascii_form} ", f" {symbol}  ")
     try:
-        tree = parse_pattern(text, grammar)
+        tree = parse_pattern(text, grammar, lambda word: word in known or _is_variable(word))
     except RecursionError as error:
         raise Unreadable(f"it is more than {MAX_DEPTH} levels deep", 0) from error
-    return _Normaliser(text, known).normal(tree, frozenset(), 1)
+    return _limit_size(_Normaliser(text, known).normal(_limit_size(tree), frozenset(), 1))
+
+
+def _limit_size(tree: Tree) -> Tree:
+    """Readings share their parts, so a short text can stand for a huge tree."""
+    if next(islice(tree.walk(), _MOST_PARTS, None), None):
+        raise Unreadable("it has too many readings", 0)
+    return tree
+
+
+def _is_variable(word: str) -> bool:
+    return bool(_USUAL_VARIABLE.fullmatch(word))
 
 
 class _Normaliser(NamedTuple):
@@ -87,7 +102,7 @@ class _Normaliser(NamedTuple):
         inner = bound | {tree.binds}
         shown = (each for each in tree.arguments if each.head != HIDDEN)
         arguments = tuple(self.normal(each, inner, depth + 1) for each in shown)
-        return Tree(self._head(tree.head, bound), arguments)
+        return _with_its_meaning(Tree(self._head(tree.head, bound), arguments))
 
     def _arrows(self, tree: Tree, bound: frozenset[str], depth: int) -> Tree:
         """An arrow keeps `binds` only if the rest uses its variable, and is then no hypothesis."""
@@ -110,7 +125,7 @@ class _Normaliser(NamedTuple):
             return BLANK
         if head in (LAMBDA, APPLY, EITHER) or head.startswith(VARIABLE):
             return head
-        if head in bound or _USUAL_VARIABLE.fullmatch(head):
+        if head in bound or _is_variable(head):
             return VARIABLE + head
         if (name := spelling(head)) in self.known or _LITERAL.fullmatch(head):
             return name
@@ -119,6 +134,25 @@ class _Normaliser(NamedTuple):
         hint = f" (near it: {', '.join(near)})" if near else ""
         place = re.search(rf"(?<![^\s({{]){re.escape(head)}(?![^\s)}}])", self.text)
         raise Unreadable(f"nothing is called `{head}`{hint}", place.start() if place else 0)
+
+
+def _with_its_meaning(tree: Tree) -> Tree:
+    """A type that is written with the shorthand unfolds by itself. This finds the others too."""
+    head, arguments = tree.head, tree.arguments
+    if head in _CONVERSES and len(arguments) == 2:
+        meaning = Tree(_CONVERSES[head], arguments[::-1])
+    elif head in _NEGATIONS and len(arguments) == 2:
+        meaning = Tree("¬_", (_with_its_meaning(Tree(_NEGATIONS[head], arguments)),))
+        meaning = _with_its_meaning(meaning)
+    elif head == "¬_" and len(arguments) == 1:
+        meaning = Tree(ARROW, (*arguments, Tree("⊥")))
+    elif head == "suc" and len(arguments) == 1 and arguments[0].head != EITHER:
+        meaning = Tree("_+_", (Tree("1"), *arguments))
+    elif head == "_+_" and len(arguments) == 2 and arguments[0] == Tree("1"):
+        meaning = Tree("suc", arguments[1:])
+    else:
+        return tree
+    return Tree(EITHER, (tree, meaning))
 
 
 def _refusal(text: str, problem: str, offset: int) -> Refusal:

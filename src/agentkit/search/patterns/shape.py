@@ -10,7 +10,8 @@ from agentkit.checkers.trees import ARROW, BLANK, LAMBDA, unqualified
 Role = Literal["", "variable", "open", "hidden", "parameter"]
 """Of a head: a `variable`, or an `open` parameter of an unfolded definition, whose value is not
 known. Of an arrow: a `hidden` argument, or a visible `parameter` of an enclosing module."""
-OPEN = "?"
+# These stand in for a name in a term.
+OPEN, HYPOTHESIS, CONCLUSION = "?", "←", "→"
 _SAME_AS = {"zero": "0"}
 
 
@@ -66,9 +67,17 @@ def terms_of(shape: Shape) -> set[str]:
     terms: set[str] = set()
     for part in shape.parts():
         terms.update(names := part.names)
-        if parents := ((*names, OPEN) if part.role == "open" else names):
-            children = [
-                name for each in part.arguments for form in each.forms() for name in form.names
-            ]
+        if part.head == ARROW:
+            terms.update(edge(HYPOTHESIS, name) for name in _heads(part.arguments[0]))
+            terms.update(edge(CONCLUSION, name) for name in _heads(part.arguments[1]))
+        elif parents := ((*names, OPEN) if part.role == "open" else names):
+            children = [name for each in part.arguments for name in _heads(each)]
             terms.update(edge(parent, child) for parent in parents for child in children)
     return terms
+
+
+def _heads(shape: Shape) -> Iterator[str]:
+    for form in shape.forms():
+        yield from form.names
+        if form.role == "open":
+            yield OPEN

@@ -1,5 +1,7 @@
 """Makes the `Shape` of each declaration's type."""
 
+from collections.abc import Iterator
+
 from agentkit.checkers.declarations import Declaration
 from agentkit.checkers.trees import APPLY, ARROW, BLANK, LAMBDA, Tree
 from agentkit.index.index import Index
@@ -43,11 +45,18 @@ class Shaper:
             role: Role = "parameter" if parameter.visibility == "visible" else "hidden"
             domain = self._shape(parameter.arguments[0], 0, is_statement=False)
             shape = Shape(ARROW, (domain, shape), shape.size, role, parameter.binds)
-        # The types of generalised variables are written nowhere in it.
         written = {name for part in shape.parts() for name in part.names}
-        for name in sorted(set(map(spelling, declaration.statement_uses)) - written):
+        for name in sorted(set(map(spelling, self._implied(declaration))) - written):
             shape = Shape(ARROW, (Shape(name), shape), shape.size, "hidden")
         return shape
+
+    def _implied(self, declaration: Declaration) -> Iterator[str]:
+        """Also the types of its generalised variables, and the `ℕ` of `open Laws {A = ℕ}`."""
+        yield from (used := declaration.statement_uses)
+        openings = self._index.reading(declaration.module).openings
+        for opening in (openings[each] for each in self._index.syntax(declaration).openings):
+            if any(each.startswith(f"{opening.module}.") for each in used):
+                yield from (t.target for t in opening.arguments if t.role == "global" and t.target)
 
     def _shape(self, tree: Tree, depth: int, *, is_statement: bool) -> Shape:
         self._parts += 1

@@ -5,12 +5,12 @@ from dataclasses import replace
 
 from agentkit.drivers.base import Session
 from agentkit.drivers.errors import Refusal, Rejection
-from agentkit.drivers.holes import addressed_hole
+from agentkit.drivers.holes import addressed_hole, enclosing_hole
 from agentkit.drivers.types import Hole
 from agentkit.process.task import Task, milliseconds_since
 from agentkit.server.service import Service
 from agentkit.server.tools.answers import Answer, describe_causes, describe_hole, describe_session
-from agentkit.server.tools.arguments import FileArguments, HoleAddress
+from agentkit.server.tools.arguments import FileArguments, HoleAddress, Positioned
 from agentkit.server.tools.diagnostics import cut, involved, shorten
 
 _REMINDER_CHARACTERS = 80
@@ -41,6 +41,16 @@ def requested_hole(session: Session, request: HoleAddress) -> Hole:
         if not (request.line and request.line < (session.state.cut_at or 0)):
             session.require_loaded()
         raise
+
+
+def requested_scope(session: Session, position: Positioned) -> tuple[Hole | None, str]:
+    """The hole at the position, if any, and in words where the question is asked."""
+    line = position.line
+    if line and line >= (session.state.cut_at or 0):
+        session.require_loaded()
+    if hole := enclosing_hole(session.state.holes, line, position.either_column):
+        return hole, "hole at line {}, column {}".format(*hole.span.start)
+    return None, f"toplevel (there is no hole at line {line})" if line else "toplevel"
 
 
 def readable(session: Session, request: FileArguments, text: str, hole: Hole | None = None) -> str:

@@ -1,6 +1,6 @@
 """Reads the fixed part of Agda's grammar: arrows, binders, lambdas, `let` and hidden arguments."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -35,14 +35,21 @@ def parse_type(text: str, grammar: Grammar, variables: Iterable[str] = ()) -> Tr
     `variables` are bound around the text, and may be operators.
     """
     try:
-        return _Reader(grammar, variables, strict=False).expression(tokenize(text), 0)
+        return _Reader(grammar, variables, lambda _: True, strict=False).expression(
+            tokenize(text), 0
+        )
     except (Unreadable, RecursionError):
         return Tree(" ".join(text.split()) or BLANK)
 
 
-def parse_pattern(text: str, grammar: Grammar) -> Tree:
-    """Every reading, under `EITHER` where there are several. Raises `Unreadable`."""
-    return _Reader(grammar, (), strict=True).expression(tokenize(text), 0)
+def parse_pattern(
+    text: str, grammar: Grammar, is_name: Callable[[str], bool] = lambda _: False
+) -> Tree:
+    """Every reading, under `EITHER` where there are several. Raises `Unreadable`.
+
+    `is_name` knows the words that are names as well as parts of operators, as `⊥` is.
+    """
+    return _Reader(grammar, (), is_name, strict=True).expression(tokenize(text), 0)
 
 
 def read_syntax(
@@ -60,7 +67,14 @@ def read_syntax(
 
 
 class _Reader:
-    def __init__(self, grammar: Grammar, variables: Iterable[str], strict: bool) -> None:
+    def __init__(
+        self,
+        grammar: Grammar,
+        variables: Iterable[str],
+        is_name: Callable[[str], bool],
+        strict: bool,
+    ) -> None:
+        self._is_name = is_name
         self._grammar = Grammar(map(Operator.named, variables), outer=grammar)
         self._strict = strict
 
@@ -113,7 +127,8 @@ class _Reader:
                 kind = self.expression(inside[colon + 1 :], inside[colon].offset + 1)
             elif token.text == "(" and position_of(",", inside):
                 inside = [token]  # A pair that is taken apart is one argument.
-            for name in inside[:colon]:
+            names = inside[:colon]
+            for name in names[2:] if position_of("=", names) == 1 else names:  # `{label = x : A}`
                 for word in words_in([name]):
                     if word.text != ",":
                         self._grammar.add(Operator.named(word.text))
@@ -131,9 +146,9 @@ class _Reader:
         items = list(self._items(tokens))
         if len(items) == 1 and isinstance(items[0], Tree):
             return items[0]
-        for lenient in (False,) if self._strict else (False, True):
+        for is_name in (lambda _: False, self._is_name):
             if len(items) <= _LONGEST_RUN and (
-                readings := readings_of(items, self._grammar, any_word_is_a_name=lenient)
+                readings := readings_of(items, self._grammar, is_name)
             ):
                 ambiguous = self._strict and len(readings) > 1
                 return Tree(EITHER, tuple(readings)) if ambiguous else readings[0]

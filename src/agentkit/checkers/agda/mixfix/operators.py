@@ -1,7 +1,7 @@
 """Finds the operators in a run of words and subtrees, by precedence climbing with backtracking."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from agentkit.checkers.agda.mixfix.grammar import Grammar, Operator, name_parts
 from agentkit.checkers.trees import BLANK, LAMBDA, Tree, unqualified
@@ -13,11 +13,16 @@ _Reading = tuple[Tree, int]
 _MOST_READINGS = 6
 
 
-def readings_of(items: Sequence[Item], grammar: Grammar, *, any_word_is_a_name: bool) -> list[Tree]:
-    """Likeliest first. Empty where an operator lacks an operand or one of its words."""
+def readings_of(
+    items: Sequence[Item], grammar: Grammar, is_name: Callable[[str], bool]
+) -> list[Tree]:
+    """Likeliest first. Empty where an operator lacks an operand or one of its words.
+
+    `is_name` says which of the operators' words may also stand alone.
+    """
     readings: list[Tree] = []
     for spelled_out, variables in _with_sections(items, grammar):
-        for tree in _Run(spelled_out, grammar, any_word_is_a_name).readings():
+        for tree in _Run(spelled_out, grammar, is_name).readings():
             for variable in reversed(variables):
                 tree = Tree(LAMBDA, (tree,), variable)
             readings.append(tree)
@@ -54,15 +59,15 @@ def _with_sections(
 
 
 class _Run:
-    def __init__(self, items: Sequence[Item], grammar: Grammar, any_word_is_a_name: bool) -> None:
+    def __init__(
+        self, items: Sequence[Item], grammar: Grammar, is_name: Callable[[str], bool]
+    ) -> None:
         self._items = items
         self._words = [unqualified(each) if isinstance(each, str) else None for each in items]
         self._operators = [self._possible_at(n, grammar) for n in range(len(items))]
-        self._reserved: set[str] = set()
-        if not any_word_is_a_name:
-            operators = [operator for each in self._operators for operator in each]
-            self._reserved = {word for each in operators for word in each.words}
-            self._reserved -= {each.name for each in operators if BLANK not in each.parts}
+        operators = [operator for each in self._operators for operator in each]
+        self._reserved = {word for each in operators for word in each.words if not is_name(word)}
+        self._reserved -= {each.name for each in operators if BLANK not in each.parts}
         self._known: dict[tuple[int, float], list[_Reading]] = {}
 
     def readings(self) -> list[Tree]:

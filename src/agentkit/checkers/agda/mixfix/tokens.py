@@ -8,7 +8,7 @@ _TOKEN = re.compile(
     r""""(?:\\.|[^"\\])*"|'(?:\\[^']+|[^'\\])'(?![^\s(){};])|[(){};\\]|[^\s(){};]+"""
 )
 _CLOSERS = {"(": ")", "{": "}", "⦃": "⦄"}
-_SPELLINGS = {"->": "→", "forall": "∀", "\\": "λ"}
+_SPELLINGS = {"->": "→", "forall": "∀", "\\": "λ", ".⦃": "⦃", "..⦃": "⦃"}
 # Marks of irrelevance and erasure, such as `.` and `@0`.
 _MODALITY = re.compile(r"\.\.?|@\w+")
 
@@ -39,7 +39,7 @@ def tokenize(text: str) -> list[Token]:
     tokens: list[Token] = []
     open_groups: list[tuple[Token, list[Token]]] = []
     for match in _TOKEN.finditer(text):
-        word, offset = match.group(), match.start()
+        word, offset = _SPELLINGS.get(match[0], match[0]), match.start()
         if word in _CLOSERS:
             open_groups.append((Token(word, offset), tokens))
             tokens = []
@@ -50,7 +50,7 @@ def tokenize(text: str) -> list[Token]:
             outer.append(_group(opener, tokens))
             tokens = outer
         elif word[0] not in ".@" or not _MODALITY.fullmatch(word):
-            tokens.append(Token(_SPELLINGS.get(word, word), offset))
+            tokens.append(Token(word, offset))
     if open_groups:
         opener = open_groups[-1][0]
         raise Unreadable(f"this `{opener.text}` is never closed", opener.offset)
