@@ -20,6 +20,7 @@ nav:
           - guides/calls.md
           - guides/reports.md
           - guides/site.md
+          - guides/record.md
       - Projects:
           - projects/agda-algebras.md
           - projects/formal-ledger.md
