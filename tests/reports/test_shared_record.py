@@ -92,6 +92,7 @@ def test_a_renamed_adr_takes_its_old_copys_place(project, record):
         ("FILL", PUBLIC, 1, "fill-left"),
         ("In /home/ada/x.", PUBLIC, 2, "home path"),
         ("Fine.", "reports:\n  visibility: private\n", 2, "private"),
+        ("Fine.", "", 2, "reports.visibility: public"),
     ],
 )
 def test_an_adr_that_must_not_be_published_is_not_committed(

@@ -10,7 +10,7 @@ from agentkit.files import read_text
 from agentkit.project.project import Project, open_project
 from agentkit.reports.adrs import SUBMITTED_FOLDER, Adr, adr_folders, read_adrs
 from agentkit.reports.branching import Proposal, Review, Submission, repository_of, submit_files
-from agentkit.reports.privacy import disclosure_of
+from agentkit.reports.privacy import disclosure_of, writing_to
 from agentkit.runs.cited import CitedRuns
 from agentkit.runs.identity import RUN_ID
 from agentkit.runs.redaction import Disclosure, find_leaks
@@ -29,7 +29,7 @@ def submit_adrs(
 ) -> Submission:
     """Without `paths`, all of the project's. The record's working tree gets no copy."""
     record = _record_of(project, to)
-    disclosure = disclosure_of(project)
+    disclosure = disclosure_of(writing_to(project, record.root))
     if not disclosure.names:
         raise AgentkitError(
             "this project counts as private, and a record files ADRs under their project's name",

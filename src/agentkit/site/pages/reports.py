@@ -111,7 +111,7 @@ def _by_report(items: Sequence[tuple[Listed, Entry]]) -> list[tuple[Listed, list
 def _fact(document: Document, claim: Claim) -> Hashable:
     """The same for all statements of one fact. An unconfirmed figure has only its words."""
     if claim.status == "supported":
-        return claim.runs, claim.kind, claim.tool, claim.calls, claim.logged
+        return claim.runs, claim.fact or (claim.kind, claim.tool, claim.calls, claim.logged)
     return document.page, claim.text, claim.low
 
 
