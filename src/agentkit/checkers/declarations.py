@@ -81,6 +81,8 @@ class Assumption(Struct, frozen=True, order=True, omit_defaults=True, gc=False):
     kind: Literal["postulate", "primitive", "pragma", "option", "rewrite", "hole"]
     detail: str = ""
     """Which pragma or option."""
+    inferred: bool = False
+    """It is reached only through what the checker may have supplied, such as an instance."""
 
 
 class Declaration(Struct, frozen=True, array_like=True, gc=False):

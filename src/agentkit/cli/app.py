@@ -24,6 +24,7 @@ COMMANDS = (
     "skills",
     "gate",
     "verify",
+    "review",
     "index",
     "search",
     "bench",

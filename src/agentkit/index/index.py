@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import islice
 from pathlib import Path
 
 from msgspec import Struct
@@ -64,6 +65,7 @@ class Index:
         self._load_reading = load_reading
         self._named: dict[str, Mapping[str, Declaration]] = {}
         self._members: dict[str, Mapping[str | None, Sequence[Declaration]]] = {}
+        self._views: dict[str, Sequence[str]] = {}
 
     @cached_property
     def digest(self) -> str:
@@ -153,6 +155,23 @@ class Index:
     def imported_by(self, module: str) -> set[str]:
         """All that the module imports, however indirectly."""
         return reachable(module, self._imports)
+
+    def in_view_of(self, module: str) -> Sequence[str]:
+        """Itself, its imports, and the modules that those pass on: where its names come from."""
+        if module not in self._views:
+            imports = (each for each in self.entries[module].imports if each in self.entries)
+            found = list(dict.fromkeys([module, *imports]))
+            for each in islice(found, 1, None):
+                passed = {self.holder_of(e.module) for e in self.reading(each).openings if e.public}
+                found += sorted(name for name in passed if name and name not in found)
+            self._views[module] = found
+        return self._views[module]
+
+    def holder_of(self, name: str) -> str | None:
+        """The file's module for a nested module's or a declaration's name."""
+        while name and name not in self.entries:
+            name = name.rpartition(".")[0]
+        return name or None
 
     def importers_of(self, module: str) -> set[str]:
         """All that import the module, however indirectly. It can import none of them."""

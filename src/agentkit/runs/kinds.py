@@ -6,9 +6,10 @@ from agentkit.runs.benchmark import BenchmarkRun
 from agentkit.runs.calls import CallsRun
 from agentkit.runs.identity import GENERATED_RUN_ID
 from agentkit.runs.receipt import Receipt
+from agentkit.runs.review import ReviewRun
 
 # The table: add a new kind here. The site lists the kinds in this order.
-Run = Receipt | CallsRun | BenchmarkRun
+Run = Receipt | ReviewRun | CallsRun | BenchmarkRun
 
 KINDS: dict[str, type[Run]] = {kind.__struct_config__.tag: kind for kind in get_args(Run)}
 """By the name that is stored as `kind`, starts a generated ID, and names the site's template."""

@@ -16,7 +16,7 @@ from agentkit.toolchain.nested import library_folders, nested_profile
 
 NIX_LAUNCHER = "nix develop --command"
 
-_MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
+MAKEFILES = ("GNUmakefile", "makefile", "Makefile")
 _RULE = re.compile(rb"^([^\s:=#][^:=#\n]*):(?!:?=)", re.MULTILINE)
 # Each ends at the word after which the command begins.
 _LAUNCHER = re.compile(
@@ -85,7 +85,7 @@ def _detect_profile(root: Path) -> Profile:
 
 
 def find_makefile(root: Path) -> Path | None:
-    return next((path for name in _MAKEFILES if (path := root / name).is_file()), None)
+    return next((path for name in MAKEFILES if (path := root / name).is_file()), None)
 
 
 def _find_launcher(root: Path, profile: Profile) -> str | None:

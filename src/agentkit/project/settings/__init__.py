@@ -11,6 +11,7 @@ from agentkit.project.settings.gate import GateSettings
 from agentkit.project.settings.hooks import HookSettings
 from agentkit.project.settings.index import IndexSettings
 from agentkit.project.settings.reports import ReportSettings
+from agentkit.project.settings.review import ReviewSettings
 from agentkit.project.settings.search import SearchSettings
 from agentkit.project.settings.server import ServerSettings
 from agentkit.project.settings.site import SiteSettings
@@ -30,6 +31,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     server: ServerSettings = field(default_factory=ServerSettings)
     index: IndexSettings = field(default_factory=IndexSettings)
     search: SearchSettings = field(default_factory=SearchSettings)
+    review: ReviewSettings = field(default_factory=ReviewSettings)
     site: SiteSettings = field(default_factory=SiteSettings)
     templates: str | None = None
     """A folder whose templates replace the shipped ones of the same name."""

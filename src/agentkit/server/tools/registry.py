@@ -20,6 +20,7 @@ _MODULES = (
     "check_project",
     "queries",
     "library",
+    "review",
 )
 
 TOOLS: dict[str, Tool] = {

@@ -9,8 +9,10 @@ from typing import NamedTuple
 from markupsafe import Markup
 
 from agentkit.reports.results import CheckedReport, Claim, Status
+from agentkit.review.summary import concerns_of
 from agentkit.runs.kinds import Run
 from agentkit.runs.receipt import Receipt
+from agentkit.runs.review import last_review
 from agentkit.site.documents import Document
 from agentkit.site.page import address
 from agentkit.site.pages.kit import Kit, scoped
@@ -64,6 +66,8 @@ def add_reports(kit: Kit) -> None:
             date=report_date(result),
             origin=kit.origin(stated_repository(result) or UNKNOWN, last.head if last else None),
             last_gate=last,
+            review=(review := last_review(result.runs)),
+            concerns=concerns_of(review) if review else (),
             listed=listed(kit, document),
             entries=_entries(result),
             rests_on=result.runs,

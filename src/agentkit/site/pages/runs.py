@@ -9,11 +9,13 @@ from typing import Any, NamedTuple
 from markupsafe import Markup
 
 from agentkit.calls.outcomes import REASONS
+from agentkit.review.summary import added_by_hypotheses, concerns_of
 from agentkit.runs.benchmark import BenchmarkRun
 from agentkit.runs.calls import OUTCOMES, Call, CallsRun
 from agentkit.runs.kinds import KINDS, Run
 from agentkit.runs.receipt import CAUSES, Receipt
 from agentkit.runs.record import Record
+from agentkit.runs.review import ReviewRun
 from agentkit.runs.statistics import in_total
 from agentkit.site.links import family_page
 from agentkit.site.page import address, run_page
@@ -157,3 +159,8 @@ def _steps(kit: Kit, run: CallsRun) -> list[Step]:
         ]
         steps.append(Step(number, call, offset, run_link(gate.run) if gate else None, notes))
     return steps
+
+
+@_template_values.register
+def _review_values(run: ReviewRun, kit: Kit) -> dict[str, Any]:
+    return {"concerns": concerns_of(run), "added": added_by_hypotheses(run)}

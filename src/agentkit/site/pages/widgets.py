@@ -28,6 +28,7 @@ _TONES = {
         "warning",
         "timeout",
         "control",
+        "needs a person",
     ),
     "bad": ("red", "contradicted", "failed", "error"),
     "other": ("refused", "scripted"),

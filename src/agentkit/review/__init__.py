@@ -1,0 +1,1 @@
+"""What changed mathematically between two indexes."""

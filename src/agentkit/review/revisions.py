@@ -1,0 +1,66 @@
+"""Which two states a review compares."""
+
+from pathlib import Path
+from typing import NamedTuple
+
+from agentkit.errors import AgentkitError
+from agentkit.project.checkout import Checkout
+from agentkit.project.git import ask_git
+
+_TRUNKS = ("origin/HEAD", "origin/main", "origin/master", "main", "master", "@{upstream}")
+
+
+class Revisions(NamedTuple):
+    base: str
+    head: str | None
+    """None for the working tree."""
+
+
+def resolve_revisions(checkout: Checkout, written: str | None) -> Revisions:
+    """From `BASE` or `BASE..HEAD`. What the base gained after the two parted is left out."""
+    root = checkout.root
+    if checkout.common_dir is None:
+        raise AgentkitError(f"{root} is not in a git repository", "A review compares commits.")
+    if written is None:
+        return Revisions(_branch_point(root), None)
+    base_name, dots, head_name = written.replace("...", "..").partition("..")
+    base = _commit(root, base_name or "HEAD")
+    head = _commit(root, head_name or "HEAD")
+    parting = ask_git(root, "merge-base", base, head)
+    # From a later commit back to an earlier one, there would else be nothing to see.
+    return Revisions(parting if parting and parting != head else base, head if dots else None)
+
+
+def _branch_point(root: Path) -> str:
+    """The latest commit that HEAD shares with the trunk."""
+    head = _commit(root, "HEAD")
+    branch = ask_git(root, "symbolic-ref", "--quiet", "--short", "HEAD")
+    trunks = [name for name in _TRUNKS if name != branch]
+    if branch in _TRUNKS:
+        trunks = ["@{upstream}"]
+    points = [point for name in trunks if (point := ask_git(root, "merge-base", name, head))]
+    if len(points) > 1 and trunks[-1] == "@{upstream}" and ask_git(root, "rev-parse", trunks[-1]):
+        points.pop()  # A pushed branch is its own upstream.
+    if points:
+        return (ask_git(root, "merge-base", "--independent", *points) or points[0]).split()[0]
+    if (
+        branch in _TRUNKS
+        or len((ask_git(root, "for-each-ref", "refs/heads") or "").splitlines()) == 1
+    ):
+        return head
+    raise AgentkitError(
+        "there is no main or master from which this branch began",
+        "Name the base, as in `agentkit review trunk`. A shallow clone has to be deepened.",
+    )
+
+
+def _commit(root: Path, name: str) -> str:
+    found = ask_git(
+        root, "rev-parse", "--verify", "--quiet", "--end-of-options", f"{name}^{{commit}}"
+    )
+    if not found:
+        raise AgentkitError(
+            f"`{name}` names no commit",
+            "Give a revision such as main, or a range such as main..topic. Commit once first.",
+        )
+    return found

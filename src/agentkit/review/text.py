@@ -1,0 +1,59 @@
+"""A review for the terminal. A difference is marked as git does: `[-gone-]` and `{+new+}`."""
+
+from collections.abc import Iterator, Sequence
+
+from agentkit.review.summary import Concern, Marked, added_by_hypotheses, concerns_of
+from agentkit.runs.review import Change, ReviewRun
+
+_NAMES_SHOWN = 8
+_LABEL = 12
+
+
+def review_lines(run: ReviewRun) -> Iterator[str]:
+    for concern in concerns_of(run):
+        yield from _concern(concern)
+    if run.unknown:
+        yield f"{'unknown':{_LABEL}}{_some(run.unknown)}"
+    for finding in run.findings[:_NAMES_SHOWN]:
+        yield f"  {finding.file}: {finding.message}" if finding.file else f"  {finding.message}"
+    if added := added_by_hypotheses(run):
+        groups = (
+            (f"given {given}: " if given else "") + ", ".join(each.name for each in changes)
+            for given, changes in added.items()
+        )
+        yield f"{'added':{_LABEL}}{'; '.join(groups)}"
+    for kind in ("moved", "proof"):
+        if names := [each.name for each in run.changes if each.kind == kind]:
+            yield f"{kind:{_LABEL}}{_some(names)}"
+    yield f"{run.id}, {compared(run)}: {run.headline()}"
+
+
+def compared(run: ReviewRun) -> str:
+    return f"{(run.base or '')[:12]} to {run.head[:12] if run.head else 'the working tree'}"
+
+
+def place_of(change: Change) -> str:
+    return ":".join(str(each) for each in (change.file, change.line) if each)
+
+
+def _concern(concern: Concern) -> Iterator[str]:
+    place = place_of(concern.place)
+    yield f"{concern.kind:{_LABEL}}{concern.title}" + (
+        f"  {place}" if place not in concern.title else ""
+    )
+    yield from _side("before", concern.before, "[-{}-]")
+    yield from _side("after", concern.after, "{{+{}+}}")
+    yield from (f"  {note}" for note in concern.notes)
+    if concern.members:
+        yield f"  {_some([each.name for each in concern.members])}"
+
+
+def _side(label: str, pieces: Marked, mark: str) -> Iterator[str]:
+    text = "".join(mark.format(each) if differs else each for each, differs in pieces)
+    for number, line in enumerate(text.splitlines()):
+        yield f"  {'' if number else label:{_LABEL - 2}}{line}"
+
+
+def _some(names: Sequence[str]) -> str:
+    more = len(names) - _NAMES_SHOWN
+    return ", ".join(names[:_NAMES_SHOWN]) + (f", and {more:,} more" if more > 0 else "")
