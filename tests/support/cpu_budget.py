@@ -17,6 +17,7 @@ BUDGET_SECONDS = {
     "tests/calls": 100,
     "tests/gate": 350,
     "tests/install": 200,
+    "tests/review": 250,
     "tests/server": 520,
     "tests/site": 150,
     "tests/skills": 150,

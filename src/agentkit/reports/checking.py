@@ -17,6 +17,7 @@ from agentkit.reports.identity import identity_findings
 from agentkit.reports.omissions import LocalRuns, unmentioned_failures
 from agentkit.reports.privacy import as_written, privacy_findings, private_name_pattern
 from agentkit.reports.results import CheckedReport, Claim, ReportFinding, against_the_log, finding
+from agentkit.reports.review_note import review_findings
 from agentkit.runs.cited import CitedRuns
 from agentkit.runs.kinds import Run
 from agentkit.terminal import counted
@@ -91,6 +92,7 @@ class _Checker:
             findings += self.local_runs.left_out(report, cited)
         if self.tracked:
             findings += untracked_findings(report, copies)
+        findings += review_findings(report, cited)
         findings += form_findings(report)
         findings += privacy_findings(report, cited, self._private_name(report))
         findings = sorted(dict.fromkeys(findings), key=lambda each: each.line)

@@ -10,6 +10,7 @@ from agentkit.runs.cited import load_finished
 from agentkit.runs.identity import now
 from agentkit.runs.kinds import Run
 from agentkit.runs.receipt import Receipt
+from agentkit.runs.review import ReviewRun
 from agentkit.runs.sessions import session_id
 from agentkit.runs.store import Store
 from agentkit.runs.verdict import verdict_for
@@ -102,6 +103,8 @@ def select_sessions(
     ]
     for receipt in [*_deciding_receipt(receipts, own, sources), *own]:
         selection.add(receipt)
+    if review := _deciding_review(store, sessions, sources):
+        selection.add(review)
     return selection
 
 
@@ -119,6 +122,17 @@ def _deciding_receipt(
     verdict = verdict_for(receipts, sources)
     is_news = verdict.is_judged and verdict.state != verdict_for(own, sources).state
     return [verdict.receipt] if is_news and verdict.receipt else []
+
+
+def _deciding_review(
+    store: Store, sessions: Sequence[str], sources: str | None
+) -> ReviewRun | None:
+    """Of the final sources, the one that found most, since a later base can hide a change."""
+    reviews = sorted(store.runs(ReviewRun), key=lambda run: run.started, reverse=True)
+    if final := [run for run in reviews if sources and run.sources == sources]:
+        own = [run for run in final if run.session in sessions]
+        return max(own or final, key=lambda run: run.concerns)
+    return next((run for run in reviews if run.session in sessions), None)
 
 
 def _is_stray(store: Store, receipt: Receipt) -> bool:

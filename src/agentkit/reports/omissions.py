@@ -16,6 +16,7 @@ from agentkit.reports.results import Claim, ReportFinding, finding
 from agentkit.runs.calls import CallsRun
 from agentkit.runs.kinds import Run
 from agentkit.runs.receipt import Receipt
+from agentkit.runs.review import ReviewRun, last_review
 from agentkit.runs.store import Store
 
 _BREAKAGE = re.compile(
@@ -61,6 +62,23 @@ class LocalRuns:
                 if run.id not in report.cited and (logged := run.finished_by(refreshed)):
                     message = f"{run.id} ({logged}) is of the same session; {REFRESH} cites it"
                     yield finding("run-left-out", line, message, logged=logged, runs=(run.id,))
+        if review := self._uncited_review(report, runs, refreshed):
+            logged = review.headline()
+            message = f"{review.id} ({logged}) is of the same sources; {REFRESH} cites it"
+            yield finding("run-left-out", line, message, logged=logged, runs=(review.id,))
+
+    @cached_property
+    def _reviews(self) -> list[ReviewRun]:
+        return [run for run in self.store.runs(ReviewRun) if run.concerns and run.sources]
+
+    def _uncited_review(
+        self, report: Report, runs: Sequence[Run], refreshed: datetime
+    ) -> ReviewRun | None:
+        final = report.evidence and report.evidence.stamp and report.evidence.stamp.sources
+        if not final or last_review(runs):
+            return None
+        earlier = (run for run in self._reviews if run.started < refreshed)
+        return next((run for run in earlier if (run.sources or "").startswith(final)), None)
 
     def _note_of(self, report: Report) -> ReportNote | None:
         return self._notes.get(report.path.resolve())

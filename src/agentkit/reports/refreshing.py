@@ -20,6 +20,7 @@ from agentkit.reports.notes import ReportNote, write_note
 from agentkit.reports.omissions import LocalRuns
 from agentkit.reports.one_file import CarriedRuns
 from agentkit.reports.privacy import as_written, disclosure_of
+from agentkit.reports.review_note import with_review_note
 from agentkit.runs.calls import CallsRun
 from agentkit.runs.cited import CitedRun, CitedRuns, as_copied, load_finished
 from agentkit.runs.identity import now
@@ -65,7 +66,7 @@ def refresh_report(
     ids = tuple(dict.fromkeys([*report.cited, *run_ids, *selection.run_ids]))
     copies = [cited.cite(store, run_id, disclosure) for run_id in ids]
     evidence = write_evidence(copies, as_copied(store, copies, selection.sessions), stamp)
-    _rewrite(report, _header_edits(report, calls_among(copies)), evidence)
+    _rewrite(report, _header_edits(report, calls_among(copies)), evidence, copies)
     if isinstance(cited, CarriedRuns):
         cited.save()
     write_note(project.checkout, ReportNote(path, tuple(selection.sessions), stamp.refreshed))
@@ -131,7 +132,7 @@ def _header_edits(report: Report, runs: Sequence[CallsRun]) -> list[_Edit]:
     ]
 
 
-def _rewrite(report: Report, edits: list[_Edit], evidence: str) -> None:
+def _rewrite(report: Report, edits: list[_Edit], evidence: str, copies: Sequence[CitedRun]) -> None:
     data = report.path.read_bytes()
     encoding = text_encoding(data)
     lines = _LINE.findall(data.decode(encoding)) or [""]
@@ -149,7 +150,8 @@ def _rewrite(report: Report, edits: list[_Edit], evidence: str) -> None:
         marker = match[0] if (match := _MARKER.match(lines[first])) else ""
         wrapped = bullet(marker + edit.opening, edit.text, " " * len(marker.expandtabs(4)))
         lines[first:after] = [line + newline for line in wrapped.split("\n")]
-    write_atomically(report.path, "".join(lines).encode(encoding, errors="replace"))
+    text = with_review_note("".join(lines), [copy.run for copy in copies], newline)
+    write_atomically(report.path, text.encode(encoding, errors="replace"))
 
 
 def _authors_words(bullet_source: str, cited: Sequence[str]) -> str:

@@ -34,6 +34,8 @@ RULES: dict[str, Severity] = {
     "run-newer": "error",
     "run-left-out": "error",
     "run-untracked": "error",
+    "review-unstated": "error",
+    "review-stale": "warning",
     "fill-left": "error",
     "field-missing": "error",
     "field-repeated": "error",

@@ -22,6 +22,7 @@ from agentkit.reports.privacy import (
     private_name_pattern,
     writing_to,
 )
+from agentkit.reports.review_note import with_review_note
 from agentkit.runs.cited import CitedRuns, as_copied
 from agentkit.runs.identity import now
 from agentkit.runs.store import Store
@@ -73,6 +74,7 @@ def new_report(
         links=scaffold_links([copy.run for copy in copies]),
         bullet=bullet,
     )
+    text = with_review_note(text, [copy.run for copy in copies], "\n")
     write_atomically(path, text.encode(errors="replace"))
     if isinstance(cited, CarriedRuns):
         cited.save()

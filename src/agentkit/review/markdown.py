@@ -23,14 +23,14 @@ def markdown_lines(run: ReviewRun) -> Iterator[str]:
     if run.unknown:
         yield from (f"**unknown**: {_names(run.unknown)}", "")
     for finding in run.findings[:_NAMES_SHOWN]:
-        yield from (f"- {_code(' '.join(filter(None, (finding.file, finding.message))))}", "")
+        yield from (f"- {code_span(' '.join(filter(None, (finding.file, finding.message))))}", "")
     for given, changes in added_by_hypotheses(run).items():
-        hypotheses = f", given {_code(given)}" if given else ""
+        hypotheses = f", given {code_span(given)}" if given else ""
         yield from (f"**added**{hypotheses}: {_names([each.name for each in changes])}", "")
     for kind in ("moved", "proof"):
         if names := [each.name for each in run.changes if each.kind == kind]:
             yield from (f"**{kind}**: {_names(names)}", "")
-    yield f"`{run.id}` compared {compared(run)}, with {_code(run.toolchain)}."
+    yield f"`{run.id}` compared {compared(run)}, with {code_span(run.toolchain)}."
 
 
 def annotations(run: ReviewRun) -> Iterator[str]:
@@ -49,13 +49,15 @@ def annotations(run: ReviewRun) -> Iterator[str]:
 
 def _concern(concern: Concern) -> Iterator[str]:
     place = place_of(concern.place)
-    yield f"**{concern.kind}**: {_code(concern.title)}" + (f" at {_code(place)}" if place else "")
+    yield f"**{concern.kind}**: {code_span(concern.title)}" + (
+        f" at {code_span(place)}" if place else ""
+    )
     yield ""
     for pieces, sign, tag in ((concern.before, "-", "del"), (concern.after, "+", "ins")):
         if pieces:
             yield from (f"<pre>{sign} {_marked(pieces, tag)}</pre>", "")
     for note in concern.notes:
-        yield from (_code(note), "")
+        yield from (code_span(note), "")
     if concern.members:
         yield from (_names([each.name for each in concern.members]), "")
 
@@ -68,12 +70,12 @@ def _marked(pieces: Marked, tag: str) -> str:
 
 def _names(names: Sequence[str]) -> str:
     more = len(names) - _NAMES_SHOWN
-    return ", ".join(map(_code, names[:_NAMES_SHOWN])) + (
+    return ", ".join(map(code_span, names[:_NAMES_SHOWN])) + (
         f", and {more:,} more" if more > 0 else ""
     )
 
 
-def _code(text: str) -> str:
+def code_span(text: str) -> str:
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     space = " " if "`" in text else ""
     return f"{fence}{space}{' '.join(text.split())}{space}{fence}"

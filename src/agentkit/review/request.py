@@ -3,13 +3,16 @@
 import time
 from dataclasses import dataclass
 
-from agentkit.drivers.registry import Drivers
+from agentkit.drivers.registry import DRIVERS, Drivers
+from agentkit.errors import AgentkitError
 from agentkit.gate.commits import read_commits
 from agentkit.index.index import Index
 from agentkit.index.indexer import Indexer
 from agentkit.process.task import Task
+from agentkit.project.checkout import SETTINGS_FILE
 from agentkit.project.git import git
 from agentkit.project.project import Project, private_home_pointer
+from agentkit.project.settings import Settings
 from agentkit.review.compare import Comparison, compare
 from agentkit.review.recipe import Recipe, no_longer_covered, read_recipe, recipe_changes
 from agentkit.review.revisions import resolve_revisions
@@ -37,6 +40,9 @@ def review(
 ) -> ReviewRun:
     """`revisions` are `BASE` or `BASE..HEAD`. The working tree is only read."""
     started, began = now(), time.monotonic()
+    if (checker := gate_profile(project).checker) and checker not in DRIVERS:
+        cause = f"a {checker} project cannot be reviewed, since it has no index"
+        raise AgentkitError(cause, f"Review works on {' and '.join(DRIVERS)} projects.")
     base, head = resolve_revisions(project.checkout, revisions)
     after = _commit(project, head, "head", task) if head else _working_tree(project, task, drivers)
     before = _commit(project, base, "base", task)
@@ -85,7 +91,9 @@ def _commit(project: Project, commit_id: str, side: str, task: Task) -> _State:
             pointer.parent.mkdir(exist_ok=True)
             pointer.write_text(f"{project.home}\n", encoding="utf-8")
         index = Indexer(project, root=scratch.root).refresh(task, exact=True)
-        then = Project(scratch, commit.project.home, commit.project.settings)
+        has_settings = SETTINGS_FILE in commit.tree.entries or project.home != project.root
+        settings = commit.project.settings if has_settings else Settings()
+        then = Project(scratch, project.home, settings)
         return _state(then, index, commit.sources())
 
 

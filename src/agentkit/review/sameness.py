@@ -44,7 +44,10 @@ class Sameness:
         if before.key(self._rename) == after.key():
             return True
         return self._differ_only_in_brackets(before, after) and self._are_alike(
-            *((*side.trees.parameters(e), _untyped(side.trees.statement(e), untyped)) for side, e in sides)
+            *(
+                (*side.trees.parameters(e), _untyped(side.trees.statement(e), untyped))
+                for side, e in sides
+            )
         )
 
     def of_bodies(self, old: Declaration, new: Declaration) -> bool:
