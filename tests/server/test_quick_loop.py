@@ -99,6 +99,17 @@ def test_a_term_is_judged_with_all_that_depends_on_the_hole(ask, body, expected)
     assert ask("get_goal", holeIndex=last)["goal"] == before
 
 
+def test_terms_at_an_operator_s_goal_take_no_reload(ask):
+    ask("load_file", "p : (n : Nat) → n ≡ n\np n = ?\n")
+    for _ in range(2):
+        answer = ask("try_terms", terms=["refl", "refl {x = n}"])
+        assert (set(fits(answer).values()), answer["lane"]["load"]) == ({"yes"}, "reused")
+    goal = ask("get_goal")
+    assert (goal["goal"], goal["lane"]["load"]) == ("n ≡ n", "reused")
+    assert ask("split", variables=["n"])["clauses"] == ["p zero = ?", "p (suc n) = ?"]
+    assert ask("auto")["term"] == "refl"
+
+
 SPLITS = {
     "where": (
         "f : Nat → Nat\nf n = n + {! !} where a = 1\n                      b = 2\n",

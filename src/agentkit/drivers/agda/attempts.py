@@ -16,6 +16,7 @@ from agentkit.drivers.agda.output import CONSTRAINTS, METAS
 from agentkit.drivers.agda.protocol import Message, displayed, haskell_string
 from agentkit.drivers.agda.recursion import MutualBlock
 from agentkit.drivers.agda.splice import Splice, candidate_lines, splice
+from agentkit.drivers.agda.statements import unbracketed
 from agentkit.drivers.agda.unsolved import tied_metas
 from agentkit.drivers.types import Attempt, Hole, Span
 
@@ -149,7 +150,10 @@ def _error_in(info: Message) -> str | None:
 
 
 def _goals(info: Message) -> dict[int, str]:
-    return {each["constraintObj"]["id"]: each.get("type", "?") for each in info["visibleGoals"]}
+    return {
+        each["constraintObj"]["id"]: unbracketed(" ".join(each.get("type", "?").split()))
+        for each in info["visibleGoals"]
+    }
 
 
 def _metas(info: Message) -> dict[str, str]:

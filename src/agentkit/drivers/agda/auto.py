@@ -15,6 +15,7 @@ from agentkit.process.task import milliseconds_since
 # Agda looks at its own limit only between steps, and one step can take for ever.
 _GRACE_SECONDS = 0.5
 _SECONDS_TO_CONFIRM = 5.0
+_OFFERED = "Agda offers"
 _MODES = {"none": [], "module": ["-m"], "unqualified": ["-u"]}
 _SOLUTION = re.compile(r"(?m)^(?: {1,2}\d+\. |\d+  )")
 
@@ -28,17 +29,32 @@ def search(file: LoadedFile, hole: Hole, options: SearchOptions) -> Search:
         raise Rejection("hints", f"Not in scope: {', '.join(unknown)}")
     words = [*_MODES[options.hint_mode], "-t", f"{round(options.seconds * 1000)}ms"]
     words += [*(["-s", str(options.skip)] if options.skip else []), *options.hints]
-    # Listing keeps the goal, and offers other terms for when the first does not hold.
-    listing = haskell_string(" ".join(["-l", *words]))
-    request = f"Cmd_autoOne {'AsIs' if has_mimer else ''} {file.goal_id(hole)} noRange {listing}"
-    began = time.monotonic()
-    messages = file.send_within(options.seconds + _GRACE_SECONDS, request)
-    nothing = Search("no-solution", " ".join(words), milliseconds_since(began))
-    if messages is None:
-        return replace(nothing, message="The search was interrupted at its deadline.")
-    report = answer_in(messages, "search")["info"]
-    terms = [" ".join(each.split()) for each in _SOLUTION.split(report)[1:]]
-    return _first_that_fits(file, hole, terms, replace(nothing, message=report.strip()))
+    command = f"Cmd_autoOne {'AsIs' if has_mimer else ''}"
+
+    def run(*listing: str, seconds: float) -> Search:
+        text = haskell_string(" ".join([*listing, *words]))
+        request = f"{command} {file.goal_id(hole)} noRange {text}"
+        began = time.monotonic()
+        messages = file.send_within(seconds, request)
+        nothing = Search("no-solution", " ".join(words), milliseconds_since(began))
+        if messages is None:
+            file.forget()  # It may have ended just as it was interrupted.
+            return replace(nothing, message="The search was interrupted at its deadline.")
+        if given := [each["giveResult"]["str"] for each in messages if "giveResult" in each]:
+            file.forget()
+        else:
+            report = answer_in(messages, "search")["info"]
+            given, nothing = _SOLUTION.split(report)[1:], replace(nothing, message=report.strip())
+        return _first_that_fits(file, hole, [" ".join(each.split()) for each in given], nothing)
+
+    deadline = options.seconds + _GRACE_SECONDS
+    first = run(seconds=deadline)
+    # A listing offers other terms, but goes on until it has ten, and so comes second.
+    left = deadline - first.elapsed_ms / 1000
+    if (first.message or "").startswith(_OFFERED) and left > options.seconds:
+        second = run("-l", seconds=left)
+        return second if second.outcome == "found" else first
+    return first
 
 
 def _first_that_fits(file: LoadedFile, hole: Hole, terms: list[str], nothing: Search) -> Search:
@@ -56,7 +72,7 @@ def _first_that_fits(file: LoadedFile, hole: Hole, terms: list[str], nothing: Se
         if attempt.error and attempt.error.code == "NotInScope":
             faults.append(replace(nothing, outcome="out-of-scope", term=term, message=reason))
         else:
-            faults.append(replace(nothing, message=f"Agda offers `{term}`, but: {reason}"))
+            faults.append(replace(nothing, message=f"{_OFFERED} `{term}`, but: {reason}"))
         if file.process.load is not file.load:
             break  # Each further term would take two reloads, far past the deadline.
     return faults[0] if faults else nothing

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from agentkit.checkers.agda.coverage import SUFFIXES
 from agentkit.drivers.agda.source import Source
-from agentkit.drivers.agda.statements import imported_modules, read_statements
+from agentkit.drivers.agda.statements import Statement, imported_modules, read_statements
 from agentkit.stamps import Stamp, stamp_of
 
 
@@ -60,9 +60,11 @@ def _summary(file: Path, stamp: Stamp | None) -> Summary:
     return Summary(
         imports=frozenset(imported_modules(whole)),
         options=frozenset(word for each in pragmas if "OPTIONS" in each for word in each[2:-1]),
-        is_only_a_list=all(
-            (each.opening, len(each.head)) in (("import", 2), ("module", 3)) or "OPTIONS" in texts
-            for each in statements
-            for texts in [[word.text for word in each.words[:2]]]
-        ),
+        is_only_a_list=all(map(_only_lists, statements)),
     )
+
+
+def _only_lists(statement: Statement) -> bool:
+    """A plain import, a module's header without parameters, or its options."""
+    is_plain = (statement.opening, len(statement.head)) in (("import", 2), ("module", 3))
+    return is_plain or [each.text for each in statement.words[:2]] == ["{-#", "OPTIONS"]

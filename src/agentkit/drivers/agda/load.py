@@ -17,6 +17,7 @@ from agentkit.checkers.diagnostics import Diagnostic
 from agentkit.drivers.agda.output import CONSTRAINTS, HOLES, METAS
 from agentkit.drivers.agda.protocol import Message, displayed, span_of
 from agentkit.drivers.agda.source import Source, find_place
+from agentkit.drivers.agda.statements import unbracketed
 from agentkit.drivers.types import Position, Span
 from agentkit.errors import Severity
 
@@ -121,7 +122,10 @@ def read_load(path: Path, source: Source, messages: list[Message]) -> Load:
         span = span_of(entry)
         return span if span and span.start.line <= source.line_count else None
 
-    types = {goal["constraintObj"]["id"]: goal.get("type") for goal in info["visibleGoals"]}
+    types = {
+        goal["constraintObj"]["id"]: unbracketed(goal.get("type", ""))
+        for goal in info["visibleGoals"]
+    }
     goals = {
         span: InteractionPoint(point["id"], types.get(point["id"]))
         for message in messages

@@ -73,9 +73,9 @@ def _remainder(first: Statement, name: str) -> list[Statement]:
         opening = [first.opening, name]
         return [each for each in later if [word.text for word in each.words[:2]] == opening][:1]
     has_clauses = first.parent and first.parent.opening not in ("data", "field", "postulate")
-    if name not in first.declared or not has_clauses:
-        return [] if not first.defines(name) else _run_of_clauses([first, *later], name)[1:]
-    return _run_of_clauses([first, *later], name)
+    if name in first.declared and has_clauses:
+        return _run_of_clauses([first, *later], name)
+    return _run_of_clauses([first, *later], name)[1:] if first.defines(name) else []
 
 
 def _run_of_clauses(statements: list[Statement], name: str) -> list[Statement]:

@@ -1,10 +1,15 @@
 """Agda's printed types, as a person would write them."""
 
-import re
 from dataclasses import replace
 
 from agentkit.drivers.agda.loaded import LoadedFile
-from agentkit.drivers.agda.spelling import QUALIFIED, home_module, meanings_of, stands_for
+from agentkit.drivers.agda.spelling import (
+    ANONYMOUS,
+    QUALIFIED,
+    home_module,
+    meanings_of,
+    stands_for,
+)
 from agentkit.drivers.errors import Rejection
 from agentkit.drivers.types import Hole
 
@@ -14,7 +19,7 @@ def readable(file: LoadedFile, hole: Hole | None, text: str) -> str:
     shorter = {}
     for name in set(QUALIFIED.findall(text)):
         if module := home_module(name, file.process.modules):
-            shorter[name] = re.sub(r"(?<![^.])_\.", "", name.removeprefix(f"{module}."))
+            shorter[name] = ANONYMOUS.sub("", name.removeprefix(f"{module}."))
     spellings = list(shorter.values())
     unique = {
         name: short

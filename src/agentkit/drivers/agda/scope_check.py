@@ -1,9 +1,12 @@
 """Whether a term parses and its names resolve, asked of a kept Agda that then computes nothing."""
 
 import re
+from itertools import accumulate
 
 from msgspec import structs
 
+from agentkit.checkers.agda.reading.layout import NESTING
+from agentkit.checkers.agda.reading.lexer import lex
 from agentkit.checkers.diagnostics import Diagnostic
 from agentkit.drivers.agda.loaded import LoadedFile
 from agentkit.drivers.agda.splice import Splice, candidate_lines
@@ -18,17 +21,22 @@ _SCOPE_ERROR = re.compile(
 _RANGE = re.compile(r"(\d+)[.,](\d+)(?:-(?:(\d+)[.,])?(\d+))?")
 
 
-def parse_error(file: LoadedFile, term: str) -> Rejection | None:
-    """Agda parses all of this before it trips on the unknown name."""
-    error = _probe(file, None, f"λ (_ : {_UNBOUND}) →", term, "")
-    return error if "<ERROR>" in error.message or "[ParseError]" in error.message else None
-
-
 def scope_error(file: LoadedFile, hole: Hole, term: str) -> Rejection | None:
-    """Of a term that parses. Agda resolves all of its names before it trips on the unknown one."""
-    error = _probe(file, hole, "λ (_ : (", term, f"\n)) → {_UNBOUND}")
+    """Agda parses all of the probe, and resolves the term, before it trips on the unknown name."""
+    if is_balanced(term):
+        error = _probe(file, hole, "λ (_ : (", term, f"\n)) → {_UNBOUND}")
+    else:
+        error = _probe(file, hole, f"λ (_ : {_UNBOUND}) →", term, "")
+    if "<ERROR>" in error.message or "[ParseError]" in error.message:
+        return error
     message = error.diagnostic.message if error.diagnostic else ""
     return error if _SCOPE_ERROR.match(message) and _UNBOUND not in message else None
+
+
+def is_balanced(term: str) -> bool:
+    """`x) (y` would pass within brackets."""
+    depths = [0, *accumulate(NESTING.get(each.text, 0) for each in lex(term))]
+    return min(depths) == depths[-1] == 0
 
 
 def located(error: Rejection, path: str, spliced: Splice, term: str) -> Diagnostic:

@@ -1,6 +1,5 @@
 """The questions that a kept Agda answers about its loaded file."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 
@@ -10,6 +9,7 @@ from agentkit.drivers.agda.causes import find_causes
 from agentkit.drivers.agda.loaded import LoadedFile, answer_in, rejection
 from agentkit.drivers.agda.protocol import haskell_string
 from agentkit.drivers.agda.readable import readable
+from agentkit.drivers.agda.spelling import ANONYMOUS
 from agentkit.drivers.agda.statements import imported_modules
 from agentkit.drivers.base import SECONDS_FOR_A_TERM
 from agentkit.drivers.errors import Rejection
@@ -29,8 +29,6 @@ from agentkit.drivers.types import (
     SessionState,
     Split,
 )
-
-_ANONYMOUS = re.compile(r"(?<![^.])_\.")
 
 
 @dataclass(frozen=True)
@@ -108,13 +106,13 @@ class AgdaSession:
 
     def _writable(self, meaning: Meaning, asked: str, hole: Hole | None) -> Meaning:
         """Agda names what passes through an anonymous module `_.name`, which cannot be written."""
-        if not (meaning.qualified and _ANONYMOUS.search(meaning.qualified)):
+        if not (meaning.qualified and ANONYMOUS.search(meaning.qualified)):
             return meaning
         last = asked.rpartition(".")[2]
         modules = {path: name for name, path in self.file.process.modules.items()}
         places = [meaning.definition, *(step.place for step in reversed(meaning.steps))]
         homes = [modules[each.file] for each in places if each and each.file in modules]
-        spellings = [_ANONYMOUS.sub("", meaning.qualified), *(f"{each}.{last}" for each in homes)]
+        spellings = [ANONYMOUS.sub("", meaning.qualified), *(f"{each}.{last}" for each in homes)]
         for spelling in spellings:
             others = self.file.resolve(spelling, hole) if "." in spelling else []
             if any(each.definition == meaning.definition for each in others):

@@ -7,6 +7,8 @@ from agentkit.drivers.agda.loaded import LoadedFile
 from agentkit.drivers.types import Hole, Meaning
 
 QUALIFIED = re.compile(r'(?<![^\s(){};@.⦃])(?:[^\s(){};@."/]+\.)+[^\s(){};@."]+')
+ANONYMOUS = re.compile(r"(?<![^.])_\.")
+"""An anonymous module within a qualified name."""
 _GENERALISED = re.compile(r"\{[^\s(){}=]+\.[^\s(){}=]+\}")
 _GENERALISED_BY_NAME = re.compile(r" \{[^\s(){}=]+\.[^\s(){}=]+ = [^{}]*\}")
 

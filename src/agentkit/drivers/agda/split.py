@@ -3,8 +3,6 @@
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 
-from agentkit.checkers.agda.reading.layout import outermost
-from agentkit.checkers.agda.reading.lexer import lex
 from agentkit.drivers.agda.clauses import function_clause, lambda_clause, replaced, rewritten
 from agentkit.drivers.agda.load import Load, new_complaints
 from agentkit.drivers.agda.loaded import LoadedFile, answer_in
@@ -12,7 +10,7 @@ from agentkit.drivers.agda.protocol import Message, haskell_string
 from agentkit.drivers.agda.source import Source
 from agentkit.drivers.agda.spelling import home_module, respelled, without_generalised
 from agentkit.drivers.agda.splice import candidate_lines, splice
-from agentkit.drivers.agda.statements import read_statements
+from agentkit.drivers.agda.statements import read_statements, unbracketed
 from agentkit.drivers.errors import Rejection
 from agentkit.drivers.holes import numbered
 from agentkit.drivers.types import Edit, Hole, Position, Span, Split
@@ -43,9 +41,7 @@ def refine(file: LoadedFile, hole: Hole, term: str) -> Split:
         remedy = f"Give one of these as `term`: {choices}" if choices else "Give `variables`."
         raise Rejection("split", f"Agda finds no one way to introduce this goal. {remedy}")
     file.forget()
-    printed, unwritable = given["giveResult"].get("str", term), list[str]()
-    if printed.startswith("(") and len(list(outermost(lex(printed)))) == 1:
-        printed = printed[1:-1]  # Splicing brings its own brackets.
+    printed, unwritable = unbracketed(given["giveResult"].get("str", term)), list[str]()
     if "." in printed:
         printed, unwritable = respelled(file, hole, printed)
 

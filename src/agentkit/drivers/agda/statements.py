@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
-from agentkit.checkers.agda.reading.layout import Words, find, find_where, statements
+from agentkit.checkers.agda.reading.layout import Words, find, find_where, outermost, statements
 from agentkit.checkers.agda.reading.lexer import Word, code_of, lex
 from agentkit.drivers.agda.source import Source
 from agentkit.drivers.types import Position
@@ -110,3 +110,9 @@ def start_of(word: Word) -> Position:
 def end_of(word: Word) -> Position:
     *earlier, last = word.text.split("\n")
     return Position(word.line + len(earlier), len(last) + 1 + (0 if earlier else word.column))
+
+
+def unbracketed(text: str) -> str:
+    """Agda prints a goal or a term in brackets where its hole is an argument."""
+    is_bracketed = text.startswith("(") and len(list(outermost(lex(text)))) == 1
+    return text[1:-1] if is_bracketed else text

@@ -1,10 +1,7 @@
 """Batch Agda's verdict on a file with a candidate term in one hole."""
 
 from dataclasses import replace
-from itertools import accumulate
 
-from agentkit.checkers.agda.reading.layout import NESTING
-from agentkit.checkers.agda.reading.lexer import lex
 from agentkit.checkers.diagnostics import Diagnostic
 from agentkit.drivers.agda.batch import BatchRun, run_batch
 from agentkit.drivers.agda.holes import holes_after, lex_holes
@@ -12,7 +9,7 @@ from agentkit.drivers.agda.kept import KeptAgda
 from agentkit.drivers.agda.load import Load
 from agentkit.drivers.agda.mirror import Mirror
 from agentkit.drivers.agda.output import CONSTRAINTS, HOLES, METAS
-from agentkit.drivers.agda.scope_check import located, parse_error, scope_error
+from agentkit.drivers.agda.scope_check import is_balanced, located, scope_error
 from agentkit.drivers.agda.splice import Splice, splice
 from agentkit.drivers.agda.target import Target
 from agentkit.drivers.agda.unsolved import all_inherited
@@ -30,7 +27,7 @@ def run_trial(target: Target, kept: KeptAgda, address: Address, term: str, budge
         if not load.error:
             hole = addressed_hole(holes, address)
             spliced = splice(load.source, hole.span, term)
-            if error := parse_error(session.file, term) or scope_error(session.file, hole, term):
+            if error := scope_error(session.file, hole, term):
                 return Trial(
                     status="type_error",
                     setup=target.setup(),
@@ -60,7 +57,7 @@ def _mending_trial(
         first = next((each for each in trial.reasons if each.severity == "error"), None)
         is_as_before = first and _opening(first) == _opening(failed.diagnostics[0])
         if not (trial.check and is_as_before):
-            return trial if _is_balanced(term) else replace(trial, status="type_error")
+            return trial if is_balanced(term) else replace(trial, status="type_error")
         check = trial.check
     return Trial(
         status="type_error",
@@ -69,11 +66,6 @@ def _mending_trial(
         reasons=check.diagnostics,
         load_error=failed.error,
     )
-
-
-def _is_balanced(term: str) -> bool:
-    """`x) (y` can pass in its brackets."""
-    return min(accumulate(NESTING.get(each.text, 0) for each in lex(term)), default=0) >= 0
 
 
 def _trial(
