@@ -22,6 +22,8 @@ from agentkit.drivers.types import Attempt, Hole, Span
 
 # Given to a goal, this leaves two of its type: one to stand in for it, and a spare.
 _FORK = "(λ (T : _) (stand-in spare : T) → stand-in) _ ? ?"
+# There a hole has a boundary besides its type. `--cubical-compatible` brings none.
+_CUBICAL = re.compile(r"--(?:erased-)?cubical(?!-)")
 _SECONDS_TO_FORK = 3.0
 # Before 2.8, Agda cannot print a checked term that has metas or a pattern lambda.
 _UNPRINTABLE = re.compile(r"no such meta variable|An internal error has occurred|Panic: ")
@@ -61,7 +63,7 @@ class _Trials:
     def _is_constrained(self) -> bool:
         """Whether the file may demand more of the hole than its type."""
         file = self._file
-        is_cubical = "cubical" in f"{file.load.source.text}{file.target.options_text}"
+        is_cubical = bool(_CUBICAL.search(f"{file.load.source.text} {file.target.options_text}"))
         waits = any(each.code == CONSTRAINTS for each in file.load.diagnostics)
         return is_cubical or waits or file.goal_id(self._hole) in self._solved()
 

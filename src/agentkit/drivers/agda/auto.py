@@ -33,7 +33,7 @@ def search(file: LoadedFile, hole: Hole, options: SearchOptions) -> Search:
 
     def run(*listing: str, seconds: float) -> Search:
         text = haskell_string(" ".join([*listing, *words]))
-        request = f"{command} {file.goal_id(hole)} noRange {text}"
+        request = f"{command} {file.original_goal_id(hole)} noRange {text}"
         began = time.monotonic()
         messages = file.send_within(seconds, request)
         nothing = Search("no-solution", " ".join(words), milliseconds_since(began))

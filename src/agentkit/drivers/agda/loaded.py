@@ -52,6 +52,12 @@ class LoadedFile:
         self.restore()
         return self.process.stand_ins.get(hole.span, self.load.goals[hole.span].id)
 
+    def original_goal_id(self, hole: Hole) -> int:
+        """For what needs the hole's place in its clause, which a stand-in lacks."""
+        if hole.span in self.process.stand_ins:
+            self.forget()
+        return self.goal_id(hole)
+
     def load_instead(self, source: Source, imports: Sequence[str] = ()) -> Load:
         return self.process.load_text(self.target, source, self.budget.renewed(), imports)
 

@@ -35,7 +35,8 @@ def split(file: LoadedFile, hole: Hole, variables: Sequence[str]) -> Split:
 def refine(file: LoadedFile, hole: Hole, term: str) -> Split:
     """The term with a hole for each argument that it lacks. With none, an introduction."""
     text = haskell_string("\n".join(candidate_lines(term)))
-    messages = file.send(f"Cmd_refine_or_intro False {file.goal_id(hole)} noRange {text}")
+    goal = file.original_goal_id(hole)
+    messages = file.send(f"Cmd_refine_or_intro False {goal} noRange {text}")
     if not (given := _reply(messages, "GiveAction")):
         choices = ", ".join(answer_in(messages, "split").get("constructors", ()))
         remedy = f"Give one of these as `term`: {choices}" if choices else "Give `variables`."
@@ -56,7 +57,7 @@ def refine(file: LoadedFile, hole: Hole, term: str) -> Split:
 
 def _cases(file: LoadedFile, hole: Hole, variables: Sequence[str]) -> Split:
     names = haskell_string(" ".join(variables))
-    messages = file.send(f"Cmd_make_case {file.goal_id(hole)} noRange {names}")
+    messages = file.send(f"Cmd_make_case {file.original_goal_id(hole)} noRange {names}")
     cases = _reply(messages, "MakeCase") or answer_in(messages, "split")
     find_clause = function_clause if cases["variant"] == "Function" else lambda_clause
     clause = find_clause(file.statements, hole.span.start)
