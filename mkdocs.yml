@@ -15,6 +15,7 @@ nav:
           - guides/agent-hooks.md
           - guides/gate.md
           - guides/commits.md
+          - guides/review.md
           - guides/sharing.md
           - guides/server.md
           - guides/calls.md
@@ -36,6 +37,7 @@ nav:
           - Server: reference/server.md
           - Index and corpus: reference/library-index.md
           - Coming from agda-mcp: reference/agda-mcp.md
+          - Review: reference/review.md
           - Calls: reference/calls.md
           - Reports: reference/reports.md
           - Site: reference/site.md

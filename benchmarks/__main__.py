@@ -18,6 +18,7 @@ BENCHMARKS = (
     "reports",
     "site",
     "server",
+    "review",
     "index",
     "quick_loop",
 )

@@ -1,0 +1,151 @@
+"""`agentkit review`, and the places where people meet its result."""
+
+import re
+
+import pytest
+from markdown_it import MarkdownIt
+
+from agentkit.errors import AgentkitError
+from agentkit.project.checkout import find_checkout
+from agentkit.review.makefile import lines_behind
+from agentkit.review.markdown import annotations, markdown_lines
+from agentkit.review.revisions import resolve_revisions
+from agentkit.review.text import review_lines
+from agentkit.runs.identity import now
+from agentkit.runs.redaction import Disclosure
+from agentkit.runs.review import Change, ReviewRun
+from tests.server.conftest import direct  # noqa: F401
+from tests.support.reports import filled
+
+ORDER = "src/Peano/Order.lagda.md"
+
+
+def review_of(*changes, **fields):
+    run_id = "review-20261225-000000-abcdef"
+    return ReviewRun(id=run_id, started=now(), base="a" * 40, changes=changes, **fields)
+
+
+def test_a_weakening_from_the_branch_to_the_site(library, direct):  # noqa: F811
+    library.git("switch", "--quiet", "--create", "topic")
+    library.replace(ORDER, "∀ m n → m ≤ m + n", "∀ m n → 0 ≤ m + n")
+    library.replace(ORDER, "s≤s (m≤m+n m n)", "z≤n")
+    library.commit("Weaken")
+    files = sorted(each for each in library.root.rglob("*") if ".git" not in each.parts)
+
+    shown = library.agentkit("review", expect=1).stdout
+    assert shown.startswith(f"statement   Peano.Order.m≤m+n  {ORDER}:38\n")
+    assert "∀ m n → [-m-] ≤ m + n" in shown and "∀ m n → {+0+} ≤ m + n" in shown
+    assert files == sorted(each for each in library.root.rglob("*") if ".git" not in each.parts)
+    ranged = library.agentkit("review", "main..topic", "--json", expect=1).json
+    assert [(e["name"], e["kind"]) for e in ranged["changes"]] == [
+        ("Peano.Order.m≤m+n", "statement")
+    ]
+    assert library.agentkit("review", "HEAD", "--json").json["changes"] == []
+    assert direct(library.root)("review_changes")["counts"] == {"statement": 1}
+
+    report = library.root / library.agentkit("report", "new", "weaker").stdout.strip()
+    honest = filled(report.read_text())
+    assert "> - statement: `Peano.Order.m≤m+n`" in honest
+    report.write_text(honest)
+    library.agentkit("report", "check")
+    library.agentkit("site", "build", "--out", library.root.parent / "site")
+    pages = [each.read_text() for each in (library.root.parent / "site").rglob("*.html")]
+    assert sum("<del>m</del> ≤ m + n" in page for page in pages) == 2
+
+    def rules(text):
+        report.write_text(text)
+        [checked] = library.agentkit("report", "check", "--json", expect=1).json["reports"]
+        return {each["rule"] for each in checked["findings"]}
+
+    silent = re.sub(r"(?m)^>.*\n", "", honest)
+    assert "claim-fact" in rules(
+        honest.replace("\n+  **Tools used", "\nNo statement changed.\n\n+  **Tools used")
+    )
+    assert "run-left-out" in rules(re.sub(r"`review-[^`]*` \([^)]*\),?", "", silent))
+    assert "review-unstated" in rules(re.sub(r"(?s)> Review.*", r"<!--\n\g<0>-->\n", honest))
+    assert "review-unstated" in rules(silent)
+    library.agentkit("report", "refresh", report)
+    library.agentkit("report", "check")
+
+
+def test_the_base_is_where_the_branch_began(repo):
+    start = repo.git("rev-parse", "HEAD")
+    repo.write({"a": "1"})
+    repo.commit("On main")
+    main = repo.git("rev-parse", "HEAD")
+    checkout = find_checkout(repo.root)
+    assert resolve_revisions(checkout, None) == (main, None)
+    assert resolve_revisions(checkout, f"main..{start}") == (main, start)
+    repo.git("switch", "--quiet", "--create", "topic", start)
+    repo.write({"b": "1"})
+    repo.commit("On the branch")
+    topic = repo.git("rev-parse", "HEAD")
+    repo.git("remote", "add", "origin", str(repo.root))
+    repo.git("fetch", "--quiet", "origin")
+    repo.git("branch", "--set-upstream-to", "origin/topic")
+    assert resolve_revisions(checkout, None) == resolve_revisions(checkout, "main") == (start, None)
+    assert resolve_revisions(checkout, "main...topic") == (start, topic)
+    with pytest.raises(AgentkitError, match="`--all` names no commit"):
+        resolve_revisions(checkout, "--all")
+
+
+def test_one_definition_under_many_theorems_is_one_cause():
+    cause = Change(name="M.p", kind="proof", before="p = 1", after="p = 2")
+    under = (
+        Change(name=f"M.t{n}", kind="meaning", because=("M.q", "M.p"), causes=("M.p",))
+        for n in range(200)
+    )
+    lines = list(review_lines(review_of(*under, cause)))
+    assert lines[0] == "meaning     M.p changed, under 200 statements"
+    assert "  M.t0 → M.q → M.p" in lines and len(lines) < 10
+
+
+def test_a_new_theorem_is_shown_with_its_hypotheses():
+    added = Change(name="M.t", kind="added", parameters=("(h : ⊥)",))
+    assert next(review_lines(review_of(added))) == "added       given (h : ⊥): M.t"
+
+
+def test_users_text_stays_text_in_a_pull_request():
+    hostile = "`</pre><script>[a](b) *c*\n\n::error::d %0A"
+    run = review_of(
+        Change(name=hostile, kind="statement", file="a,b:c.agda", line=3, before="x", after=hostile)
+    )
+    markdown = "\n".join(markdown_lines(run))
+    html = MarkdownIt().render(markdown)
+    assert not re.search("<script|<a |<em", html) and "\n::" not in markdown
+    [annotation] = annotations(run)
+    assert annotation.startswith("::warning file=a%2Cb%3Ac.agda,line=3,title=statement%3A ")
+    assert "\n" not in annotation and annotation.endswith("d %250A")
+
+
+def test_a_private_copy_holds_no_name():
+    change = Change(name="Secret.t", kind="statement", file="Secret.agda", before="Secret")
+    run = review_of(change, unknown=("Secret",), project="Secret")
+    copy = run.redacted(Disclosure(names=False))
+    assert "Secret" not in repr(copy) and copy.counts == run.counts
+    assert run.discloses_names() and not copy.discloses_names()
+
+
+MAKEFILE = """\
+AGDA ?= agda # The program.
+FLAGS = --safe
+OTHER = 1
+include local.mk
+all: check
+check: list
+\t$(AGDA) $(FLAGS) \\
+\t  Everything.agda
+list:
+\t./list.sh
+clean:
+\trm $(OTHER)
+.PHONY: clean check
+"""
+
+
+def test_only_the_lines_behind_the_gates_goal_count():
+    assert lines_behind(["check"], MAKEFILE) == [
+        *("AGDA ?= agda", "FLAGS = --safe", "include local.mk", "check: list"),
+        *("$(AGDA) $(FLAGS) Everything.agda", "list:", "./list.sh", ".PHONY: check"),
+    ]
+    assert "all: check" in lines_behind([], MAKEFILE)
