@@ -9,6 +9,7 @@ from agentkit import __version__
 from agentkit.checkers.declarations import Reading
 from agentkit.drivers.reader import Outcome, Reader, SourceFile, SourceLibrary
 from agentkit.files import try_lock
+from agentkit.index.deferral import Deferral
 from agentkit.index.index import Entry, IndexedLibrary
 from agentkit.index.known import KnownContexts, KnownReadings
 from agentkit.index.manifest import Manifest, Record
@@ -17,7 +18,6 @@ from agentkit.index.store import Head, Store, pack, stored_versions
 from agentkit.index.surface import digest_of
 from agentkit.process.task import POLL_SECONDS, Task
 from agentkit.project.project import Project
-from agentkit.sources.globs import Globs
 from agentkit.sources.roles import PathRoles
 from agentkit.stamps import stamp_of
 from agentkit.toolchain.detect import gate_profile
@@ -49,7 +49,7 @@ class Build:
             self._survey, reader, PathRoles(project, gate_profile(project)), last
         )
         self._files, self.skipped = self._sources.files, tuple(self._sources.skipped)
-        self._as_text = Globs(project.settings.index.as_text)
+        self._deferral = Deferral(project)
         self._folders = folders
         self._root = project.root
         self._last = {each.entry.name: each for each in last.records} if last else {}
@@ -170,9 +170,9 @@ class Build:
             self._task.activity = f"Indexed {done:,} of {len(self._files):,} modules"
 
     def _outcomes(self, wanted: list[str]) -> Iterator[Outcome]:
-        unchecked = [name for name in wanted if self._is_only_text(self._files[name])]
-        for name in unchecked:
-            yield Outcome(self._text_of(self._files[name], "`index.as_text` names it."))
+        unchecked = {name: why for name in wanted if (why := self._why_text(self._files[name]))}
+        for name, why in unchecked.items():
+            yield Outcome(self._text_of(self._files[name], why))
         if checked := set(wanted).difference(unchecked):
             self._task.activity = f"Loading {self._files[wanted[0]].library.name}"
             yield from self._reader.read(checked, self._files, self._known, self._task)
@@ -221,19 +221,23 @@ class Build:
             summary.digest,
         )
 
-    def _is_only_text(self, source: SourceFile) -> bool:
-        return source.library.is_own and source.file in self._as_text
+    def _why_text(self, source: SourceFile) -> str | None:
+        if not (source.library.is_own and self._deferral.reason(source.file)):
+            return None
+        return self._deferral.reason(source.file, self._is_compiled(source))
+
+    def _is_compiled(self, source: SourceFile) -> bool:
+        return any(map(Path.exists, self._reader.compiled_forms(source)))
 
     def _text_key(self, source: SourceFile) -> str:
         """No path goes into it, so that worktrees and projects share readings."""
         markup = source.file.rpartition("/")[2].partition(".")[2]
-        setup = __version__, self.toolchain, source.library.options, self._is_only_text(source)
+        setup = __version__, self.toolchain, source.library.options, bool(self._why_text(source))
         return digest_of(setup, source.module, markup, source.digest)
 
     def _failure_key(self, source: SourceFile) -> str:
         """What took too long here is tried again once a gate has checked it."""
-        compiled = any(map(Path.exists, self._reader.compiled_forms(source)))
-        return digest_of(self._keys[source.module], compiled)
+        return digest_of(self._keys[source.module], self._is_compiled(source))
 
     def _folder(self, source: SourceFile) -> str:
         return f"{self._folders[source.library.is_own]}/readings/{self._text_key(source)}"

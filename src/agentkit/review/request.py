@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from agentkit.drivers.registry import DRIVERS, Drivers
 from agentkit.errors import AgentkitError
 from agentkit.gate.commits import read_commits
+from agentkit.index.deferral import Deferral
 from agentkit.index.index import Index
 from agentkit.index.indexer import Indexer
 from agentkit.process.task import Task
@@ -20,7 +21,6 @@ from agentkit.runs.identity import current_session, is_scripted, new_run_id, now
 from agentkit.runs.record import Finding
 from agentkit.runs.review import CHANGE_KINDS, ReviewRun
 from agentkit.runs.store import Store
-from agentkit.sources.globs import Globs
 from agentkit.sources.roles import PathRoles
 from agentkit.sources.scratch_checkout import scratch_checkout
 from agentkit.sources.snapshot import working_snapshot
@@ -111,11 +111,11 @@ def _state(here: Project, index: Index, sources: str | None) -> _State:
 def _unknown(comparison: Comparison, base: _State) -> tuple[str, ...]:
     """Less those that the project never has checked, while they and their imports stand."""
     roles = PathRoles(base.project, gate_profile(base.project))
-    as_text = Globs(base.project.settings.index.as_text)
+    deferral = Deferral(base.project)
 
     def is_set_aside(module: str) -> bool:
         file = base.index.shown_path(module)
-        return file in as_text or file in roles.expected_failures
+        return bool(deferral.reason(file)) or file in roles.expected_failures
 
     return tuple(
         module
