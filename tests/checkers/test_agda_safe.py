@@ -8,7 +8,7 @@ import pytest
 from agentkit.checkers.agda.hazards import scan
 from agentkit.checkers.agda.options import unsafe_options
 
-pytestmark = pytest.mark.usefixtures("each_agda")
+pytestmark = pytest.mark.usefixtures("every_agda")
 
 DATA = "data T : Set where t u : T\n"
 LOOP = "f : T\nf = f\n"

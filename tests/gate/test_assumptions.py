@@ -36,6 +36,20 @@ def test_a_prefix_on_agdas_command_line(tmp_path, agda):
     assert finding.message == "In the command: The option `--allow-unsolved-metas` is unsafe."
 
 
+def test_an_import_of_a_dependencys_assumption(tmp_path, every_agda):
+    dependency = {
+        "Dep/Axiom.agda": "module Dep.Axiom where\npostulate A : Set\n",
+        "Dep/Uses.agda": "module Dep.Uses where\nopen import Dep.Axiom public\n",
+        "Dep/Plain.agda": "module Dep.Plain where\nimport Agda.Builtin.String\n",
+    }
+    Repository(tmp_path / "dep").write(dependency)
+    text = "module Good where\nimport Dep.Plain\nopen import {- a -} Dep.Uses\n"
+    project = agda_project(tmp_path, {"Good.agda": text}, settings("agda -i ../dep Good.agda"))
+    [finding] = gate(project).findings
+    assert (finding.rule, finding.file, finding.line) == ("imported-assumption", "Good.agda", 3)
+    assert "`Dep.Axiom`" in finding.message
+
+
 def lean_project(tmp_path, files):
     files = {"lakefile.toml": LAKEFILE, ".gitignore": ".lake\nlake-manifest.json\n", **files}
     return Repository.create(tmp_path / "lean's lib", files)
@@ -56,12 +70,16 @@ theorem e : True := Lean.trustCompiler
     assert "in the text only, as a fallback" in "\n".join(summarise(plain))
     strict = gate(project, strict=True)
     assert (exit_status(strict), strict.axioms_listed) == (123, True)
-    assert places(strict) == {*places(plain), ("axiom", "T.lean", 6)}
+    assert places(strict) == {*places(plain), ("axiom", "T.lean", 6)}, strict.findings
 
 
 def test_leans_standard_axioms_are_no_finding(tmp_path, lean):
-    text = "theorem d (p : Prop) : p ∨ ¬p := Classical.em p\n"
-    project = lean_project(tmp_path, {"T.lean": text})
+    files = {
+        "T.lean": "import T.A\ntheorem d (p : Prop) : p ∨ ¬p := Classical.em p\n",
+        "T/A.lean": "inductive I | a | b (i : I)\nderiving Repr\n"
+        "partial def f (i : I) : Bool := f i\n",
+    }
+    project = lean_project(tmp_path, files)
     assert gate(project).axioms_listed is False
     strict, reused = outcome(project, staged=True, strict=True)
     assert (exit_status(strict), strict.axioms_listed, reused) == (0, True, False)

@@ -61,6 +61,8 @@ class Build(NamedTuple):
     """Those that succeeded."""
     files: Sequence[str]
     """The project's source files that were checked, less those that are out of the audit."""
+    loaded: Sequence[str] = ()
+    """The paths of the source files that were loaded, and are not the project's."""
 
 
 class Question(NamedTuple):
@@ -68,25 +70,12 @@ class Question(NamedTuple):
 
     folder: Path
     words: Sequence[str]
-    file: tuple[str, str] | None = None
+    file: tuple[str, str]
     """The name and text of a temporary file. Among the words, that name becomes its path."""
 
 
-class Unanswered(Exception):
-    """The checker failed on a question. The message is the end of its output."""
-
-
-class Answer(NamedTuple):
-    exit_code: int
-    output: str
-
-    def checked_output(self) -> str:
-        if self.exit_code:
-            raise Unanswered(" ".join(self.output.split())[-200:] or f"exit {self.exit_code}")
-        return self.output
-
-
-Ask = Callable[[Question], Answer]
+Ask = Callable[[Question], str]
+"""Returns the output, and raises if the command fails."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -107,7 +96,7 @@ class Checker:
     progress: re.Pattern[str]
     """Matches a line that names the module being checked."""
     unsafe_flags: frozenset[str]
-    """Whole arguments that are unsafe. Where more than that must be read, `scan_settings` does."""
+    """Whole arguments that are unsafe. Where more than that must be read, `scan_build` does."""
     failures: dict[str, re.Pattern[str]]
     """By the receipt's `cause`: words in the output of a failure that is no wrong proof."""
     parse_diagnostics: Callable[[Iterable[str]], Iterator[Diagnostic]]
@@ -115,8 +104,8 @@ class Checker:
     """From the successful invocations, the root, and the project's source files."""
     scan: Callable[[str, str], Iterator[Hazard]]
     """From a file's name and text."""
-    scan_settings: Callable[[Build], Iterable[PlacedHazard]] = lambda build: ()
-    """What is unsafe in the command's and the build's options."""
+    scan_build: Callable[[Build], Iterable[PlacedHazard]] = lambda build: ()
+    """What no one file shows, such as the options of the command or of the build."""
     list_axioms: Callable[[Build, Ask], Sequence[PlacedHazard] | None] | None = None
     """Asks the checker what the build assumes. It returns None if it has nothing to ask about."""
     libraries: Callable[[Path], Libraries] = lambda root: Libraries()

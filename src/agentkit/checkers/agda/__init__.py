@@ -5,6 +5,7 @@ import re
 from agentkit.checkers.agda.coverage import SUFFIXES, TRACE_PREFIX, WATCH, evidence
 from agentkit.checkers.agda.diagnostics import parse_diagnostics
 from agentkit.checkers.agda.hazards import scan
+from agentkit.checkers.agda.imported import scan_imports
 from agentkit.checkers.agda.libraries import INQUIRY, find_libraries
 from agentkit.checkers.agda.settings import scan_settings
 from agentkit.checkers.checker import Checker
@@ -32,7 +33,7 @@ CHECKER = Checker(
     parse_diagnostics=parse_diagnostics,
     evidence=evidence,
     scan=scan,
-    scan_settings=scan_settings,
+    scan_build=lambda build: (*scan_settings(build), *scan_imports(build)),
     libraries_read=find_libraries,
     inquiry=INQUIRY,
     make_target="agda",

@@ -1,10 +1,10 @@
-"""What lets Agda exit 0 without a proof, found by reading the source as Agda's lexer does."""
+"""What lets Agda exit 0 without a proof, found by reading the source."""
 
 import re
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
-from typing import NamedTuple
 
+from agentkit.checkers.agda.keywords import ASSUMING, ERASING, PRAGMA, keywords
 from agentkit.checkers.agda.literate import split_literate
 from agentkit.checkers.agda.options import (
     SAFE_PRAGMAS,
@@ -13,30 +13,10 @@ from agentkit.checkers.agda.options import (
     option_names,
     unsafe_options,
 )
-from agentkit.checkers.hazards import Hazard, comment_end
+from agentkit.checkers.hazards import Hazard
 
-_ASSUMING = ("postulate", "primTrustMe", "declarePostulate")
-_ERASING = "primEraseEquality"
-_PRAGMA = "{-#"
-
-# Nearly any character may be part of a name: `x--y` and `my-postulate` are each one.
-_START, _END = r'(?<![^\s(){};.@"])', r'(?![^\s(){};.@"])'
-_STRING = r'"(?>(?:[^"\\\n]|\\[\s\S])*)"?'
-_TOKENS = re.compile(
-    rf"""(?P<pragma>\{{-#)|(?P<comment>\{{-)|{_START}--.*|{_STRING}|{_START}'\\?"'"""
-    rf"|{_START}(?P<word>{'|'.join((*_ASSUMING, _ERASING, 'module'))}){_END}"
-)
-_NESTING = re.compile(r"(?P<open>\{-)|(?P<close>-\})")
-_PRAGMA_WORD = re.compile(rf'{_STRING}|[^\s"]+')
-_FOREIGN_WORD = re.compile(r"\S+")
 # Agda ends a line at each of these too, though editors and git do not.
 _LINE_END = re.compile("[\n\f\x85\u2028\u2029]")
-
-
-class _Token(NamedTuple):
-    words: list[str]
-    """One name, or `{-#` and the words of a pragma."""
-    line: int
 
 
 def scan(name: str, text: str, inherited: Sequence[str] = ()) -> Iterator[Hazard]:
@@ -81,13 +61,15 @@ def _in_module(name: str, text: str, inherited: Sequence[str]) -> Iterator[Hazar
     if not code.strip() and not skipped and ".lagda" in name:
         yield Hazard("no-code", "Agda finds no code in this file, so it passes unread.", 1)
     options, past_header = list(inherited), False
-    for words, line in _tokens(code):
+    for words, line in keywords(code, (*ASSUMING, ERASING, PRAGMA)):
         match words:
-            case ["module"]:
+            case ["import", _]:
+                pass
+            case ["module", _]:
                 past_header = True
-            case [word] if word in _ASSUMING:
+            case [word] if word in ASSUMING:
                 yield Hazard("postulate", f"`{word}` assumes what it does not prove.", line)
-            case [word] if word == _ERASING and lacks_axiom_k(options):
+            case [word] if word == ERASING and lacks_axiom_k(options):
                 yield Hazard("postulate", f"`{word}` assumes the axiom K, which is off.", line)
             case [_, "OPTIONS", *flags]:
                 yield from option_hazards(flags, options, line)
@@ -100,34 +82,3 @@ def _in_module(name: str, text: str, inherited: Sequence[str]) -> Iterator[Hazar
             case [_, pragma, *_] if pragma not in SAFE_PRAGMAS:
                 message = f"The pragma `{pragma:.60}` is not known to be safe."
                 yield Hazard("unknown-pragma", message, line)
-
-
-def _tokens(code: str) -> Iterator[_Token]:
-    # Most files have nothing to find past their first lines, and lexing is the slow part.
-    last = max(map(code.rfind, (*_ASSUMING, _ERASING, _PRAGMA)))
-    position, counted, line = 0, 0, 1
-    while position <= last and (found := _TOKENS.search(code, position)):
-        position = found.end()
-        line, counted = line + code.count("\n", counted, found.start()), found.start()
-        match found.lastgroup:
-            case "comment":
-                position = comment_end(code, position, _NESTING)
-            case "word":
-                yield _Token([found[0]], line)
-            case "pragma":
-                words, position = _read_pragma(code, position)
-                yield _Token([_PRAGMA, *words], line)
-
-
-def _read_pragma(code: str, position: int) -> tuple[list[str], int]:
-    """Its words and its end. Only a whole word ends it, and foreign code may hold pragmas."""
-    words, depth, pattern = list[str](), 1, _PRAGMA_WORD
-    while found := pattern.search(code, position):
-        position = found.end()
-        depth += (found[0] == _PRAGMA) - (found[0] == "#-}")
-        if depth == 0:
-            return words, position
-        words.append(found[0])
-        if found[0] == "FOREIGN":
-            pattern = _FOREIGN_WORD
-    return words, len(code)

@@ -12,11 +12,14 @@ STANDARD_AXIOMS = frozenset({"propext", "Classical.choice", "Quot.sound"})
 
 # For each declaration of the given modules, it follows what leaves them down to the axioms.
 # Each outside constant is visited once, so a dependency's axiom is named at its first user.
+# A declaration that went round the kernel needs no axiom, so the kernel then reads them all again.
+# A rejection is printed with `!` in the axiom's place.
 _PROGRAM = r"""
 import Lean
+import Lean.Replay
 open Lean
 
-def report (env : Environment) (modules : Array Name) : IO Unit := do
+def listAxioms (env : Environment) (modules : Array Name) : IO Unit := do
   let own := modules.filterMap fun m => (env.getModuleIdx? m).map fun i => (m, i.toNat)
   let indices := own.foldl (fun (set : Std.HashSet Nat) (_, i) => set.insert i) {}
   let mut seen : NameSet := {}
@@ -41,6 +44,27 @@ def report (env : Environment) (modules : Array Name) : IO Unit := do
 def load (modules : Array Name) : IO Environment :=
   importModules (modules.map ({ module := · })) {}
 
+def replayOwn (env : Environment) (modules : Array Name) : IO Unit := do
+  let mut again := modules.foldl (·.insert ·) ({} : NameSet)
+  let mut base := #[]
+  let mut constants : Std.HashMap Name ConstantInfo := {}
+  for m in env.header.moduleNames, data in env.header.moduleData do
+    if again.contains m || data.imports.any (again.contains ·.module) then
+      again := again.insert m
+      for info in data.constants do constants := constants.insert info.name info
+    else
+      base := base.push m
+  let start ← load base
+  try discard (start.replay constants) catch error =>
+    let text := toString error
+    let name := ((text.splitOn "'").getD 1 "").toName
+    let m := (env.getModuleIdxFor? name).map (env.header.moduleNames[·.toNat]!)
+    IO.println s!"agentkit\t{m.getD .anonymous}\t0\t!"
+
+def report (env : Environment) (modules : Array Name) : IO Unit := do
+  listAxioms env modules
+  replayOwn env modules
+
 def main (arguments : List String) : IO Unit := do
   initSearchPath (← findSysroot)
   let modules := arguments.toArray.map fun text => (text.splitOn ".").foldl Name.mkStr .anonymous
@@ -61,31 +85,19 @@ def list_axioms(build: Build, ask: Ask) -> list[PlacedHazard] | None:
     if not packages:
         return None
     return [
-        hazard
-        for folder, modules in packages.items()
-        for hazard in (*_axioms(folder, modules, ask), *_skipped_checks(folder, modules, ask))
+        hazard for folder, modules in packages.items() for hazard in _axioms(folder, modules, ask)
     ]
 
 
 def _axioms(folder: Path, modules: dict[str, str], ask: Ask) -> Iterator[PlacedHazard]:
     command = ["lake", "env", "lean", "--run", "Axioms.lean", *modules]
-    output = ask(Question(folder, command, ("Axioms.lean", _PROGRAM))).checked_output()
+    output = ask(Question(folder, command, ("Axioms.lean", _PROGRAM)))
     for module, line, name in _ANSWER.findall(output):
-        file, number = modules[re.sub("[«»]", "", module)], int(line) or None
-        if name == "sorryAx":
+        file, number = modules.get(re.sub("[«»]", "", module)), int(line) or None
+        if name == "!":
+            message = "Lean's kernel rejects a declaration here, so the build skipped its check."
+            yield PlacedHazard("kernel-rejected", message, file)
+        elif name == "sorryAx":
             yield PlacedHazard("sorry", "Lean finds `sorryAx` beneath this.", file, number)
         elif name not in STANDARD_AXIOMS:
             yield PlacedHazard("axiom", f"Lean lists the axiom `{name}`.", file, number)
-
-
-def _skipped_checks(folder: Path, modules: dict[str, str], ask: Ask) -> Iterator[PlacedHazard]:
-    """A declaration that went round the kernel needs no axiom, so the kernel reads them again."""
-    if ask(Question(folder, ["lake", "env", "sh", "-c", "command -v leanchecker"])).exit_code:
-        return  # Lean ships it from 4.28 on.
-    answer = ask(Question(folder, ["lake", "env", "leanchecker", *modules]))
-    rejected = re.findall(r"found a problem in (\S+)", answer.output)
-    for module in rejected:
-        message = "Lean's kernel rejects this module, so its check was skipped in the build."
-        yield PlacedHazard("kernel-rejected", message, modules.get(module))
-    if not rejected:
-        answer.checked_output()

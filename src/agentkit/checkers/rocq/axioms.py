@@ -32,7 +32,7 @@ def list_axioms(build: Build, ask: Ask) -> list[PlacedHazard] | None:
 
     def answer(text: str) -> str:
         file = "AgentkitAxioms.v"
-        return ask(Question(build.root, [*command, file], (file, opening + text))).checked_output()
+        return ask(Question(build.root, [*command, file], (file, opening + text)))
 
     names = re.findall(rf"(?m)^{_NAME}$", answer(f"Search _ inside {' '.join(modules)}.\n"))
     output = answer(_question_about(names))

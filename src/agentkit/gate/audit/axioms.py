@@ -4,7 +4,7 @@ import shlex
 import threading
 from collections.abc import Sequence
 
-from agentkit.checkers.checker import Answer, Build, Question, Unanswered
+from agentkit.checkers.checker import Build, Question
 from agentkit.checkers.hazards import PlacedHazard
 from agentkit.gate.audit.coverage import CheckedFiles
 from agentkit.gate.run.execute import Execution
@@ -18,10 +18,14 @@ ASKING_SECONDS = 3600
 """For a gate that has no timeout of its own."""
 
 
+class _Unanswered(Exception):
+    """The message is the end of the checker's output."""
+
+
 def passed_build(execution: Execution, files: CheckedFiles) -> Build:
     passed = [each for each in execution.invocations if each.exit_code == 0]
     audited = sorted(filter(execution.job.roles.is_audited, files.checked))
-    return Build(execution.job.root, passed, audited)
+    return Build(execution.job.root, passed, audited, files.loaded)
 
 
 def listed_axioms(
@@ -35,27 +39,29 @@ def listed_axioms(
     budget = Budget(Task(cancelled=cancel), seconds, shared_memory_bytes(), "The checker")
     shell = Command(launched(gate.launcher, "exec sh"), build.root, execution.environment)
 
-    def ask(question: Question) -> Answer:
+    def ask(question: Question) -> str:
         with Child(shell, takes_input=True) as child:
             child.send(_script(question))
             output = "\n".join(child.lines(budget))
-            return Answer(child.wait(budget), output)
+            if code := child.wait(budget):
+                raise _Unanswered(" ".join(output.split())[-200:] or f"exit {code}")
+        return output
 
     try:
         return gate.checker.list_axioms(build, ask)
-    except (Unanswered, LimitReached) as error:
+    except (_Unanswered, LimitReached) as error:
         message = f"The checker could not list the axioms of what it built: {error}"
         return [PlacedHazard("axioms-unknown", message)]
 
 
 def _script(question: Question) -> str:
     """It makes the question's file itself, since a launcher may lead to another file system."""
-    name, text = question.file or (None, "")
+    name, text = question.file
     words = (f'"$folder"/{word}' if word == name else shlex.quote(word) for word in question.words)
     steps = [
         "folder=$(mktemp -d)",
         """trap 'rm -rf "$folder"' EXIT""",
-        *([f'printf %s {shlex.quote(text)} >"$folder"/{name}'] if name else []),
+        f'printf %s {shlex.quote(text)} >"$folder"/{name}',
         f"cd {shlex.quote(str(question.folder))}",
         " ".join(words),
     ]

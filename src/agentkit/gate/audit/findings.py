@@ -41,7 +41,7 @@ def findings(
     return [
         *new,
         *_of_the_checker(execution, files),
-        *_as_findings([*_of_the_settings(execution, files), *told]),
+        *_as_findings([*_of_the_build(execution, files), *told]),
         *_of_the_files(execution, new_files),
         *old,
     ]
@@ -59,14 +59,14 @@ def _open_proofs(execution: Execution) -> Iterator[PlacedHazard]:
             yield PlacedHazard(OPEN_PROOF, message, each.file, each.line)
 
 
-def _of_the_settings(execution: Execution, files: CheckedFiles) -> Iterator[PlacedHazard]:
+def _of_the_build(execution: Execution, files: CheckedFiles) -> Iterator[PlacedHazard]:
     if not (checker := execution.job.gate.checker):
         return
     build = passed_build(execution, files)
     given = {argument for each in build.invocations for argument in each.arguments}
     for flag in sorted(given & checker.unsafe_flags):
         yield PlacedHazard("unsafe-flag", f"The command passes the unsafe option `{flag}`.")
-    yield from checker.scan_settings(build)
+    yield from checker.scan_build(build)
 
 
 def _of_the_checker(execution: Execution, files: CheckedFiles) -> Iterator[Finding]:
