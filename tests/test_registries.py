@@ -8,14 +8,14 @@ from pathlib import Path
 import pytest
 
 import agentkit
-from agentkit.checkers.registry import CHECKERS, CHECKERS_WITHOUT_A_PACKAGE
+from agentkit.checkers.registry import CHECKERS
 from agentkit.install.clients import CLIENTS
 from agentkit.project.clients import AGENT_CLIENTS, OTHER_CLIENT, client_names
 
 SOURCE = Path(agentkit.__file__).parent
 
 CLIENT_WORDS = {client.name: {client.name, client.program} for client in AGENT_CLIENTS}
-CHECKER_WORDS = {name: {name} for name in CHECKERS_WITHOUT_A_PACKAGE} | {
+CHECKER_WORDS = {
     name: {name, *checker.programs, *checker.commands} for name, checker in CHECKERS.items()
 }
 MAY_LIST_CLIENTS = {

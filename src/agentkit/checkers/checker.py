@@ -90,7 +90,8 @@ class Checker:
     watch: str
     """The wrapper's last part, in `sh`. See `gate.run.wrapper` for what it may use."""
     version: re.Pattern[str]
-    """Finds the number in the output of `--version`."""
+    """Finds the number in the output of `version_option`."""
+    version_option: str = "--version"
     cues: tuple[bytes, ...]
     """Every diagnostic or line of progress holds one. Long output without any is not parsed."""
     progress: re.Pattern[str]

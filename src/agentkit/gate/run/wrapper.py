@@ -32,7 +32,7 @@ fi
 real=$(PATH=$rest; command -v "$program") && ! [ "$real" -ef "$0" ] ||
   {{ echo "$program: not found" >&2; exit 127; }}
 [ -d "$journal" ] || exec "$real" "$@"
-mkdir "$journal/asked" 2>/dev/null && "$real" --version >"$journal/version" 2>&1 </dev/null
+mkdir "$journal/asked" 2>/dev/null && "$real" {version} >"$journal/version" 2>&1 </dev/null
 begin() {{
   run=$(mktemp -d "$journal/run.XXXXXX") || exec "$real" "$@"
   printf '%s\0' "$(pwd -P)" "$program" "$@" >"$run/call"
@@ -118,7 +118,10 @@ def watching(store: Store, run_id: str, checker: Checker | None) -> Iterator[Wat
 def _install(store: Store, program: str, checker: Checker) -> Path:
     folder = account_folder(store.root, "wrappers") / program
     opening = _WRAPPER.format(
-        program=program, here=shlex.quote(str(folder)), inquiry=shlex.quote(checker.inquiry)
+        program=program,
+        here=shlex.quote(str(folder)),
+        inquiry=shlex.quote(checker.inquiry),
+        version=checker.version_option,
     )
     script, path = os.fsencode(opening + checker.watch), folder / program
     if not (os.access(path, os.X_OK) and path.read_bytes() == script):

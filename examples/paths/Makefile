@@ -1,0 +1,4 @@
+.PHONY: check
+
+check:
+	narya -no-reformat src/everything.ny

@@ -1,0 +1,4 @@
+import "nat"
+import "path"
+import "addition"
+import "list"
