@@ -1,6 +1,6 @@
-"""A benchmark or proof-search run, imported from its `report.json` under its own ID."""
+"""A run of `agentkit bench`, or one of agda-native-air's, imported under its own ID."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Literal, Self
 
 from msgspec import Struct, structs
@@ -8,6 +8,9 @@ from msgspec import Struct, structs
 from agentkit.runs.facts import Fact
 from agentkit.runs.record import Badge, Record
 from agentkit.runs.redaction import Disclosure, scrub
+
+Arm = Literal["server", "shell", "both"]
+"""The tools that an agent is offered."""
 
 _SOLVED = "solved solve scored"
 
@@ -28,6 +31,20 @@ class Retrieval(Struct, frozen=True, kw_only=True):
     proposed_names: tuple[str, ...] = ()
 
 
+class Step(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """One line of an attempt's replay: an agent's call, or an entry of a search's ledger."""
+
+    at: float | None = None
+    """Seconds after the attempt began."""
+    seconds: float | None = None
+    action: str
+    """The tool or the tactic."""
+    outcome: str
+    detail: str | None = None
+    """What was asked. This and the result may quote the source, so keep them short."""
+    result: str | None = None
+
+
 class Attempt(Struct, frozen=True, kw_only=True):
     """One obligation's result."""
 
@@ -35,12 +52,41 @@ class Attempt(Struct, frozen=True, kw_only=True):
     tier: str
     solved: bool
     status: str
-    """`solved`, or why not: `restated`, `exhausted`, `failed gate: holes` and so on."""
+    """`solved`, or why not: `restated`, `anomaly`, `exhausted`, `failed gate: holes` and so on."""
     seconds: float | None = None
+    """The solver's, without the judge's."""
     tool_calls: dict[str, int] = {}
     probes: int | None = None
     retrieval: Retrieval | None = None
     stratum: str | None = None
+    gate: str | None = None
+    """The first of the judge's gates that failed."""
+    reason: str | None = None
+    """What failed the gate, what was restated, or what the anomaly was."""
+    ending: str | None = None
+    """Why the solver stopped, in its own word."""
+    search_seconds: float | None = None
+    """The part of `seconds` that was no loading."""
+    judge_seconds: float | None = None
+    turns: int | None = None
+    cost_usd: float | None = None
+    original_in_view: bool | None = None
+    """Whether the solver could read the library's own proof. It changes no verdict."""
+    digest: str | None = None
+    """Of the obligation's text, which tells whether two runs were asked the same."""
+    patch: str | None = None
+    """From the obligation to the final file, which is stored whole beside the run."""
+    steps: tuple[Step, ...] = ()
+    scripted: bool = False
+
+    @property
+    def restated(self) -> bool:
+        return self.status == "restated"
+
+    @property
+    def is_anomaly(self) -> bool:
+        """Nothing was measured, so it is no failure to prove."""
+        return self.status == "anomaly"
 
 
 class Tier(Struct, frozen=True, kw_only=True):
@@ -54,26 +100,49 @@ class BenchmarkRun(Record, frozen=True, kw_only=True, tag="benchmark"):
     searchable = True
     subjects = "benchmark solver"
 
-    harness: Literal["agent-bench", "proof-search"]
+    harness: Literal["agent-bench", "proof-search", "agentkit"]
     control: bool = False
-    """Retrieval was allowed to see the target, so the results are no measure of the search."""
+    """The solver was allowed to see the original, so the results are no measure of it."""
     configuration: dict[str, str] = {}
     attempts: tuple[Attempt, ...] = ()
+    solver: str | None = None
+    arm: Arm | None = None
+    suite: str | None = None
+    """Its folder's name."""
+    suite_digest: str | None = None
+    corpus_digest: str | None = None
+    commit: str | None = None
+    toolchain: str | None = None
+    computed_tiers: bool = False
+    """Rules on the gold proofs gave the tiers, and no person did."""
+    seconds: float | None = None
 
     @property
     def tiers(self) -> dict[str, Tier]:
         """Counted from the attempts, never copied from the report's own totals."""
-        solved: dict[str, list[bool]] = {}
-        for attempt in self.attempts:
-            solved.setdefault(attempt.tier, []).append(attempt.solved)
-        return {tier: Tier(solved=sum(each), total=len(each)) for tier, each in solved.items()}
+        return _counted((each.tier, each) for each in self.attempts)
+
+    @property
+    def strata(self) -> dict[str, Tier]:
+        return _counted((each.stratum, each) for each in self.attempts if each.stratum)
+
+    @property
+    def anomalies(self) -> int:
+        return sum(each.is_anomaly for each in self.attempts)
+
+    @property
+    def cost_usd(self) -> float | None:
+        costs = [each.cost_usd for each in self.attempts if each.cost_usd is not None]
+        return sum(costs) if costs else None
 
     @property
     def solved(self) -> int:
         return sum(attempt.solved for attempt in self.attempts)
 
     def headline(self) -> str:
-        text = f"{self.harness}, {self.solved} of {len(self.attempts)} solved"
+        text = f"{self.solver or self.harness}, {self.solved} of {len(self.attempts)} solved"
+        if self.solver and self.anomalies:
+            text += f", {self.anomalies} not measured"
         return f"{text} (control)" if self.control else text
 
     def brief_result(self) -> list[str | Badge]:
@@ -104,29 +173,54 @@ class BenchmarkRun(Record, frozen=True, kw_only=True, tag="benchmark"):
 
     def describe(self) -> dict[str, Any]:
         tiers = {name: structs.asdict(tier) for name, tier in self.tiers.items()}
-        return {**super().describe(), "tiers": tiers}
+        strata = {name: structs.asdict(each) for name, each in self.strata.items()}
+        return {**super().describe(), "tiers": tiers, "strata": strata}
 
     def redacted(self, disclosure: Disclosure) -> Self:
-        if disclosure.names:
-            scrubbed = {key: scrub(value) for key, value in self.configuration.items()}
-            return structs.replace(self, configuration=scrubbed)
         attempts = tuple(
-            structs.replace(
-                attempt,
-                obligation=f"obligation {number}",
-                stratum=None,
-                retrieval=attempt.retrieval
-                and structs.replace(attempt.retrieval, excluded_names=(), proposed_names=()),
-            )
+            _redacted(attempt, number, disclosure)
             for number, attempt in enumerate(self.attempts, 1)
         )
-        return structs.replace(self, project=None, configuration={}, attempts=attempts)
+        if disclosure.names:
+            scrubbed = {key: scrub(value) for key, value in self.configuration.items()}
+            return structs.replace(self, configuration=scrubbed, attempts=attempts)
+        return structs.replace(self, project=None, suite=None, configuration={}, attempts=attempts)
+
+
+def _redacted(attempt: Attempt, number: int, disclosure: Disclosure) -> Attempt:
+    def content(text: str | None) -> str | None:
+        # Content is full of names, so it needs both permissions.
+        return scrub(text) if text and disclosure.content and disclosure.names else None
+
+    steps = tuple(
+        structs.replace(each, detail=content(each.detail), result=content(each.result))
+        for each in attempt.steps
+    )
+    attempt = structs.replace(
+        attempt, reason=content(attempt.reason), patch=content(attempt.patch), steps=steps
+    )
+    if disclosure.names:
+        return attempt
+    retrieval = attempt.retrieval
+    return structs.replace(
+        attempt,
+        obligation=f"obligation {number}",
+        stratum=None,
+        retrieval=retrieval and structs.replace(retrieval, excluded_names=(), proposed_names=()),
+    )
+
+
+def _counted(attempts: Iterable[tuple[str, Attempt]]) -> dict[str, Tier]:
+    solved: dict[str, list[bool]] = {}
+    for group, attempt in attempts:
+        solved.setdefault(group, []).append(attempt.solved)
+    return {group: Tier(solved=sum(each), total=len(each)) for group, each in solved.items()}
 
 
 def _results(attempts: Sequence[Attempt], prefix: str = "", group: str = "") -> Iterator[Fact]:
     """Of all the attempts, or of the tier or stratum of that name."""
     solved = sum(each.solved for each in attempts)
-    restated = sum(each.status == "restated" for each in attempts)
+    restated = sum(each.restated for each in attempts)
     for key, number, words in (
         ("solved", solved, _SOLVED),
         ("unsolved", len(attempts) - solved, "unsolved"),

@@ -1,0 +1,9 @@
+"""Every solver, by the name that `--solver` takes. A new one is a module and a line below."""
+
+from agentkit.bench.solver import SolverKind
+from agentkit.bench.solvers import gold, mimer
+
+SOLVERS: dict[str, SolverKind] = {
+    "gold": gold.SOLVER,
+    "mimer": mimer.SOLVER,
+}
