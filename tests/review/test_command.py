@@ -16,6 +16,7 @@ from agentkit.runs.redaction import Disclosure
 from agentkit.runs.review import Change, ReviewRun
 from tests.server.conftest import direct  # noqa: F401
 from tests.support.reports import filled
+from tests.test_workflow import generated, step
 
 ORDER = "src/Peano/Order.lagda.md"
 
@@ -68,6 +69,23 @@ def test_a_weakening_from_the_branch_to_the_site(library, direct):  # noqa: F811
     library.agentkit("report", "check")
 
 
+def test_the_workflows_step_writes_the_summary_and_fails_only_on_an_error(library, tmp_path):
+    command = step(generated(library), "Show what changed")["run"]
+    library.commit("Install")
+    base = library.git("rev-parse", "HEAD")
+    library.replace(ORDER, "∀ m n → m ≤ m + n", "∀ m n → 0 ≤ m + n")
+    library.replace(ORDER, "s≤s (m≤m+n m n)", "z≤n")
+    summary = tmp_path / "summary.md"
+
+    def run_step(base, expect):
+        variables = {"BASE": base, "GITHUB_STEP_SUMMARY": str(summary)}
+        return library.run("bash", "-e", "-c", command, env=variables, expect=expect)
+
+    assert f"::warning file={ORDER},line=38,title=statement" in run_step(base, expect=0).stderr
+    assert "<del>m</del> ≤ m + n" in summary.read_text()
+    assert "names no commit" in run_step("0" * 40, expect=1).stderr
+
+
 def test_the_base_is_where_the_branch_began(repo):
     start = repo.git("rev-parse", "HEAD")
     repo.write({"a": "1"})
@@ -103,6 +121,11 @@ def test_one_definition_under_many_theorems_is_one_cause():
 def test_a_new_theorem_is_shown_with_its_hypotheses():
     added = Change(name="M.t", kind="added", parameters=("(h : ⊥)",))
     assert next(review_lines(review_of(added))) == "added       given (h : ⊥): M.t"
+
+
+def test_added_names_give_their_module_once():
+    added = (Change(name=name, kind="added") for name in ("M.a", "N.b", "M.c"))
+    assert next(review_lines(review_of(*added))) == "added       M.{a, c}, N.b"
 
 
 def test_users_text_stays_text_in_a_pull_request():

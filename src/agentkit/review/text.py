@@ -1,6 +1,6 @@
 """A review for the terminal. A difference is marked as git does: `[-gone-]` and `{+new+}`."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from agentkit.review.summary import Concern, Marked, added_by_hypotheses, concerns_of
 from agentkit.runs.review import Change, ReviewRun
@@ -18,7 +18,7 @@ def review_lines(run: ReviewRun) -> Iterator[str]:
         yield f"  {finding.file}: {finding.message}" if finding.file else f"  {finding.message}"
     if added := added_by_hypotheses(run):
         groups = (
-            (f"given {given}: " if given else "") + ", ".join(each.name for each in changes)
+            (f"given {given}: " if given else "") + _by_module(each.name for each in changes)
             for given, changes in added.items()
         )
         yield f"{'added':{_LABEL}}{'; '.join(groups)}"
@@ -52,6 +52,18 @@ def _side(label: str, pieces: Marked, mark: str) -> Iterator[str]:
     text = "".join(mark.format(each) if differs else each for each, differs in pieces)
     for number, line in enumerate(text.splitlines()):
         yield f"  {'' if number else label:{_LABEL - 2}}{line}"
+
+
+def _by_module(names: Iterable[str]) -> str:
+    """`M.a` and `M.b` as `M.{a, b}`. No name can hold a brace."""
+    modules: dict[str, list[str]] = {}
+    for name in names:
+        module, dot, last = name.rpartition(".")
+        modules.setdefault(module + dot, []).append(last)
+    return ", ".join(
+        module + (f"{{{', '.join(ends)}}}" if module and ends[1:] else ", ".join(ends))
+        for module, ends in modules.items()
+    )
 
 
 def _some(names: Sequence[str]) -> str:
