@@ -1,4 +1,4 @@
 .PHONY: check
 
 check:
-	narya -no-reformat src/everything.ny
+	narya -no-reformat -source-only src/everything.ny

@@ -30,12 +30,13 @@ SAMPLES = {
     "agda": Sample(
         "M.agda", "module M where\ndata B : Set where\n  t : B\nx : B\nx = ?\n", "B", "t", "B"
     ),
+    "narya": Sample("m.ny", "axiom B : Type\naxiom t : B\ndef x : B ≔ ?\n", "B", "t", "B"),
 }
 
 
 @pytest.fixture(params=DRIVERS)
 def case(request, repo):
-    require(request.param)
+    request.getfixturevalue("narya") if request.param == "narya" else require(request.param)
     sample = SAMPLES[request.param]
     repo.write({sample.name: sample.text})
     file = repo.root / sample.name

@@ -6,7 +6,8 @@
 Paths are absolute, with links resolved. A `timeout` stands in for the `server.timeout` setting.
 Work on `content` happens in a private copy. Each `slot` has its own copies and kept checker,
 so calls in different slots run at once. Slot 0 holds the user's questions. A file that no include
-path holds is checked against its library, or the worktree's, with its own folder added.
+path holds is checked against its library, or the worktree's, with its own folder added. What a
+prover has no means for raises `Unsupported`.
 """
 
 from collections.abc import Iterable, Sequence
@@ -15,6 +16,7 @@ from pathlib import Path
 from typing import Protocol
 
 from agentkit.checkers.diagnostics import Diagnostic
+from agentkit.drivers.errors import Unsupported
 from agentkit.drivers.reader import Reader
 from agentkit.drivers.types import (
     Address,
@@ -46,6 +48,9 @@ class Session(Protocol):
     Each question raises `Rejection` where the checker says no. Without a `hole`, it is asked at
     the file's top level. After an error it is asked of the part above, if `state.cut_at` is set.
     No method changes the file or its holes.
+
+    A prover that lacks `resolve`, `exports`, `split`, `refine` or `auto` inherits one that raises
+    `Unsupported`.
     """
 
     @property
@@ -62,17 +67,22 @@ class Session(Protocol):
 
     def resolve(self, name: str, hole: Hole | None = None) -> tuple[Meaning, ...]:
         """Empty for a name that is not in scope."""
+        raise Unsupported("say what a name stands for")
 
     def exports(self, module: str = "") -> Exports:
         """By default, those of the file's own module."""
+        raise Unsupported("list a module's exports")
 
     def quote(self, definition: Place) -> Quotation | None:
         """None where its file cannot be read from here."""
+        return None
 
     def readable(self, text: str, hole: Hole | None = None) -> str:
         """The checker's printed text, without the qualifiers that a reader does not need."""
+        return text
 
-    def causes(self, diagnostics: Iterable[Diagnostic]) -> tuple[Cause, ...]: ...
+    def causes(self, diagnostics: Iterable[Diagnostic]) -> tuple[Cause, ...]:
+        return ()
 
     def try_terms(
         self, hole: Hole, terms: Sequence[str], seconds: float = SECONDS_FOR_A_TERM
@@ -81,11 +91,14 @@ class Session(Protocol):
 
     def split(self, hole: Hole, variables: Sequence[str] = ()) -> Split:
         """Cases on the variables. With none, introduce, or refine by what the hole holds."""
+        raise Unsupported("split a clause")
 
     def refine(self, hole: Hole, term: str = "") -> Split:
         """The term, with holes for the arguments that it lacks. With none, a constructor."""
+        raise Unsupported("refine a hole")
 
-    def auto(self, hole: Hole, options: SearchOptions) -> Search: ...
+    def auto(self, hole: Hole, options: SearchOptions) -> Search:
+        raise Unsupported("search for a proof")
 
 
 class Driver(Protocol):

@@ -12,6 +12,13 @@ class Refusal(DetailedError):
     """A wrong request or set-up. The prover was not asked."""
 
 
+class Unsupported(Refusal):
+    """A part of the interface that this prover has no means for."""
+
+    def __init__(self, deed: str) -> None:
+        super().__init__(f"this file's prover cannot {deed}", "Ask for something else.")
+
+
 class Rejection(Refusal):
     """The prover's own no to a question, in its own words."""
 

@@ -13,7 +13,7 @@ def numbered(spans: Iterable[Span], goals: Mapping[Span, str] | None = None) -> 
     return tuple(Hole(index, span, (goals or {}).get(span)) for index, span in enumerate(spans))
 
 
-def addressed_hole(holes: Sequence[Hole], address: Address) -> Hole:
+def addressed_hole(holes: Sequence[Hole], address: Address, prover: str = "Agda") -> Hole:
     line, column, index = address
     meant = _holes_at(holes, line, column) if line else holes
     meant = [each for each in meant if index in (None, each.index)]
@@ -24,7 +24,7 @@ def addressed_hole(holes: Sequence[Hole], address: Address) -> Hole:
     count = f"{len(meant)} holes" if meant else "no hole"
     nearest = sorted(holes, key=lambda hole: abs(hole.span.start.line - (line or 0)))
     raise Refusal(
-        f"Agda finds {count} {f'at {where}' if where else 'in the file'}",
+        f"{prover} finds {count} {f'at {where}' if where else 'in the file'}",
         "Give the `line` and `col` of one of the `holes`."
         if holes
         else "Write `?` or `{! !}` in the code. Comments and prose hold no holes.",

@@ -9,6 +9,7 @@ from agentkit.checkers.registry import CHECKERS
 from agentkit.drivers.agda.driver import AgdaDriver
 from agentkit.drivers.base import Driver
 from agentkit.drivers.errors import Refusal
+from agentkit.drivers.narya.driver import NaryaDriver
 from agentkit.drivers.types import Overrides
 from agentkit.project.checkout import Checkout
 from agentkit.project.git import ask_git
@@ -16,6 +17,7 @@ from agentkit.project.worktrees import Worktrees
 
 DRIVERS: dict[str, Callable[[Path, Worktrees, Overrides], Driver]] = {
     "agda": AgdaDriver,
+    "narya": NaryaDriver,
 }
 
 
@@ -69,14 +71,14 @@ class Drivers:
         return next(used, next(iter(DRIVERS)))
 
     def close_idle(self) -> None:
-        for driver in self._all():
+        for driver in self.in_use():
             driver.close_idle()
 
     def close(self) -> None:
         """Only once no call is running."""
-        for driver in self._all():
+        for driver in self.in_use():
             driver.close()
 
-    def _all(self) -> list[Driver]:
+    def in_use(self) -> list[Driver]:
         with self._lock:
             return list(self._drivers.values())

@@ -82,12 +82,18 @@ class Child:
         assert self._exit, "known once the child has ended"
         return self._exit
 
-    def send(self, text: str) -> None:
+    def send(self, text: str, *, is_last: bool = False) -> None:
         """Write to the child. If it has died, the next read finds the end of its output."""
         assert self._process.stdin
         with suppress(BrokenPipeError):
-            self._process.stdin.write(text.encode())
+            self._process.stdin.write(text.encode(errors="surrogateescape"))
             self._process.stdin.flush()
+            if is_last:
+                self._process.stdin.close()
+
+    def interrupt(self) -> None:
+        """As Ctrl-C would, but spare any shell that waits for the program: that would end it."""
+        self._family.interrupt()
 
     def output(self, should_stop: Callable[[], bool] = bool) -> Iterator[bytes]:
         """Everything that it prints, until it exits. An empty chunk marks a moment of silence."""

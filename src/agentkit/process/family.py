@@ -33,6 +33,12 @@ class Family:
     def kill(self) -> None:
         self._signal(signal.SIGKILL, self.members())
 
+    def interrupt(self) -> None:
+        for process in self.members():
+            with suppress(psutil.Error):
+                if not process.children():
+                    process.send_signal(signal.SIGINT)
+
     def stopping(
         self, grace: float = GRACE_SECONDS, number: int = signal.SIGTERM
     ) -> Iterator[None]:

@@ -88,9 +88,10 @@ class Command:
         return self.line, self.column + len(before)
 
 
-def split_commands(text: str) -> list[Command]:
+def split_commands(text: str, start: int = 0) -> list[Command]:
+    """From `start` on, which must lie outside every token."""
     groups: list[list[Token]] = []
-    for token in code_tokens(text):
+    for token in code_tokens(text, start):
         if not groups or (token.text in COMMAND_KEYWORDS and not _awaits_a_command(groups[-1])):
             groups.append([])
         groups[-1].append(token)

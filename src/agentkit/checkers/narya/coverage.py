@@ -1,13 +1,14 @@
 """Which files Narya checked: those that it was given, and those that it says it loaded."""
 
 import os
+import re
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from agentkit.checkers.checker import Evidence, Invocation
 from agentkit.checkers.narya.arguments import read_arguments
 from agentkit.checkers.narya.compiled import stale_sources
-from agentkit.checkers.narya.diagnostics import FILE_LOADED, without_colour
+from agentkit.checkers.narya.diagnostics import COMPILED, FILE_LOADED, without_colour
 from agentkit.checkers.narya.imports import import_closure
 
 # `-v` names each import. What it adds is kept from the recipe, but for the goals of open holes.
@@ -36,16 +37,18 @@ exit "$status"
 def evidence(invocations: Sequence[Invocation], root: Path, files: Sequence[str]) -> Evidence:
     if not invocations:
         return Evidence(None)
-    checked = {path for invocation in invocations for path in _files_of(invocation)}
-    stale = checked.intersection(stale_sources(import_closure(checked)))
-    return Evidence(frozenset(checked), tuple(sorted(stale)))
+    loaded = [each for invocation in invocations for each in _loaded(invocation.output)]
+    checked = {Path(each["path"]) for each in loaded} | {
+        Path(os.path.normpath(invocation.folder / name))
+        for invocation in invocations
+        for name in read_arguments(invocation.arguments).files
+    }
+    compiled = {Path(each["path"]) for each in loaded if each["form"] == COMPILED}
+    return Evidence(frozenset(checked), tuple(stale_sources(import_closure(compiled), compiled)))
 
 
-def _files_of(invocation: Invocation) -> Iterator[Path]:
-    for name in read_arguments(invocation.arguments).files:
-        yield Path(os.path.normpath(invocation.folder / name))
-    if invocation.output.exists():
-        with invocation.output.open(encoding="utf-8", errors="surrogateescape") as output:
-            for line in output:
-                if line.startswith(" ￮ ") and (found := FILE_LOADED.match(without_colour(line), 3)):
-                    yield Path(found["path"])
+def _loaded(output: Path) -> Iterator[re.Match[str]]:
+    if output.exists():
+        with output.open(encoding="utf-8", errors="surrogateescape") as lines:
+            texts = (without_colour(line) for line in lines if line.startswith(" ￮ "))
+            yield from filter(None, (FILE_LOADED.match(text, 3) for text in texts))

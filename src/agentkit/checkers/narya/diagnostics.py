@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from agentkit.checkers.diagnostics import MAX_MESSAGE_LINES, Diagnostic
 
-INTERNAL_ERROR = "E0000"
 INTERRUPTED = "user interrupt"
 OPEN_HOLES = "E3002"
 HOLE = "I3003"
+COMPILED = "compiled"
 FILE_LOADED = re.compile(r"file loaded: (?P<path>.*) \((?P<form>source|compiled)\)$")
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
@@ -17,6 +17,7 @@ _UNDERLINED = re.compile(r"\x1b\[4;[0-9;]*m([^\x1b]*)")
 _HEADING = re.compile(r" ￫ (error|bug|warning|hint|info)\[(\w+)\]$")
 _EXCERPT = re.compile(r" +(\d+) \|(?: |$)")
 _TEXT = re.compile(r" +[\^￮](?: |$)")
+_ASIDES = ("previous definition", "argument")
 _HOLES_IN = re.compile(r"file (.*\.ny) contains open holes")
 
 
@@ -79,29 +80,38 @@ def without_colour(text: str) -> str:
 
 
 def _message(block: list[str]) -> Message:
-    plain = [without_colour(line) for line in block]
-    if not (heading := _HEADING.match(plain[0])):
-        return Message(severity="output", text="\n".join(plain))
-    file, text, numbers, marks = None, "", [], []
-    for index, line in enumerate(plain[1:], 1):
-        if excerpt := _EXCERPT.match(line):
-            numbers.append(int(excerpt[1]))
-            for mark in _UNDERLINED.finditer(block[index]):
-                column = len(without_colour(block[index][: mark.start()])) - excerpt.end() + 1
-                width = 0 if mark[1] in ("‹EOF›", "‹EOL›") else len(mark[1])
-                marks.append((column, column + width))
-        elif opening := _TEXT.match(line):
-            text = "\n".join(each[opening.end() :].rstrip() for each in plain[index:])
-            break
-        elif line.startswith(" ￭ ") and line.endswith(".ny"):
-            file = line[3:]
-    return Message(
-        severity=heading[1],
-        code=heading[2],
-        text=text,
-        file=file,
-        line=numbers[0] if numbers else None,
-        column=marks[0][0] if marks else None,
-        end_line=numbers[-1] if numbers else None,
-        end_column=marks[-1][1] if marks else None,
-    )
+    if not (heading := _HEADING.match(without_colour(block[0]))):
+        return Message(severity="output", text=without_colour("\n".join(block)))
+    parts = list(_parts(block[1:], Message(severity=heading[1], code=heading[2], text="")))
+    return next((each for each in parts if each.text not in _ASIDES), parts[0])
+
+
+def _parts(lines: list[str], blank: Message) -> Iterator[Message]:
+    """Each text, with the place above it. Most messages have one."""
+    part, indent = blank, 0
+    for line in lines:
+        plain = without_colour(line)
+        if indent and not plain[:indent].strip():
+            part = replace(part, text=f"{part.text}\n{plain[indent:].rstrip()}")
+        elif opening := _TEXT.match(plain):
+            yield from [part] if indent else []
+            part, indent = replace(part, text=plain[opening.end() :].rstrip()), opening.end()
+        else:
+            if indent:
+                yield part
+                part, indent = replace(blank, file=part.file), 0
+            if excerpt := _EXCERPT.match(plain):
+                part = _reaching(part, line, excerpt)
+            elif plain.startswith(" ￭ "):
+                part = replace(part, file=plain[3:] if plain.endswith(".ny") else None)
+    yield part
+
+
+def _reaching(part: Message, line: str, excerpt: re.Match[str]) -> Message:
+    """With its place extended to that quoted line."""
+    part = replace(part, line=part.line or int(excerpt[1]), end_line=int(excerpt[1]))
+    for mark in _UNDERLINED.finditer(line):
+        column = len(without_colour(line[: mark.start()])) - excerpt.end() + 1
+        width = 0 if mark[1] in ("‹EOF›", "‹EOL›") else len(mark[1])
+        part = replace(part, column=part.column or column, end_column=column + width)
+    return part

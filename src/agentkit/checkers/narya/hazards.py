@@ -1,6 +1,7 @@
 """What lets Narya exit 0 without a proof, found by reading the source."""
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -39,7 +40,7 @@ def gaps(commands: Sequence[Command]) -> Iterator[Gap]:
         if command.clauses:  # A hole in an `echo` is forgotten at once.
             for hole in command.holes:
                 yield Gap("hole", command.place_of(hole.start)[0], command.name)
-            for call in unbounded_calls(command):
+            for call in islice(unbounded_calls(command), 1):
                 yield Gap("recursion", command.place_of(call.start)[0], call.text)
     if len(commands) > len(run) + 1:
         yield Gap("quit", commands[len(run)].line, None)

@@ -1,12 +1,15 @@
 """Which files a Narya file imports. A path is relative to the importing file, or to its `chdir`."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from pathlib import Path
 
 from agentkit.checkers.narya.commands import Command, commands_run, split_commands
 
 SUFFIX = ".ny"
+
+Closure = dict[Path, list[Command] | None]
+"""Files with their commands. None where one cannot be read."""
 
 
 def read_source(content: bytes) -> str:
@@ -26,12 +29,12 @@ def imported_files(folder: Path, commands: Sequence[Command]) -> Iterator[tuple[
             yield command, Path(os.path.normpath(folder / (path + SUFFIX)))
 
 
-def import_closure(files: Iterable[Path]) -> dict[Path, list[Command] | None]:
-    """Those files and all that they import, with their commands. None where one cannot be read."""
-    closure: dict[Path, list[Command] | None] = {}
+def import_closure(files: Iterable[Path], known: Container[Path] = ()) -> Closure:
+    """Those files and all that they import, less the `known` ones and their imports."""
+    closure: Closure = {}
     pending = list(files)
     for file in pending:
-        if file in closure:
+        if file in closure or file in known:
             continue
         try:
             closure[file] = commands = split_commands(read_source(file.read_bytes()))

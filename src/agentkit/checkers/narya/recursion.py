@@ -10,7 +10,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
 
-from agentkit.checkers.narya.commands import Command
+from agentkit.checkers.narya.commands import Command, split_commands
 from agentkit.checkers.narya.tokens import CLOSING, OPENING, Token
 
 _ARROWS = ("↦", "⤇")
@@ -30,16 +30,22 @@ class _Bracket:
 
 
 def unbounded_calls(command: Command) -> Iterator[Token]:
-    """At most one for each definition, `let rec` included."""
+    """Of the command's definitions, and of those of a `let rec`."""
     names = {clause.name.text for clause in command.clauses}
     calls = {each.name.text: [*_bare_calls(each.body, names)] for each in command.clauses}
     for name, made in calls.items():
         # A call of another of the group is harmless unless such calls lead back.
-        yield from [call for call in made if name in _reached(call.text, calls)][:1]
+        yield from (call for call in made if name in _reached(call.text, calls))
     for index, token in enumerate(command.tokens[:-1]):
         if token.text == "rec":
             local, *rest = command.tokens[index + 1 :]
-            yield from [*_bare_calls(_up_to_its_in(rest), {local.text})][:1]
+            yield from _bare_calls(_up_to_its_in(rest), {local.text})
+
+
+def is_unbounded_at(text: str, start: int, end: int) -> bool:
+    """Whether such a call lies between those offsets of a file."""
+    around = (each for each in split_commands(text) if each.start <= start < each.end)
+    return any(start <= call.start < end for each in around for call in unbounded_calls(each))
 
 
 def _reached(name: str, calls: dict[str, list[Token]]) -> list[str]:

@@ -54,8 +54,8 @@ class Token(NamedTuple):
         return _UNICODE.get(self.text, self.text)
 
 
-def tokens(text: str) -> Iterator[Token]:
-    position = 0
+def tokens(text: str, start: int = 0) -> Iterator[Token]:
+    position = start
     while found := _TOKEN.search(text, position):
         group, position = found.lastgroup or "", found.end()
         if group in _NESTED:
@@ -68,8 +68,8 @@ def tokens(text: str) -> Iterator[Token]:
         yield Token(kind, text[found.start() : position], found.start())
 
 
-def code_tokens(text: str) -> Iterator[Token]:
-    return (token for token in tokens(text) if token.kind != "comment")
+def code_tokens(text: str, start: int = 0) -> Iterator[Token]:
+    return (token for token in tokens(text, start) if token.kind != "comment")
 
 
 def _closed_at(text: str, start: int, marks: re.Pattern[str]) -> int | None:

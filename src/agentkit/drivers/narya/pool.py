@@ -1,0 +1,71 @@
+"""The sessions that callers have opened by name, in one worktree."""
+
+import itertools
+import threading
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+
+from agentkit.drivers.errors import Refusal
+from agentkit.drivers.narya.kept import KeptFile
+from agentkit.process.task import Task
+
+# One series for all worktrees, so that an ID alone finds its session.
+_NUMBERS = itertools.count(1)
+
+
+class AllBusy(Refusal):
+    pass
+
+
+class Pool:
+    def __init__(self) -> None:
+        self._sessions: dict[str, KeptFile] = {}
+        self._lock = threading.Lock()
+
+    @property
+    def sessions(self) -> Mapping[str, KeptFile]:
+        with self._lock:
+            return dict(self._sessions)
+
+    def add(self, kept: KeptFile, capacity: int) -> tuple[str, list[str]]:
+        """Its ID, and those of the longest unused sessions that were closed to make room."""
+        evicted = []
+        with self._lock:
+            for name, other in sorted(self._sessions.items(), key=lambda each: each[1].used):
+                if len(self._sessions) >= capacity and other.lock.acquire(blocking=False):
+                    self._sessions.pop(name).close()
+                    other.lock.release()
+                    evicted.append(name)
+            if len(self._sessions) >= capacity:
+                cause = f"all {len(self._sessions)} sessions are at work"
+                raise AllBusy(cause, "Wait for one, or raise `server.max_sessions`.")
+            self._sessions[name := f"s{next(_NUMBERS)}"] = kept
+        return name, evicted
+
+    def remove(self, name: str) -> None:
+        """By the holder of that session's lock."""
+        with self._lock:
+            kept = self._sessions.pop(name, None)
+        if kept:
+            kept.close()
+
+
+@contextmanager
+def using(kept: KeptFile, task: Task) -> Iterator[KeptFile]:
+    with task.holding(kept.lock, "Waiting for the session"):
+        try:
+            yield kept
+        finally:
+            kept.used = time.monotonic()
+
+
+def stop_if_idle(kept: KeptFile) -> None:
+    """That frees its memory. The session lives on, and is rebuilt when it is next used."""
+    workspace = kept.timeline.target.workspace
+    is_idle = time.monotonic() - kept.used > workspace.settings.idle_timeout
+    if (is_idle or not workspace.root.is_dir()) and kept.lock.acquire(blocking=False):
+        try:
+            kept.close()
+        finally:
+            kept.lock.release()
