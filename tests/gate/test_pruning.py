@@ -68,3 +68,16 @@ def test_a_run_that_cannot_be_read_is_left_alone(project):
     newer.write_text('{"version": 99}')
     assert "skipped" in cli(project, "runs", "prune", "--keep", "0").stderr
     assert newer.exists()
+
+
+def test_the_files_beside_a_run_go_with_it(project, tmp_path):
+    old, head = gated(project, "1"), gated(project, "2")
+    Repository(tmp_path).write({"outside/kept": ""})
+    files = Repository(project.root / ".git/agentkit/files")
+    files.write({f"{run}/attempt/Final.agda": "x" * 10**5 for run in (old, head)})
+    (files.root / old / "link").symlink_to(tmp_path / "outside")
+    planned = cli(project, "runs", "prune", "--keep", "0", "--dry-run", "--json").json
+    assert 10**5 < planned["bytes_freed"] < 2 * 10**5 and (files.root / old).exists()
+    assert cli(project, "runs", "prune", "--keep", "0", "--json").json["removed"] == [old]
+    assert [each.name for each in files.root.iterdir()] == [head]
+    assert (tmp_path / "outside/kept").exists()

@@ -66,6 +66,12 @@ def test_a_run_extended_in_a_sandbox_is_read_and_adopted_as_extended(repo):
     assert not any((repo.root / ".agentkit/runs").iterdir())
 
 
+def test_the_files_beside_a_sandboxs_run_are_adopted(repo):
+    sandboxed_store(repo).folder("files/run/attempt").joinpath("Final.agda").write_text("kept")
+    store_of(repo).move_sandbox_runs()
+    assert repo.read(".git/agentkit/files/run/attempt/Final.agda") == "kept"
+
+
 def test_a_file_in_use_is_not_adopted(repo):
     journal = sandboxed_store(repo).folder("journals") / "live.jsonl"
     with journal.open("w") as file:

@@ -1,5 +1,6 @@
 """Removing old runs from the store, without turning any sources green or losing a branch's pass."""
 
+import stat
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
@@ -11,6 +12,7 @@ from agentkit.gate.reuse.dependencies import DEPENDENCIES_FOLDER
 from agentkit.project.git import ask_git, git
 from agentkit.project.project import Project
 from agentkit.runs.cited import CitedRuns
+from agentkit.runs.location import FILES_FOLDER
 from agentkit.runs.receipt import OUTSIDE_TREE, Receipt
 from agentkit.runs.record import Record
 from agentkit.runs.sharing import fetched_receipts
@@ -31,7 +33,7 @@ class Pruning(NamedTuple):
 def prune_runs(
     project: Project, store: Store, keep: int = DEFAULT_KEEP, dry_run: bool = False
 ) -> Pruning:
-    """It touches only runs that it can read, and their logs. A kill leaves a sound store."""
+    """It touches only runs that it can read, and their files. A kill leaves a sound store."""
     cited = CitedRuns(project.reports_folder)
     heads = set(_sources_of_heads(project))
     elsewhere = [*cited.runs(Receipt), *fetched_receipts(project.checkout)]
@@ -107,7 +109,11 @@ def _is_green(receipt: Receipt) -> bool:
 
 
 def _files_of(store: Store, run_id: str) -> Iterator[Path]:
-    """The log first, since nothing would remove it once its run has gone."""
+    """The JSON last, since nothing would remove the others once it has gone."""
+    for folder in store.folders(FILES_FOLDER):
+        # In this order a folder comes after all that it holds.
+        yield from sorted((folder / run_id).rglob("*"), reverse=True)
+        yield folder / run_id
     for name, suffix in (("logs", ".log"), ("runs", ".json")):
         yield from (folder / f"{run_id}{suffix}" for folder in store.folders(name))
 
@@ -123,8 +129,9 @@ def _unused_lists(store: Store, kept: list[Receipt]) -> list[Path]:
 
 def _remove(path: Path, dry_run: bool) -> int:
     with suppress(FileNotFoundError):
-        size = path.stat().st_size
+        status = path.lstat()
+        is_folder = stat.S_ISDIR(status.st_mode)
         if not dry_run:
-            path.unlink()
-        return size
+            (path.rmdir if is_folder else path.unlink)()
+        return 0 if is_folder else status.st_size
     return 0

@@ -12,6 +12,7 @@ from agentkit.errors import FileError
 from agentkit.files import try_lock
 from agentkit.runs.access import make_folder, write_stored
 from agentkit.runs.encoding import encode_run, read_run
+from agentkit.runs.location import FILES_FOLDER
 from agentkit.runs.receipt import Receipt
 
 # The evidence. Whatever else a store holds can be made again, and belongs where it was made.
@@ -24,6 +25,11 @@ EVIDENCE_FOLDERS = (
 
 def move_store(fallback: Path, common: Path) -> None:
     """Move every file that no process holds locked. What cannot be moved stays readable."""
+    for path in filter(Path.is_file, (fallback / FILES_FOLDER).rglob("*")):
+        with suppress(OSError, FileError):
+            target = common / path.relative_to(fallback)
+            make_folder(target.parent)
+            _move_unless_held(path, target)
     for name in EVIDENCE_FOLDERS:
         for path in (fallback / name).glob("[!.]*"):
             with suppress(OSError, FileError):

@@ -7,6 +7,8 @@ from agentkit.project.checkout import Checkout
 from agentkit.runs.access import is_readable, is_writable, make_store
 
 FALLBACK_FOLDER = ".agentkit"
+FILES_FOLDER = "files"
+"""Has a folder for each run that keeps files beside its JSON, named by the run's ID."""
 
 
 def common_store(checkout: Checkout) -> Path | None:
