@@ -17,6 +17,15 @@ def origin(desk, tmp_path):
     return Repository(tmp_path / "origin.git")
 
 
+def merged_elsewhere(origin, report, merge="--no-ff"):
+    origin.git("clone", "--quiet", "--branch", "main", ".", "../maintainer")
+    maintainer = Repository(origin.root.with_name("maintainer"))
+    maintainer.git("merge", merge, "--no-commit", f"origin/report/{report.stem}")
+    maintainer.commit("Merge")
+    maintainer.git("push", "--quiet")
+    return maintainer
+
+
 def state(repo):
     files = {path: path.read_bytes() for path in repo.root.rglob("*.*") if ".git" not in path.parts}
     return (
@@ -110,17 +119,27 @@ def test_the_hook_under_the_real_pre_commit(desk, logged):
 @pytest.mark.parametrize("merge", ["--no-ff", "--squash"])
 def test_the_pull_after_the_merge_is_clean_and_loses_no_edit(desk, logged, origin, merge):
     repo, path = desk.repo, desk.write()
-    branch = desk.report("submit", path, "--push", "--json").json["branch"]
-    repo.git("clone", "--quiet", "--branch", "main", origin.root, "../maintainer")
-    maintainer = Repository(repo.root.with_name("maintainer"))
-    maintainer.git("merge", merge, "--no-commit", f"origin/{branch}")
-    maintainer.commit("Merge")
-    maintainer.git("push", "--quiet")
+    assert desk.report("submit", path, "--push", "--json").json["staged"]
+    maintainer = merged_elsewhere(origin, path, merge)
     edit(path, "About even.", "An afterthought.")
     repo.git("pull", "origin", "main")
     edit(path, "An afterthought.", "About even.")
     assert repo.git("status", "--porcelain") == ""
     assert repo.git("rev-parse", "HEAD") == maintainer.git("rev-parse", "HEAD")
+
+
+@pytest.mark.parametrize("rebase", ["true", "false"])
+def test_the_advised_pull_is_clean_beside_commits_of_ones_own(desk, logged, origin, rebase):
+    repo, path = desk.repo, desk.write()
+    repo.git("config", "pull.rebase", rebase)
+    repo.write({"Own.agda": ""})
+    repo.git("add", "Own.agda")
+    repo.git("commit", "--quiet", "--message", "Work")
+    advice = desk.report("submit", path, "--push").stdout.rpartition(": ")[2].split()
+    merged_elsewhere(origin, path)
+    repo.run(*advice, "origin", "main", expect=0)
+    assert repo.git("status", "--porcelain") == repo.git("stash", "list") == ""
+    assert repo.git("diff", "--name-only", "origin/main") == "Own.agda"
 
 
 @pytest.mark.parametrize("link", ["gone.md", "../Untracked.agda", "#nowhere"])

@@ -24,7 +24,8 @@ class Outcome(NamedTuple):
 
     def described(self) -> dict[str, Any]:
         nothing = {"branch": None, "commit": None, "base": None, "files": ()}
-        fields = vars(self.done) if self.done else nothing | {"created": False, "pushed": False}
+        undone = dict.fromkeys(("created", "pushed", "staged"), False)
+        fields = vars(self.done) if self.done else nothing | undone
         return {**fields, "problems": self.problems}
 
     def show(self, remote: str) -> None:
@@ -35,6 +36,8 @@ class Outcome(NamedTuple):
             files = counted(len(done.files), "file")
             say(f"{state} {done.branch} ({done.commit[:12]}): {files}.")
             say(f"Pushed to {remote}." if done.pushed else "To push it, add --push.")
+            if done.staged:
+                say("Your copies are staged. Once it is merged: git pull --autostash")
 
 
 def reviewed(submit: "Callable[[Review], Submission]") -> Outcome:

@@ -23,6 +23,8 @@ class Submission:
     created: bool
     """False if the branch held these files already."""
     pushed: bool
+    staged: bool = False
+    """Whether the user's own copies were staged, so that a pull can take the merged ones."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -75,7 +77,7 @@ def submit_files(
     git(root, "update-ref", "-m", "agentkit submit", reference, commit, tip or "")
     if push:
         _push(proposal, remote, reference)
-        _stage_own_copies(proposal)
+    staged = push and _stage_own_copies(proposal)
     return Submission(
         branch=proposal.branch,
         commit=commit,
@@ -83,6 +85,7 @@ def submit_files(
         files=tuple(proposal.files),
         created=is_new,
         pushed=push,
+        staged=staged,
     )
 
 
@@ -157,7 +160,7 @@ def _push(proposal: Proposal, remote: str, reference: str) -> None:
         ) from error
 
 
-def _stage_own_copies(proposal: Proposal) -> None:
+def _stage_own_copies(proposal: Proposal) -> bool:
     """`git pull` refuses to replace an untracked file, even with the same bytes.
 
     It accepts a staged one, and keeps an edit that was made since.
@@ -165,3 +168,4 @@ def _stage_own_copies(proposal: Proposal) -> None:
     own = [name for name, source in proposal.files.items() if source == proposal.root / name]
     if own:
         git(proposal.root, "update-index", "--add", "--", *own)
+    return bool(own)
