@@ -92,6 +92,35 @@ def test_a_dependency_that_breaks_during_the_run(tmp_path, agda):
     assert "Dep.agda" in refusal(project)
 
 
+def test_a_second_module_of_the_same_name_ends_reuse(tmp_path, agda):
+    module = "module A.B.Dep where\n"
+    Repository(tmp_path).write({"one/A/B/Dep.agda": module, "two/A/B/Other.agda": ""})
+    command = settings("agda -i ../one -i ../two Good.agda")
+    project = agda_project(tmp_path, {"Good.agda": GOOD + "import A.B.Dep\n"}, command)
+    gate(project)
+    assert refusal(project) is None
+    Repository(tmp_path).write({"two/A/B/Dep.agda": module})
+    assert "two/A/B is not as" in refusal(project)
+
+
+@pytest.mark.parametrize(
+    ("command", "recipe"),
+    [
+        ("sh ../shared.sh", {}),
+        ("make check", makefile("@sh ../shared.sh")),
+        ("make check", makefile("$(STEP)", heading="include ../shared.sh")),
+        ("make check", makefile("true", heading="-include ../absent")),
+    ],
+)
+def test_a_part_of_the_recipe_that_lies_outside(repo, command, recipe):
+    repo.write({"../shared.sh": "STEP=true\n"} | recipe | settings(command, profile="command"))
+    repo.commit("Configure")
+    gate(repo)
+    assert refusal(repo) is None
+    repo.write(dict.fromkeys(["../shared.sh", "../absent"], "false\n"))
+    assert refusal(repo).startswith("../")
+
+
 def test_a_checker_out_of_sight_is_reused_only_if_the_project_says_so(tmp_path, agda):
     project = agda_project(tmp_path, settings(f"{agda} Good.agda"))
     gate(project)

@@ -6,14 +6,18 @@ import pytest
 
 from agentkit.checkers.diagnostics import Diagnostic
 from agentkit.gate.run.nix import out_of_nix
+from agentkit.gate.summary import summarise
 from agentkit.toolchain.script import builds_with_nix, shell_script
 from tests.support.gates import gate, settings
+
+FEATURE = "--extra-experimental-features flakes"
 
 
 def test_the_first_of_two_lines_fails(repo):
     repo.write(settings("(exit 7)\ntrue\n"))
     receipt = gate(repo)
     assert (receipt.verdict, receipt.exit_code) == ("red", 7)
+    assert summarise(receipt)[0].startswith("red: `(exit 7) ⏎ true`")
 
 
 @pytest.mark.parametrize(
@@ -27,6 +31,8 @@ def test_the_first_of_two_lines_fails(repo):
         ("if false\nthen :\nelse echo no\nfi\necho 'a\nb' \\\n  c", 0, "no\na\nb c\n"),
         ("cat <<END\nfalse\nEND\nx=1\necho $x", 0, "false\n1\n"),
         ("set +e\nfalse\necho $?", 0, "1\n"),
+        ("false && true\nset +e\necho on", 1, ""),
+        ("# No set +e here\nfalse\necho on", 1, ""),
     ],
 )
 def test_lines_stop_at_the_first_failure(command, code, output):
@@ -39,6 +45,7 @@ def test_lines_stop_at_the_first_failure(command, code, output):
     [
         ("nix build .#a && /bin/nix flake check", "nix build -L .#a && /bin/nix flake check -L"),
         ("nix --accept-flake-config build", "nix --accept-flake-config build -L"),
+        (f"nix -v {FEATURE} build", f"nix -v {FEATURE} build -L"),
         ("unix build; nix develop -c lake build", "unix build; nix develop -c lake build"),
     ],
 )

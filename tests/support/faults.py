@@ -53,6 +53,7 @@ class Namespaced(Repository):
         filler = self.root.parent / "filler"
         filler.unlink(missing_ok=True)
         disk = os.statvfs(self.root)
+        assert disk.f_blocks * disk.f_frsize <= 16 << 20, "only the small disk may be filled"
         filler.write_bytes(bytes(max(0, disk.f_bavail * disk.f_frsize - room)))
 
     def free(self):

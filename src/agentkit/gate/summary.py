@@ -39,7 +39,8 @@ def summarise(receipt: Receipt, reused: bool = False) -> list[str]:
 
 
 def _command(receipt: Receipt) -> str:
-    text = " ".join(f"{receipt.launcher or ''} {receipt.command}".split())
+    command = receipt.command.strip().replace("\n", " ⏎ ")
+    text = " ".join(f"{receipt.launcher or ''} {command}".split())
     return f"`{text if len(text) <= 120 else text[:119] + '…'}`"
 
 

@@ -4,14 +4,17 @@ import re
 import shlex
 import subprocess
 from collections.abc import Iterator
+from itertools import takewhile
 
 from agentkit.shell import simple_commands
 
 _NIX_BUILD = re.compile(
-    r"(?<![\w.-])nix(?: +--[\w-]+(?: +(?:'[^']*'|\"[^\"]*\"))?)* +"
+    r"(?<![\w.-])nix"
+    r"(?: +--[\w-]+-features +[\w-]+| +--?\w[\w-]*(?: +(?:'[^']*'|\"[^\"]*\"))?)* +"
     r"(?:build|flake +check)(?![\w.-])"
 )
 _LOOKS_OUTSIDE = re.compile(r"--(?:impure|override-input|file|expr)$|-f$|path:|\.\./")
+_GOES_ON = re.compile(r"(?m)^[^#\n]*\bset \+e\b")
 _INCIDENTAL = ("cd", "echo", "set", "tee")
 
 
@@ -27,11 +30,14 @@ def builds_with_nix(command: str) -> bool:
 def shell_script(command: str) -> str:
     # Without `-L`, Nix prints only the last ten lines of a failure, which can lose its place.
     script = _NIX_BUILD.sub(r"\g<0> -L", command)
-    if "\n" not in script.strip() or re.search(r"\bset \+e\b", script):
+    if "\n" not in script.strip():
         return script
+    statements = list(_statements(script))
+    checked = list(takewhile(lambda each: not _GOES_ON.search(each), statements))
     # `set -e` alone lets a line such as `cd spec && agda A.agda` fail unnoticed.
     stop = '\nagentkit_status=$?; [ "$agentkit_status" = 0 ] || exit "$agentkit_status"\n'
-    return f"set -e\n{stop.join(_statements(script))}"
+    rest = "\n".join(statements[len(checked) :])
+    return f"set -e\n{stop.join([*checked, rest])}"
 
 
 def _statements(script: str) -> Iterator[str]:

@@ -33,8 +33,9 @@ def find_libraries(run: Observation) -> Libraries:
     for invocation in run.invocations:
         wanted += _values(invocation.arguments, "--library", "-l")
     files = [*map(str, (*lists, *defaults, *installed, *in_use))]
-    folders = [*homes, *loaded_from, *_paths_given(run.invocations, "--include-path", "-i")]
-    folders += (each for library in own for each in Library.read(library).includes)
+    includes = _paths_given(run.invocations, "--include-path", "-i")
+    includes += (each for library in own for each in Library.read(library).includes)
+    folders = [*homes, *loaded_from, *includes, *_rival_folders(run.root, includes, loaded_from)]
     consulted = [*map(str, folders)]
     for library in _needed(own, wanted, installed):
         for folder, names in _walk(library.parent):
@@ -42,6 +43,13 @@ def find_libraries(run: Observation) -> Libraries:
             files += (f"{folder}/{name}" for name in names if name.endswith(SUFFIXES))
     variables = ["HOME", "XDG_CONFIG_HOME", *_VARIABLE.findall("\n".join(entries))]
     return Libraries(files, consulted, variables)
+
+
+def _rival_folders(root: Path, includes: list[Path], loaded_from: set[Path]) -> set[Path]:
+    """Where, outside the checkout, a second module of a loaded one's name would lie."""
+    tops = {each.resolve() for each in includes}
+    inner = {each.relative_to(top) for each in loaded_from for top in tops & {*each.parents}}
+    return {top / each for top in tops if not top.is_relative_to(root) for each in inner}
 
 
 def _values(arguments: Sequence[str], long: str, short: str | None = None) -> Iterator[str]:

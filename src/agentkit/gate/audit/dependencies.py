@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from agentkit.gate.audit.coverage import CheckedFiles
-from agentkit.gate.audit.steering import referenced_variables
+from agentkit.gate.audit.steering import recipe_files, referenced_variables
 from agentkit.gate.reuse.dependencies import CHANGING, Dependencies, FileState, state_of
 from agentkit.gate.run.execute import Execution
 from agentkit.project.editors import is_editors_file
@@ -41,9 +41,11 @@ def dependency_folders(execution: Execution, files: CheckedFiles) -> tuple[str, 
 
 
 def _other_paths(execution: Execution) -> Iterator[str]:
-    """The checker as the launcher has it, links, and ignored files such as a `local.mk`."""
+    """The checker as the launcher has it, links, outside scripts, and an ignored `local.mk`."""
     job, opened = execution.job, execution.opened
     yield from map(str, execution.programs)
+    scripts = recipe_files(execution)
+    yield from (str(each) for each in scripts if not each.resolve().is_relative_to(job.root))
     if tree := job.place.before.tree:
         yield from (f"{job.root}/{path}" for path in tree.links if path in job.place.before.files)
         read = opened.read_by_command - opened.written if opened else frozenset()

@@ -20,6 +20,8 @@ _HARMLESS = (
     *("SHLVL", "TERM", "TMPDIR", "USER", "XDG_*"),
 )
 _SCRIPT_NAME = re.compile(r"(?i).*makefile.*|.*\.(?:mk|make|sh|bash|py)|justfile|lakefile\.lean")
+_WORD = re.compile(r"(?!@)[^\s;&|()'\"=\0]+")
+_INCLUDE = re.compile(r"(?m)^[ \t]*[-s]?include[ \t]+(.*)")
 _REFERENCE = re.compile(
     r"\$[({]?([A-Za-z_]\w*)"
     r"|\b(?:ifn?def|origin|value|printenv)[ \t]+([A-Za-z_]\w*)"
@@ -29,16 +31,23 @@ _REFERENCE = re.compile(
 
 def recipe_texts(execution: Execution) -> list[str]:
     """The command, the launcher, and the Makefiles and scripts beneath them."""
+    return [_typed(execution), *recipe_files(execution).values()]
+
+
+def recipe_files(execution: Execution) -> dict[Path, str]:
+    """Outside the checkout no opening is seen, so there the recipe's own words lead to them."""
     job, opened = execution.job, execution.opened
-    typed = f"{job.gate.launcher or ''} {job.gate.command}"
     if builds_with_nix(job.gate.command):
-        return [typed]
+        return {}
     names = opened.read_by_command if opened else job.place.before.files
-    paths = {job.root / name for name in (*names, *re.findall(r"[^\s;&|()'\"]+", typed))}
-    texts = [typed, *filter(None, map(_script_text, sorted({*paths, *execution.programs})))]
+    paths = {job.root / name for name in (*names, *_WORD.findall(_typed(execution)))}
+    files = _scripts({*paths, *execution.programs})
+    text = "\n".join(files.values())
+    outside = (word for word in _WORD.findall(text) if word.startswith(("../", "/")))
     # A file that make includes may have any name.
-    included = re.findall(r"(?m)^[ \t]*[-s]?include[ \t]+(.*)", "\n".join(texts))
-    return texts + [_text(job.root / name) for line in included for name in line.split()]
+    included = (job.root / name for line in _INCLUDE.findall(text) for name in line.split())
+    files |= _scripts({job.root / word for word in outside})
+    return files | {path: _text(path) for path in included}
 
 
 def referenced_variables(execution: Execution) -> list[str]:
@@ -62,6 +71,14 @@ def steering_variables(execution: Execution) -> list[str]:
     for name in {"MAKEFLAGS", "GNUMAKEFLAGS"}.difference(job.roles.harmless_variables):
         names += [name] if re.search(r"(?:^| )\w+:?=", os.environ.get(name, "")) else []
     return [name for name in names if name in os.environ]
+
+
+def _typed(execution: Execution) -> str:
+    return f"{execution.job.gate.launcher or ''} {execution.job.gate.command}"
+
+
+def _scripts(paths: set[Path]) -> dict[Path, str]:
+    return {path: text for path in sorted(paths) if (text := _script_text(path))}
 
 
 def _script_text(path: Path) -> str | None:
