@@ -15,6 +15,7 @@ from agentkit.runs.benchmark_import import (
 from agentkit.runs.encoding import encode_run
 from agentkit.runs.redaction import Disclosure
 from agentkit.runs.store import Store
+from tests.support.installing import cli
 
 BENCH = {
     "schemaVersion": "agent-bench-report.v0",
@@ -128,3 +129,77 @@ def test_a_damaged_report_is_refused_or_stored_whole(repo, tmp_path, data):
     else:
         store.save(run)
         assert store.load(run.id) == run
+
+
+def test_an_agents_report_keeps_what_its_tables_are_cut_by(tmp_path):
+    outcome = {"difficulty": "routine", "stratum": "lib/using", "turns": 6, "costUsd": 0.25}
+    outcomes = [
+        {**outcome, "benchmarkId": "a", "solved": True, "original": {"inView": True}},
+        {
+            **outcome,
+            "benchmarkId": "b",
+            "solved": False,
+            "restated": True,
+            "restatementEvidence": ["ref Lib.lemma"],
+            "original": {"inView": False, "file": "/home/someone/Lib.agda"},
+        },
+        {**outcome, "benchmarkId": "c", "solved": False, "gate": "holes", "anomaly": "rate limit"},
+    ]
+    corpora = {"lib": {"path": "/home/someone/corpus.jsonl", "sha256": "af86"}}
+    report = {**BENCH, "config": {"arm": "mcp"}, "corpora": corpora, "outcomes": outcomes}
+    run = read_benchmark_report(saved(tmp_path, report))
+    assert (run.arm, run.corpus_digest, run.cost_usd) == ("server", "af86", 0.75)
+    assert run.strata == {"lib/using": Tier(solved=1, total=3)}
+    assert [(a.status, a.reason, a.original_in_view, a.turns) for a in run.attempts] == [
+        ("solved", None, True, 6),
+        ("restated", "ref Lib.lemma", False, 6),
+        ("anomaly", "rate limit", None, 6),
+    ]
+    assert b"someone" not in encode_run(run)
+    facts = {fact.key: fact.value for fact in run.checkable_facts()}
+    assert (facts["anomalies"], facts["in_view"], facts["turns"], facts["cost"]) == (1, 1, 18, 0.75)
+
+
+def test_a_run_that_was_cited_with_fewer_fields_is_the_same_run(repo, tmp_path):
+    store = Store(find_checkout(repo.root))
+    import_benchmark_report(store, saved(tmp_path, BENCH))
+    store.mark_cited("suite-1")
+    richer = {**BENCH, "outcomes": [{**each, "turns": 3} for each in BENCH["outcomes"]]}
+    assert import_benchmark_report(store, saved(tmp_path, richer)) is None
+
+
+def mimer_run(repo, rows):
+    summary = {
+        "runId": "floor-1",
+        "config": {"hints": "needles"},
+        "perTier": {"lib-v0": {"solved": 1, "total": 4}},
+        "total": {"solved": 1, "total": 4},
+    }
+    lines = "".join(json.dumps({"tier": "lib-v0", "solved": False, **row}) + "\n" for row in rows)
+    repo.write({"floor/summary.json": json.dumps(summary), "floor/rows.jsonl": lines})
+
+
+@pytest.mark.parametrize("path", ["floor", "floor/summary.json"])
+def test_a_mimer_summary_is_imported_with_its_rows(repo, path):
+    mimer_run(
+        repo,
+        [
+            {"id": "a", "outcome": "found", "term": "refl", "searchMs": 12, "solved": True},
+            {"id": "b", "outcome": "no-solution"},
+            {"id": "c", "outcome": "found", "term": "loop"},
+            {"id": "d", "outcome": "found", "term": "x", "judgeFailure": "no answer"},
+        ],
+    )
+    assert "rows.jsonl" not in cli(repo, "runs", "import", path).output
+    run = Store(find_checkout(repo.root)).load("floor-1")
+    statuses = ["solved", "no solution", "failed gate: typecheck", "anomaly"]
+    assert [each.status for each in run.attempts] == statuses
+    assert (run.solver, run.strata) == ("mimer", {"lib-v0": Tier(solved=1, total=4)})
+    assert [each.rule for each in run.findings] == ["benchmark-undated", "benchmark-hints"]
+
+
+def test_a_mimer_summary_without_sound_rows_is_refused(repo):
+    mimer_run(repo, [{"id": "a", "outcome": "found"}, {"id": "b"}])
+    assert "rows.jsonl:2" in cli(repo, "runs", "import", "floor/summary.json", expect=2).stderr
+    (repo.root / "floor/rows.jsonl").unlink()
+    assert "no rows.jsonl" in cli(repo, "runs", "import", "floor/summary.json", expect=2).stderr

@@ -9,6 +9,7 @@ from agentkit.calls.discovery import candidate_logs, logs_in, subagent_logs
 from agentkit.calls.formats import FORMATS, UNKNOWN_FORMAT
 from agentkit.errors import FileError
 from agentkit.runs.benchmark_import import import_benchmark_report, is_benchmark_report
+from agentkit.runs.mimer_import import ROWS, SUMMARY
 from agentkit.runs.store import Store
 
 _KNOWN = ", ".join(known.name for known in FORMATS)
@@ -58,6 +59,8 @@ def _import_report(store: Store, path: Path, result: ImportResult, named_itself:
         if run := import_benchmark_report(store, path):
             result.runs[run.id] = None
         result.logs.add(path)
+        if path.name == SUMMARY:
+            result.skipped.pop(path.with_name(ROWS), None)
     except FileError as error:
         if named_itself and not result.refusal:
             result.refusal = error

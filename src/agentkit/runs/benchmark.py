@@ -100,7 +100,7 @@ class BenchmarkRun(Record, frozen=True, kw_only=True, tag="benchmark"):
     searchable = True
     subjects = "benchmark solver"
 
-    harness: Literal["agent-bench", "proof-search", "agentkit"]
+    harness: Literal["agent-bench", "proof-search", "auto-floor", "agentkit"]
     control: bool = False
     """The solver was allowed to see the original, so the results are no measure of it."""
     configuration: dict[str, str] = {}
@@ -139,6 +139,12 @@ class BenchmarkRun(Record, frozen=True, kw_only=True, tag="benchmark"):
     def solved(self) -> int:
         return sum(attempt.solved for attempt in self.attempts)
 
+    @property
+    def solved_with_original_in_view(self) -> int | None:
+        """None where no attempt says."""
+        known = [each for each in self.attempts if each.original_in_view is not None]
+        return sum(bool(each.solved and each.original_in_view) for each in known) if known else None
+
     def headline(self) -> str:
         text = f"{self.solver or self.harness}, {self.solved} of {len(self.attempts)} solved"
         if self.solver and self.anomalies:
@@ -156,6 +162,7 @@ class BenchmarkRun(Record, frozen=True, kw_only=True, tag="benchmark"):
         total = len(self.attempts)
         yield Fact(key="obligations", value=total, phrase="{} obligation(s)", words=("obligation",))
         yield from _results(self.attempts)
+        yield from self._effort_facts()
         for field in ("tier", "stratum"):
             for name in dict.fromkeys(filter(None, (getattr(a, field) for a in self.attempts))):
                 group = [each for each in self.attempts if getattr(each, field) == name]
@@ -170,6 +177,29 @@ class BenchmarkRun(Record, frozen=True, kw_only=True, tag="benchmark"):
                 words=words,
                 needs_subject=False,
             )
+
+    def _effort_facts(self) -> Iterator[Fact]:
+        def total(values: Iterable[float | None]) -> float | None:
+            known = [each for each in values if each is not None]
+            return sum(known) if known else None
+
+        turns = total(each.turns for each in self.attempts)
+        calls = total(sum(each.tool_calls.values()) for each in self.attempts if each.tool_calls)
+        in_view = self.solved_with_original_in_view
+        for key, value, phrase, words in (
+            ("anomalies", self.anomalies, "{} not measured", ("anomaly anomalies unmeasured",)),
+            ("in_view", in_view, "{} solved with the original in view", ("view", "original")),
+            ("turns", turns, "{} turn(s) in all", ("turn", "all total")),
+            ("tool_calls", calls, "{} tool call(s) in all", ("call", "all total")),
+        ):
+            if value is not None:
+                yield Fact(key=key, value=value, phrase=phrase, words=words)
+        if self.cost_usd is not None:
+            words = ("usd dollar cost",)
+            yield Fact(key="cost", value=self.cost_usd, phrase="{} USD", unit="amount", words=words)
+        if self.seconds is not None:
+            words = ("took ran wall",)
+            yield Fact(key="seconds", value=self.seconds, phrase="{}", unit="seconds", words=words)
 
     def describe(self) -> dict[str, Any]:
         tiers = {name: structs.asdict(tier) for name, tier in self.tiers.items()}

@@ -1,4 +1,4 @@
-"""Importing a benchmark's or a proof search's `report.json`, under its own run ID."""
+"""Importing the report of an agent benchmark, a proof search or Mimer, under its own run ID."""
 
 import json
 import re
@@ -10,9 +10,10 @@ from msgspec import Meta, Struct, structs
 
 from agentkit.errors import FileError
 from agentkit.files import read_text
-from agentkit.runs.benchmark import Attempt, BenchmarkRun, Retrieval
+from agentkit.runs.benchmark import Arm, Attempt, BenchmarkRun, Retrieval, Tier
 from agentkit.runs.identity import RUN_ID
 from agentkit.runs.kinds import kind_of_id
+from agentkit.runs.mimer_import import SUMMARY, SUMMARY_KEYS, read_mimer_run
 from agentkit.runs.record import Finding, Moment
 from agentkit.runs.redaction import scrub
 from agentkit.runs.store import Store
@@ -23,6 +24,7 @@ _HARNESSES: dict[str, Literal["agent-bench", "proof-search"]] = {
     "agent-bench-report.v0": "agent-bench",
     "proof-search-loop-report.v0": "proof-search",
 }
+_ARMS: dict[str, Arm] = {"mcp": "server", "shell": "shell", "both": "both"}
 _SCHEMA = re.compile(rb'(?<!\\)"schemaVersion"\s*:\s*"(?:agent-bench|proof-search-loop)-report\.')
 _REMEDY = "Import the report.json as its harness wrote it."
 
@@ -41,6 +43,10 @@ class _Ledger(Struct, rename="camel"):
     proposed_lemmas: _Entry = None
 
 
+class _Original(Struct, rename="camel"):
+    in_view: bool | None = None
+
+
 class _Outcome(Struct, rename="camel"):
     benchmark_id: str
     solved: bool
@@ -54,6 +60,11 @@ class _Outcome(Struct, rename="camel"):
     tool_calls: dict[str, int] = {}
     probes: int | None = None
     retrieval: _Ledger | None = None
+    anomaly: str | None = None
+    restatement_evidence: list[str] = []
+    original: _Original | None = None
+    turns: Annotated[int, Meta(ge=0, le=1 << 31)] | None = None
+    cost_usd: Annotated[float, Meta(ge=0, le=1e15)] | None = None
 
 
 class _Total(Struct):
@@ -61,12 +72,22 @@ class _Total(Struct):
     total: int
 
 
-class _Report(Struct, rename="camel"):
+class _Corpus(Struct):
+    sha256: str | None = None
+
+
+class _Summary(Struct, rename="camel", kw_only=True):
     run_id: str
-    timestamp: Moment
-    outcomes: list[_Outcome]
     config: dict[str, Any] = {}
     per_tier: dict[str, _Total] = {}
+
+
+class _Report(_Summary, kw_only=True):
+    timestamp: Moment
+    outcomes: list[_Outcome]
+    per_stratum: dict[str, _Total] = {}
+    corpus: _Corpus | None = None
+    corpora: dict[str, _Corpus] | None = None
 
 
 def is_benchmark_report(path: Path) -> bool:
@@ -74,8 +95,10 @@ def is_benchmark_report(path: Path) -> bool:
         return False
     with path.open("rb") as file:
         # A formatter that sorts keys puts the schema's name after the outcomes.
-        size = MAX_REPORT_BYTES if path.name == "report.json" else 4096
-        return _SCHEMA.search(file.read(size).replace(b"\0", b"")) is not None
+        size = MAX_REPORT_BYTES if path.name in ("report.json", SUMMARY) else 4096
+        start = file.read(size).replace(b"\0", b"")
+    is_summary = path.name == SUMMARY and all(f'"{key}"'.encode() in start for key in SUMMARY_KEYS)
+    return is_summary or _SCHEMA.search(start) is not None
 
 
 def import_benchmark_report(store: Store, path: Path) -> BenchmarkRun | None:
@@ -86,6 +109,9 @@ def import_benchmark_report(store: Store, path: Path) -> BenchmarkRun | None:
         if known == run:
             return None
         if store.is_cited(run.id):
+            # An earlier release kept less of the same report.
+            if isinstance(known, BenchmarkRun) and _verdicts(known) == _verdicts(run):
+                return None
             raise FileError(
                 path,
                 None,
@@ -96,15 +122,20 @@ def import_benchmark_report(store: Store, path: Path) -> BenchmarkRun | None:
     return run
 
 
+def _verdicts(run: BenchmarkRun) -> list[tuple[str, bool, bool, float | None]]:
+    return [(each.obligation, each.solved, each.restated, each.seconds) for each in run.attempts]
+
+
 def read_benchmark_report(path: Path) -> BenchmarkRun:
     try:
         fields = json.loads(read_text(path, MAX_REPORT_BYTES))
         schema = fields.get("schemaVersion") if isinstance(fields, dict) else None
-        if not isinstance(schema, str) or schema not in _HARNESSES:
+        harness = _HARNESSES.get(str(schema))
+        if not harness and (schema or path.name != SUMMARY):
             raise FileError(
                 path, None, f"unknown schema `{schema}`", f"agentkit reads {', '.join(_HARNESSES)}."
             )
-        report = msgspec.convert(fields, _Report)
+        report: _Summary = msgspec.convert(fields, _Report if harness else _Summary)
     except (ValueError, RecursionError, msgspec.ValidationError) as error:
         line = getattr(error, "lineno", None)
         raise FileError(path, line, f"not a valid benchmark report: {error}", _REMEDY) from error
@@ -116,15 +147,31 @@ def read_benchmark_report(path: Path) -> BenchmarkRun:
             "Use at most 100 letters, digits, dots, hyphens and underscores, starting with a "
             "letter or digit, and not in the form of agentkit's own IDs.",
         )
-    run = BenchmarkRun(
+    if harness and isinstance(report, _Report):
+        run = _run(report, harness)
+        findings = _disagreements("tier", report.per_tier, run.tiers)
+        findings += _disagreements("stratum", report.per_stratum, run.strata)
+    else:
+        run = read_mimer_run(path, report.run_id, report.config)
+        findings = run.findings + _disagreements("stratum", report.per_tier, run.strata)
+    configuration = _plain_settings(report.config) | run.configuration
+    return structs.replace(run, configuration=configuration, findings=findings)
+
+
+def _run(report: _Report, harness: Literal["agent-bench", "proof-search"]) -> BenchmarkRun:
+    corpora = {f"corpus {name}": each for name, each in (report.corpora or {}).items()}
+    corpora |= {"corpus": report.corpus} if report.corpus else {}
+    digests = {name: each.sha256 for name, each in corpora.items() if each.sha256}
+    return BenchmarkRun(
         id=report.run_id,
         started=report.timestamp,
-        harness=_HARNESSES[schema],
+        harness=harness,
+        arm=_ARMS.get(str(report.config.get("arm"))),
         control=report.config.get("excludeTarget") is False,
-        configuration=_plain_settings(report.config),
+        corpus_digest=" ".join(sorted(digests.values())) or None,
+        configuration=digests,
         attempts=tuple(map(_attempt, report.outcomes)),
     )
-    return structs.replace(run, findings=_disagreements(report, run))
 
 
 def _plain_settings(config: dict[str, Any]) -> dict[str, str]:
@@ -147,6 +194,12 @@ def _attempt(outcome: _Outcome) -> Attempt:
         tool_calls=outcome.tool_calls,
         probes=outcome.probes,
         retrieval=_retrieval(outcome.retrieval) if outcome.retrieval else None,
+        gate=outcome.gate,
+        reason=outcome.anomaly or ", ".join(outcome.restatement_evidence) or None,
+        ending=outcome.terminal,
+        turns=outcome.turns,
+        cost_usd=outcome.cost_usd,
+        original_in_view=outcome.original.in_view if outcome.original else None,
     )
 
 
@@ -156,6 +209,8 @@ def _status(outcome: _Outcome) -> str:
         return "solved"
     if outcome.restated:
         return "restated"
+    if outcome.anomaly:
+        return "anomaly"
     if outcome.gate:
         return f"failed gate: {outcome.gate}"
     ending = outcome.search_status or outcome.terminal
@@ -193,14 +248,16 @@ def _names(entry: _Entry) -> tuple[str, ...]:
     return () if entry is None or isinstance(entry, int) else tuple(map(name, entry))
 
 
-def _disagreements(report: _Report, run: BenchmarkRun) -> tuple[Finding, ...]:
-    counted = {name: (tier.solved, tier.total) for name, tier in run.tiers.items()}
+def _disagreements(
+    group: str, summary: dict[str, _Total], outcomes: dict[str, Tier]
+) -> tuple[Finding, ...]:
+    counted = {name: (tier.solved, tier.total) for name, tier in outcomes.items()}
     return tuple(
         Finding(
             rule="benchmark-totals",
             message=f"The report's summary gives {stated.solved} of {stated.total} solved in the "
-            f"tier {name}; its outcomes give {shown[0]} of {shown[1]}.",
+            f"{group} {name}; its outcomes give {shown[0]} of {shown[1]}.",
         )
-        for name, stated in report.per_tier.items()
+        for name, stated in summary.items()
         if (shown := counted.get(name, (0, 0))) != (stated.solved, stated.total)
     )

@@ -7,7 +7,7 @@ from importlib import import_module
 
 import typer
 
-_MODULES = ("retrieval",)
+_MODULES = ("compare", "retrieval")
 
 app = typer.Typer(
     name="bench",

@@ -7,18 +7,14 @@ import typer
 from agentkit.cli.output import JsonFlag, say_json
 from agentkit.cli.run_display import (
     UNKNOWN,
-    current_store,
     finding_line,
     headline,
     table,
 )
-from agentkit.project.project import open_project
+from agentkit.cli.run_lookup import find_run
 from agentkit.runs.calls import CallsRun
-from agentkit.runs.cited import CitedRuns
-from agentkit.runs.committed import WORKING_REPORTS, FoundRun, find_committed
 from agentkit.runs.receipt import Receipt
 from agentkit.runs.record import Record
-from agentkit.runs.sharing import find_fetched
 from agentkit.terminal import duration, local_time, say
 
 app = typer.Typer()
@@ -31,22 +27,13 @@ def show(
     as_json: JsonFlag = False,
 ) -> None:
     """Show one run: this clone's, one that a report cites on any branch, or a fetched receipt."""
-    store = current_store()
-    found = None if store.find(run_id) else _from_elsewhere(run_id)
-    run = found.run if found else store.load(run_id)
+    run, origin = find_run(run_id)
     if as_json:
-        say_json({**run.describe(), **({"origin": found.origin} if found else {})})
+        say_json({**run.describe(), **({"origin": origin} if origin else {})})
         return
     say("\n".join(_lines(run, each_call)))
-    if found:
-        say(f"This is a redacted copy, {found.origin}.")
-
-
-def _from_elsewhere(run_id: str) -> FoundRun | None:
-    project = open_project()
-    if copy := CitedRuns(project.reports_folder).find(run_id):
-        return FoundRun(copy.run, WORKING_REPORTS)
-    return find_fetched(project.checkout, run_id) or find_committed(project.root, run_id)
+    if origin:
+        say(f"This is a redacted copy, {origin}.")
 
 
 @singledispatch
