@@ -12,6 +12,7 @@ Kind = Literal[
     "function",
     "data",
     "record",
+    "codata",
     "constructor",
     "field",
     "postulate",
@@ -21,14 +22,15 @@ Kind = Literal[
     "variable",
     "alias",
 ]
-"""An `alias` is a renaming, or a name that a module re-exports with arguments applied."""
+"""An `alias` is a renaming, a notation of its own, or a name that a module re-exports with arguments applied."""
 
 Role = Literal["global", "bound", "module", "keyword", "symbol", "literal", "hole", "name"]
 """A `name` is one that the prover did not resolve."""
 
-Status = Literal["checked", "open", "text"]
+Status = Literal["checked", "open", "parsed", "text"]
 """Who resolved a module's names. `open`: the prover, in a file with holes or other faults that
-leave it loadable. `text`: nobody, so its uses are guesses."""
+leave it loadable. `parsed`: agentkit, from the text, for a prover that cannot be asked. `text`:
+nobody, so its uses are guesses."""
 
 
 class Token(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
@@ -78,7 +80,7 @@ class Fixity(NamedTuple):
 class Assumption(Struct, frozen=True, order=True, omit_defaults=True, gc=False):
     name: str
     """Of the declaration; for an `option`, of the module."""
-    kind: Literal["postulate", "primitive", "pragma", "option", "rewrite", "hole"]
+    kind: Literal["postulate", "primitive", "pragma", "option", "rewrite", "hole", "recursion"]
     detail: str = ""
     """Which pragma or option."""
     inferred: bool = False

@@ -111,7 +111,7 @@ class Index:
         return [
             each
             for each in self._by_short_name.get(short_name, ())
-            if any(f".{name}".endswith(f".{ending}") for name in _spellings(each))
+            if any(has_ending(name, ending) for name in _spellings(each))
         ]
 
     def original(self, name: str) -> str:
@@ -216,6 +216,11 @@ class Index:
             for imported in each.imports:
                 found.setdefault(imported, []).append(each.name)
         return found
+
+
+def has_ending(name: str, ending: str) -> bool:
+    """In whole parts. A module that is named by its path has folders for parts."""
+    return f".{name}".endswith(f".{ending}") or ("." in ending and name.endswith(f"/{ending}"))
 
 
 def holders_of(name: str) -> Iterator[str]:

@@ -30,7 +30,7 @@ def surface_of(reading: Reading) -> Surface:
         each for each in reading.openings if each.public or (each.known_as and each.arguments)
     ]
     passed += [each for each in reading.openings if each.known_as and not each.imports]
-    wiring = [(each.within, [token.text for token in each.tokens]) for each in passed]
+    wiring = [(e.within, [token.text for token in e.tokens], *e.renaming) for e in passed]
     offers: dict[str, list[object]] = {f"*{reading.module.name}": [reading.text]}
     for each in reading.module.declarations:
         if each.local:

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 
 from agentkit.checkers.declarations import Assumption, Declaration
 from agentkit.index.assumptions import Foundations
+from agentkit.index.index import has_ending
 from agentkit.review.sameness import Side
 
 
@@ -34,7 +35,7 @@ class NewAssumptions:
     def _is_accepted(self, assumption: Assumption) -> bool:
         if assumption.kind == "option" and assumption.detail in self._accepted:
             return True
-        return any(f".{assumption.name}".endswith(f".{name}") for name in self._accepted)
+        return any(has_ending(assumption.name, name) for name in self._accepted)
 
 
 def in_words(assumption: Assumption) -> str:

@@ -76,7 +76,7 @@ class Command:
     def clauses(self) -> tuple[Clause, ...]:
         if self.keyword not in ("def", "axiom"):
             return ()
-        starts = [0, *(index for index in _outermost(self.tokens, "and"))]
+        starts = [0, *(index for index in outermost(self.tokens, "and"))]
         parts = (self.tokens[a:b] for a, b in zip(starts, [*starts[1:], None], strict=True))
         return tuple(filter(None, map(_clause, parts)))
 
@@ -118,14 +118,14 @@ def _awaits_a_command(group: list[Token]) -> bool:
 def _clause(part: tuple[Token, ...]) -> Clause | None:
     keyword, *rest = part
     if rest and rest[0].text == "#":  # An attribute: `axiom #(nonparametric) name`.
-        rest = rest[next(_outermost(rest, ")"), len(rest)) + 1 :]
+        rest = rest[next(outermost(rest, ")"), len(rest)) + 1 :]
     if not rest or rest[0].kind != "name":
         return None
-    sign = next(_outermost(rest, "≔"), len(rest))
+    sign = next(outermost(rest, "≔"), len(rest))
     return Clause(keyword, rest[0], tuple(rest[1:sign]), tuple(rest[sign + 1 :]))
 
 
-def _outermost(tokens: Sequence[Token], spelling: str) -> Iterator[int]:
+def outermost(tokens: Sequence[Token], spelling: str) -> Iterator[int]:
     """Where it stands outside all brackets, and outside every `let … in`."""
     depth = 0
     for index, token in enumerate(tokens):
