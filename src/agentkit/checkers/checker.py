@@ -4,10 +4,13 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from agentkit.checkers.diagnostics import Diagnostic
 from agentkit.checkers.hazards import Hazard, PlacedHazard
+
+if TYPE_CHECKING:
+    from agentkit.checkers.language import Indexed, Language
 
 
 class Invocation(NamedTuple):
@@ -125,3 +128,5 @@ class Checker:
     """A regex that finds it in the name of a make target. When unset, its name as a whole."""
     setup_variables: tuple[str, ...] = ()
     """Environment variables that locate its installation, which an MCP server must inherit."""
+    language: Callable[["Indexed"], "Language"] | None = None
+    """For one that has a driver. Let it import its code when called: hooks never need that."""

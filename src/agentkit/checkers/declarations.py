@@ -22,7 +22,7 @@ Kind = Literal[
     "variable",
     "alias",
 ]
-"""An `alias` is a renaming, a notation of its own, or a name that a module re-exports with arguments applied."""
+"""An `alias` is a renaming, a notation, or a name that a module re-exports with arguments."""
 
 Role = Literal["global", "bound", "module", "keyword", "symbol", "literal", "hole", "name"]
 """A `name` is one that the prover did not resolve."""

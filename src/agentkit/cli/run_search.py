@@ -103,8 +103,8 @@ def _print(results: Results) -> None:
     if not results.complete:
         modules = counted(results.missing_count, "module")
         say(
-            f"This may be incomplete: Agda has not read {modules}, such as {results.missing[0]}. "
-            "`agentkit index` says why."
+            f"This may be incomplete: the names in {modules} are not resolved, such as "
+            f"{results.missing[0]}. `agentkit index` says why."
         )
 
 

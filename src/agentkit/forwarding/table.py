@@ -49,6 +49,8 @@ MODULES = {
     "gate.verdicts": "gate.exit_codes",
     "gate.verifying": "gate.verify",
     "gate.watching": "gate.run.wrapper",
+    "index.instances": "checkers.agda.language.instances",
+    "index.trees": "checkers.agda.language.trees",
     "install.skills": "skills",
     "install.skills.catalogue": "skills.catalogue",
     "install.skills.checking": "skills.checking",

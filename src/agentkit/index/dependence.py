@@ -1,14 +1,9 @@
 """What each declaration rests on directly, whether or not its source names it."""
 
-from collections.abc import Iterator
 from functools import cache, partial
 
 from agentkit.checkers.declarations import Declaration
 from agentkit.index.index import Index
-from agentkit.index.instances import Instances
-
-# Notation that stands for whatever has these names where it is used.
-_SUGAR = {"do": ("_>>=_", "_>>_"), "⦇": ("pure", "_<*>_", "_<|>_", "empty")}
 
 
 class Dependence:
@@ -16,7 +11,7 @@ class Dependence:
 
     def __init__(self, index: Index) -> None:
         self.index = index
-        self._instances = Instances(index)
+        self._language = index.language()
         self.named = cache(self._named)
         """What its text names, and its own constructors, fields and local definitions."""
         self.inferred = cache(self._inferred)
@@ -33,7 +28,7 @@ class Dependence:
 
     def inferred_in_statement(self, declaration: Declaration) -> list[str]:
         uses, reach = declaration.statement_uses, partial(self.reach, declaration.name)
-        return sorted(self._instances.candidates(declaration, uses, reach))
+        return sorted(self._language.instances(declaration, uses, reach))
 
     def _named(self, name: str) -> frozenset[str]:
         if (declaration := self.index.get(name)) is None:
@@ -47,15 +42,7 @@ class Dependence:
     def _inferred(self, name: str) -> frozenset[str]:
         if (declaration := self.index.get(name)) is None:
             return frozenset()
-        instances = self._instances.candidates(
+        instances = self._language.instances(
             declaration, declaration.uses, lambda: self.reach(name)
         )
-        return frozenset((*instances, *self._behind_notation(declaration)))
-
-    def _behind_notation(self, declaration: Declaration) -> Iterator[str]:
-        words = {token.text for token in self.index.syntax(declaration).body}
-        for word in words.intersection(_SUGAR):
-            for module in self.index.in_view_of(declaration.module):
-                for each in self.index.module(module).declarations:
-                    if each.short_name in _SUGAR[word]:
-                        yield each.name
+        return frozenset((*instances, *self._language.behind_notation(declaration)))

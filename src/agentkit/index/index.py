@@ -9,6 +9,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from agentkit.checkers.declarations import Declaration, Module, Reading, Status, Syntax
+from agentkit.checkers.language import Language
+from agentkit.checkers.registry import CHECKERS
 
 
 class IndexedLibrary(Struct, frozen=True, kw_only=True):
@@ -83,6 +85,10 @@ class Index:
     def complete(self) -> bool:
         return not self.missing
 
+    def language(self) -> Language:
+        """A new one, since each is for one thread."""
+        return (CHECKERS[self.checker].language or Language)(self)
+
     def module(self, name: str) -> Module:
         return self._load_module(self.entries[name])
 
@@ -151,6 +157,9 @@ class Index:
 
     def module_at(self, file: Path) -> str | None:
         return self._by_path.get(str(file))
+
+    def imports_of(self, module: str) -> Sequence[str]:
+        return self.entries[module].imports
 
     def imported_by(self, module: str) -> set[str]:
         """All that the module imports, however indirectly."""

@@ -74,7 +74,10 @@ class _Comparer:
             was = [f"it was {old.name}"] if has_moved else []
             yield replace(change, because=(*was, *self.found.same.explanations(old, new)))
         elif new.kind != "alias":
-            if paths := self.found.changed_beneath(old, new):
+            paths = self.found.changed_beneath(old, new)
+            if new.name in self.found.redefined and _holds_its_members(self._head, new):
+                paths.insert(0, (new.name,))
+            if paths:
                 causes = tuple(dict.fromkeys(each[-1] for each in paths))
                 yield replace(change, kind="meaning", because=paths[0], causes=causes)
             if has_moved:
@@ -95,6 +98,12 @@ class _Comparer:
 
 def _is_own(index: Index, declaration: Declaration) -> bool:
     return index.entries[declaration.module].library.is_own
+
+
+def _holds_its_members(index: Index, declaration: Declaration) -> bool:
+    """Whether it is a type whose constructors or fields are text, and no declarations."""
+    is_parsed = index.entries[declaration.module].status == "parsed"
+    return is_parsed and declaration.kind in ("data", "record", "codata")
 
 
 def _change(index: Index, declaration: Declaration, kind: ChangeKind) -> Change:

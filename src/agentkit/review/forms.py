@@ -8,8 +8,8 @@ from itertools import chain, count, pairwise, takewhile
 from typing import NamedTuple
 
 from agentkit.checkers.declarations import Declaration, Fixity, Syntax, Token, Tokens, spelled
+from agentkit.checkers.language import Application
 from agentkit.index.index import Index
-from agentkit.review.applications import Application, Applications
 from agentkit.review.precedence import grouping
 from agentkit.review.spines import plain_spine, plain_telescope
 
@@ -54,7 +54,7 @@ class Forms:
     def __init__(self, index: Index) -> None:
         self.index = index
         self.get = cache(index.get)
-        self.applications = cache(lambda module: Applications(index, module))
+        self.language = index.language()
 
     def statement(self, declaration: Declaration, untyped: frozenset[int] = frozenset()) -> Form:
         """With the parameters of its enclosing modules. `untyped` is as for `plain_spine`."""
@@ -68,6 +68,13 @@ class Forms:
         """Its constructors or fields."""
         kind = "field" if declaration.kind == "record" else "constructor"
         return [each for each in self.index.members(declaration) if each.kind == kind]
+
+    def fixity(self, token: Token) -> Fixity | None:
+        if not token.target or token.role == "module" or token.text.rpartition(".")[2][:1] == "_":
+            return None
+        found = self.get(token.target)
+        is_operator = found and ("_" in found.short_name or found.notation)
+        return (found.fixity or _DEFAULT_FIXITY) if found and is_operator else None
 
 
 class _Writer:
@@ -110,10 +117,15 @@ class _Writer:
 
     def _write(self, tokens: Tokens) -> None:
         self._form.atoms += self._atoms(tokens, self._declaration, self._declaration.module)
-        self._form.grouping += grouping(tokens, self._fixity)
+        self._form.grouping += grouping(tokens, self._forms.fixity)
 
     def _aside(self, tokens: Tokens, within: Declaration, module: str) -> list[Atom]:
-        return ["(", *self._atoms(tokens, within, module), *grouping(tokens, self._fixity), ")"]
+        return [
+            "(",
+            *self._atoms(tokens, within, module),
+            *grouping(tokens, self._forms.fixity),
+            ")",
+        ]
 
     def _atoms(self, tokens: Tokens, within: Declaration, module: str) -> list[Atom]:
         """The tokens stand in `module`, and see the openings that `within` sees."""
@@ -153,7 +165,7 @@ class _Writer:
         shape = _shape(token.text.rpartition(".")[2]) + _shape(found.short_name)
         atoms: list[Atom] = [Use(self._forms.index.original(name), shape + (found.notation or ""))]
         self._form.notes[token.text] = _described(
-            self._forms.index.original(name), self._fixity(token)
+            self._forms.index.original(name), self._forms.fixity(token)
         )
         if found.kind == "alias":
             atoms += self._renaming(found)[1:]
@@ -180,7 +192,7 @@ class _Writer:
         while alias.original and alias.name not in seen:
             seen.add(alias.name)
             if source := self._forms.index.syntax(alias).body:
-                found = self._forms.applications(alias.module).of_module(source[0])
+                found = self._forms.language.applications(source[0], alias.module, None)
                 atoms += self._arguments(found, spelling, alias)
             alias = self._forms.get(alias.original) or alias
         return atoms
@@ -188,11 +200,11 @@ class _Writer:
     def _applied(self, token: Token, within: Declaration, module: str) -> list[Atom]:
         if module != within.module:
             return []
-        applications = self._forms.applications(module)
+        applications = self._forms.language.applications
         if token.role == "module":
-            found = applications.of_module(token)[1:]  # The first stands in these tokens.
+            found = applications(token, module, None)[1:]  # The first stands in these tokens.
         else:
-            found = list(applications.of_name(token, self._forms.index.syntax(within)))
+            found = applications(token, module, self._forms.index.syntax(within))
         return self._arguments(found, token.text, within)
 
     def _arguments(
@@ -210,13 +222,6 @@ class _Writer:
     def _is_defined_inside(self, qualifier: str) -> bool:
         """Two such modules may apply one module to different arguments."""
         return qualifier in _modules_defined(self._syntax)
-
-    def _fixity(self, token: Token) -> Fixity | None:
-        if not token.target or token.role == "module" or token.text.rpartition(".")[2][:1] == "_":
-            return None
-        found = self._forms.get(token.target)
-        is_operator = found and ("_" in found.short_name or found.notation)
-        return (found.fixity or _DEFAULT_FIXITY) if found and is_operator else None
 
     def _number(self, key: object) -> int:
         if key not in self._numbers:

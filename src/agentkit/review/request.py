@@ -26,6 +26,8 @@ from agentkit.sources.scratch_checkout import scratch_checkout
 from agentkit.sources.snapshot import working_snapshot
 from agentkit.toolchain.detect import gate_profile, gate_setup
 
+_COMPARED_TEXT = "This compared source text. The checker read neither side, so run the gate too."
+
 
 @dataclass(frozen=True)
 class _State:
@@ -129,6 +131,8 @@ def _findings(unknown: tuple[str, ...], base: Index, head: Index) -> tuple[Findi
         Finding(rule="left-out", message=sentence)
         for sentence in dict.fromkeys((*base.skipped, *head.skipped))
     ]
+    if any(each.status == "parsed" for each in head.entries.values()):
+        found.insert(0, Finding(rule="compared-text", message=_COMPARED_TEXT))
     for module in unknown:
         side, index = ("head", head) if module in head.missing else ("base", base)
         message = f"At the {side}: {index.module(module).problem}"

@@ -7,9 +7,9 @@ from agentkit.checkers.declarations import Declaration
 from agentkit.checkers.trees import ARROW, BLANK, Tree
 from agentkit.index.dependence import Dependence
 from agentkit.index.index import Index
-from agentkit.index.trees import TypeTrees
 from agentkit.review.forms import Form, Forms, renamed
 from agentkit.review.spines import untyped_arguments
+from agentkit.review.text_forms import TextForms
 
 
 class Side:
@@ -18,8 +18,8 @@ class Side:
     def __init__(self, index: Index) -> None:
         self.index = index
         self.dependence = Dependence(index)
-        self.forms = Forms(index)
-        self.trees = TypeTrees(index)
+        self.trees = index.language().trees
+        self.forms = Forms(index) if self.trees else TextForms(index)
         self.statement = cache(self.forms.statement)
         self.body = cache(self.forms.body)
 
@@ -35,6 +35,8 @@ class Sameness:
         before, after = self._base.statement(old), self._head.statement(new)
         if before.key(self._rename) == after.key():
             return True
+        if not (self._base.trees and self._head.trees):
+            return False
         # Where one side leaves a type to be inferred, any type that the other gives is that one.
         sides = (self._base, old), (self._head, new)
         untyped = frozenset[int]().union(
@@ -45,8 +47,8 @@ class Sameness:
             return True
         return self._differ_only_in_brackets(before, after) and self._are_alike(
             *(
-                (*side.trees.parameters(e), _untyped(side.trees.statement(e), untyped))
-                for side, e in sides
+                (*trees.parameters(e), _untyped(trees.statement(e), untyped))
+                for trees, e in ((self._base.trees, old), (self._head.trees, new))
             )
         )
 
@@ -54,6 +56,8 @@ class Sameness:
         before, after = self._base.body(old), self._head.body(new)
         if before.key(self._rename) == after.key():
             return True
+        if not (self._base.trees and self._head.trees):
+            return False
         if not self._differ_only_in_brackets(before, after):
             return False
         equations = self._base.trees.equation(old), self._head.trees.equation(new)

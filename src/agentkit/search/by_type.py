@@ -18,8 +18,9 @@ from agentkit.search.postings import Array
 
 def pattern_scores(catalogue: Catalogue, text: str, allowed: Array, task: Task) -> Array:
     """Minus infinity for the rows that do not match, or are not allowed."""
-    if catalogue.index.checker != "agda":
-        raise Refusal("only Agda's types can be searched by pattern", "Search by words or name.")
+    if not catalogue.has_shapes:
+        cause = f"types that are read from {catalogue.index.toolchain} match no pattern"
+        raise Refusal(cause, "Search by words or by name.")
     filters, names = read_pattern(text, catalogue.grammar, catalogue.spellings)
     for name in names:
         allowed = allowed & np.isfinite(name_scores(catalogue, name))

@@ -37,6 +37,11 @@ class Catalogue:
         unread = self.index.entries.keys() - set(self.tables.modules)
         return tuple(sorted({*self.index.missing, *unread}))
 
+    @cached_property
+    def has_shapes(self) -> bool:
+        """False where types are known only as text."""
+        return self.index.language().trees is not None
+
     def declaration(self, row: int) -> Declaration:
         declaration = self.index.get(self.names[row])
         assert declaration, "The tables were made from this index."

@@ -15,17 +15,16 @@ from agentkit.drivers.types import Address, Hole
 from agentkit.process.task import Task
 from agentkit.search.catalogue import Catalogue
 from agentkit.search.fitting import Fitting, Lemma, fit
+from agentkit.search.for_statement import premise_scores, search_for_statement
 from agentkit.search.goals import ReadGoal, read_goal
 from agentkit.search.imports import Import, ImportSurface, import_of, inner_name, with_imports
 from agentkit.search.naming import find_naming, meanings
 from agentkit.search.patterns.applying import Application, application
 from agentkit.search.patterns.shape import terms_of
 from agentkit.search.postings import Array, best, keys_of
-from agentkit.search.query import Query, missing_for, module_of, query_scores
-from agentkit.search.ranker import Ranker
+from agentkit.search.query import Query, missing_for, module_of
 from agentkit.search.results import Results, hit_of, results_of
 from agentkit.search.scope import scope_at
-from agentkit.search.sheets import Trait
 
 MAX_CONFIRMED = 50
 # How many of the ranker's best, and of the likest types, are matched against the goal.
@@ -64,6 +63,8 @@ def search_for_goal(
     slot: int = SPARE_SLOT,
 ) -> Results:
     """What fits comes first. The rest is in the ranker's order, and may serve for a step."""
+    if not catalogue.has_shapes:
+        return search_for_statement(catalogue, query, file, address.line, task)
     module, limit = module_of(catalogue, file), min(query.limit, MAX_CONFIRMED)
     with driver.session(file, task) as session:
         session.require_loaded()
@@ -97,13 +98,9 @@ def _candidates(
 ) -> tuple[list[_Candidate], int]:
     """The ranker's best, then others that conclude the goal; and how many there were to rank."""
     limit = min(query.limit, MAX_CONFIRMED)
-    ranker, scope = Ranker(catalogue), scope_at(catalogue, module, hole.span.start.line)
-    features = ranker.features(goal.statement, scope)
-    asked = query_scores(catalogue, query, scope.usable & ~catalogue.having(Trait.UNSOUND), task)
-    scores = ranker.scores(features) + asked - 2 * catalogue.having(Trait.DEPRECATED)
-    allowed = np.isfinite(scores)
-    premises = allowed if query else allowed & ranker.candidates(goal.statement, scope)
-    applications = dict(_applications(catalogue, goal, scores, allowed))
+    scope = scope_at(catalogue, module, hole.span.start.line)
+    scores, premises = premise_scores(catalogue, query, goal.statement, scope, task)
+    applications = dict(_applications(catalogue, goal, scores, np.isfinite(scores)))
     ranked = best(scores, premises, limit).tolist()
     closest = sorted(applications, key=lambda row: (-applications[row].promise, -scores[row]))
     candidates = [

@@ -1,7 +1,8 @@
 """How an Agda file can name a declaration, as far as the index knows, and what to import."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,6 +26,14 @@ class Rendering(NamedTuple):
     """agda-mcp's word for it: `bare`, `qualified`, `re-export` or `importing-module`."""
     via: str
     """The imported module that it comes through."""
+
+
+def import_lines(catalogue: Catalogue, module: str | None) -> Callable[[Declaration], str | None]:
+    """Gives the line that the module needs for a declaration, if it needs one."""
+    if not catalogue.has_shapes:
+        return partial(catalogue.index.language().import_line, importer=module)
+    surface = ImportSurface(catalogue, module) if module else None
+    return lambda each: None if surface and surface.has(each) else import_of(each).line
 
 
 def import_of(declaration: Declaration, *, qualified: bool = False) -> Import:

@@ -12,7 +12,7 @@ from agentkit.search.by_name import name_scores, near_names
 from agentkit.search.by_text import text_scores
 from agentkit.search.by_type import pattern_scores
 from agentkit.search.catalogue import Catalogue
-from agentkit.search.imports import ImportSurface, import_of
+from agentkit.search.imports import import_lines
 from agentkit.search.postings import Array, best
 from agentkit.search.results import Results, hit_of, results_of
 from agentkit.search.scope import scope_at
@@ -50,19 +50,14 @@ class Query:
 def search(catalogue: Catalogue, query: Query, task: Task, within: Path | None = None) -> Results:
     """`within` keeps what that file has, or may import."""
     query.require_something()
-    allowed, missing, surface = np.ones(catalogue.size, bool), list(catalogue.missing), None
+    allowed, missing, module = np.ones(catalogue.size, bool), list(catalogue.missing), None
     if within:
         module = module_of(catalogue, within)
-        allowed, surface = scope_at(catalogue, module).usable, ImportSurface(catalogue, module)
-        missing = missing_for(catalogue, module)
+        allowed, missing = scope_at(catalogue, module).usable, missing_for(catalogue, module)
     scores = query_scores(catalogue, query, allowed, task) + catalogue.standing
-    found = np.isfinite(scores)
-    hits = []
-    for declaration in map(catalogue.declaration, best(scores, found, query.limit)):
-        is_there = surface and surface.has(declaration)
-        hits.append(
-            hit_of(catalogue, declaration, None if is_there else import_of(declaration).line)
-        )
+    found, import_line = np.isfinite(scores), import_lines(catalogue, module)
+    declarations = map(catalogue.declaration, best(scores, found, query.limit))
+    hits = [hit_of(catalogue, each, import_line(each)) for each in declarations]
     results = results_of(hits, int(found.sum()), missing)
     if not hits and (name := (query.name or query.words).strip()):
         return msgspec.structs.replace(results, near=near_names(catalogue, name))

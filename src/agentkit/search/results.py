@@ -57,11 +57,11 @@ def hit_of(catalogue: Catalogue, declaration: Declaration, import_line: str | No
         module=declaration.module,
         file=index.shown_path(declaration.module),
         line=declaration.line,
-        import_line=None if is_private or index.checker != "agda" else import_line,
+        import_line=None if is_private else import_line,
         private=is_private,
         deprecated="WARNING_ON_USAGE" in declaration.marks,
         has_holes="hole" in declaration.marks,
-        unchecked=index.entries[declaration.module].status == "text",
+        unchecked=index.entries[declaration.module].status in ("parsed", "text"),
     )
 
 

@@ -66,7 +66,7 @@ class Sheet(Struct, frozen=True, array_like=True):
 class SheetMaker:
     def __init__(self, index: Index) -> None:
         self._index = index
-        self._shaper = Shaper(index) if index.checker == "agda" else None
+        self._shaper = Shaper(index) if index.language().trees else None
 
     def make(self, module: str) -> Sheet:
         index, shaper = self._index, self._shaper
@@ -126,9 +126,10 @@ def statement_of(index: Index, declaration: Declaration) -> Statement:
 
 def _label(declaration: Declaration, statement: Statement) -> list[str]:
     """The words that it is found by in plain English."""
-    name = declaration.short_name
+    name, inner = declaration.short_name, declaration.name.removeprefix(declaration.module)
+    path = (declaration.module.replace("/", ".") + inner).split(".")[:-1]
     in_type = (each for word in statement.words for each in name_stems(word))
-    in_path = (each for part in declaration.name.split(".")[:-1] for each in name_stems(part))
+    in_path = (each for part in path for each in name_stems(part))
     return [f"={name.casefold()}", *name_stems(name) * _NAME_WEIGHT, *set(in_type), *set(in_path)]
 
 

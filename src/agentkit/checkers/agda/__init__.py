@@ -1,6 +1,7 @@
 """Agda 2.6.2 to 2.9."""
 
 import re
+from typing import TYPE_CHECKING
 
 from agentkit.checkers.agda.coverage import SUFFIXES, TRACE_PREFIX, WATCH, evidence
 from agentkit.checkers.agda.diagnostics import parse_diagnostics
@@ -9,6 +10,16 @@ from agentkit.checkers.agda.imported import scan_imports
 from agentkit.checkers.agda.libraries import INQUIRY, find_libraries
 from agentkit.checkers.agda.settings import scan_settings
 from agentkit.checkers.checker import Checker
+
+if TYPE_CHECKING:
+    from agentkit.checkers.language import Indexed, Language
+
+
+def _language(index: "Indexed") -> "Language":
+    from agentkit.checkers.agda.language import AgdaLanguage
+
+    return AgdaLanguage(index)
+
 
 CHECKER = Checker(
     programs=("agda",),
@@ -33,6 +44,7 @@ CHECKER = Checker(
     parse_diagnostics=parse_diagnostics,
     evidence=evidence,
     scan=scan,
+    language=_language,
     scan_build=lambda build: (*scan_settings(build), *scan_imports(build)),
     libraries_read=find_libraries,
     inquiry=INQUIRY,

@@ -1,12 +1,23 @@
 """Narya, a proof assistant for higher-dimensional type theory."""
 
 import re
+from typing import TYPE_CHECKING
 
 from agentkit.checkers.checker import Checker
 from agentkit.checkers.narya.coverage import WATCH, evidence
 from agentkit.checkers.narya.diagnostics import parse_diagnostics
 from agentkit.checkers.narya.hazards import UNSAFE_FLAGS, scan, scan_imports
 from agentkit.checkers.narya.imports import SUFFIX
+
+if TYPE_CHECKING:
+    from agentkit.checkers.language import Indexed, Language
+
+
+def _language(index: "Indexed") -> "Language":
+    from agentkit.checkers.narya.language import NaryaLanguage
+
+    return NaryaLanguage(index)
+
 
 CHECKER = Checker(
     programs=("narya",),
@@ -31,5 +42,6 @@ CHECKER = Checker(
     parse_diagnostics=parse_diagnostics,
     evidence=evidence,
     scan=scan,
+    language=_language,
     scan_build=scan_imports,
 )

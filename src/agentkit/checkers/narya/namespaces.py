@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from agentkit.checkers.declarations import Declaration, Known, Opening
-from agentkit.checkers.narya.tokens import Token
 
 Namespace = Mapping[str, str]
 """The full name that each spelling stands for."""
@@ -34,7 +33,9 @@ class Exports:
             reading = None if (name := waiting[-1]) in self._found else self._known.outline(name)
             if reading and name not in begun:
                 begun.add(name)
-                waiting += (e.module for e in reading.openings if e.public and e.module not in begun)
+                waiting += (
+                    e.module for e in reading.openings if e.public and e.module not in begun
+                )
                 continue
             if reading:
                 self._found[name] = self._merged([*reading.module.declarations, *reading.openings])
@@ -66,9 +67,9 @@ def prefixed(names: Namespace, path: str) -> Namespace:
     return {f"{path}.{name}" if name else path: full for name, full in names.items()}
 
 
-def modified(names: Namespace, modifier: Sequence[Token]) -> Namespace:
-    """`modifier` is what follows the `|` of an import."""
-    words = iter([each.text for each in modifier])
+def modified(names: Namespace, modifier: Sequence[str]) -> Namespace:
+    """`modifier` is what follows the `|` of an import, if anything does."""
+    words = iter(modifier or ["id"])
     try:
         return _modified(names, next(words), words)
     except StopIteration:

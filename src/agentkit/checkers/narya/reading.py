@@ -151,7 +151,7 @@ class _FileReader:
         return name
 
     def _import(self, command: Command) -> None:
-        source, modifier = command.tokens[1:2], command.tokens[3:]
+        source, modifier = command.tokens[1:2], [each.text for each in command.tokens[3:]]
         if (imported := self._imports.get(command.start)) is not None:
             outline = self._known.outline(imported)
             if outline is None or outline.module.status == "text":
@@ -160,11 +160,11 @@ class _FileReader:
         else:
             names = beneath(self._sections[-1].visible, source[0].text if source else ROOT)
         try:
-            names = modified(names, modifier) if modifier else names
+            names = modified(names, modifier)
         except UnreadableModifier:
             self._fault(command, "the import's modifier cannot be read")
         is_export = command.keyword == "export"
-        self._add(dict(names), exported=is_export)
+        self._add(names, exported=is_export)
         is_whole = imported is not None and not modifier and self._prefix == ROOT
         written = tuple(map(unresolved, command.tokens))
         if imported is not None:
@@ -207,8 +207,8 @@ class _FileReader:
         """A type sees the clauses before it, and a body sees them all."""
         resolver, begun = self._resolver(), []
         for clause in command.clauses:
-            statement, name = resolver.statement(clause), clause.name
-            begun.append((clause, statement, self._new_name(name, name.text)))
+            statement = resolver.statement(clause)
+            begun.append((clause, statement, self._new_name(clause.name, clause.name.text)))
         for clause, statement, name in begun:
             above = (each.end for each in command.tokens if each.end <= clause.keyword.start)
             doc = self._comment(max(above, default=previous_end), clause.keyword.start)

@@ -29,7 +29,7 @@ _SIGN = source.Token("symbol", "≔", -1)
 
 def unresolved(token: source.Token) -> Token:
     role = "literal" if token.text.isdecimal() else _ROLES.get(token.kind, "symbol")
-    return Token(token.text, role, token.start)
+    return Token(token.spelling, role, token.start)
 
 
 class Resolver:
@@ -45,15 +45,18 @@ class Resolver:
         self._symbols = frozenset[str]().union(*self._notations.values())
 
     def statement(self, clause: Clause) -> Tokens:
-        """Call it before the clause's own name is visible."""
-        return tuple(self._resolved(clause.statement, clause.statement))
+        """As a function type. Call it before the clause's own name is visible."""
+        tokens = self._resolved(clause.statement, clause.statement)
+        colon = next((clause.statement[at].start for at in outermost(clause.statement, ":")), None)
+        arrow = [Token("→", "symbol", colon)] if colon and colon > clause.statement[0].start else []
+        return tuple(chain(*(arrow if each.start == colon else [each] for each in tokens)))
 
     def definition(
         self, name: str, command: Command, clause: Clause, statement: Tokens
     ) -> tuple[Declaration, Syntax]:
         body = tuple(self._resolved(clause.body, (*clause.statement, _SIGN, *clause.body)))
         kind, written = _kind_of(clause), (clause.name, *clause.statement, *clause.body)
-        parameters, result = _split(clause, statement)
+        has_type = any(True for _ in outermost(clause.statement, ":"))
         has_holes = any(each.kind == "hole" for each in written)
         assumes = [Assumption(name, "postulate")] * (kind == "postulate")
         assumes += [Assumption(name, "hole")] * has_holes
@@ -65,7 +68,7 @@ class Resolver:
             kind,
             command.place_of(clause.keyword.start)[0],
             command.place_of(written[-1].end - 1)[0],
-            type=" → ".join(filter(None, map(spelled, (parameters, result)))) if result else "",
+            type=spelled(statement) if has_type else "",
             marks=("hole",) * has_holes,
             statement_uses=self._uses(statement, name),
             proof_uses=self._uses(body, name),
@@ -138,15 +141,6 @@ class Resolver:
 
 def _targets(*tokens: Token) -> list[str]:
     return list(dict.fromkeys(each.target for each in tokens if each.target))
-
-
-def _split(clause: Clause, statement: Tokens) -> tuple[Tokens, Tokens]:
-    """The parameters, and the type after the colon, which a definition may leave out."""
-    colon = next(outermost(clause.statement, ":"), None)
-    if colon is None:
-        return statement, ()
-    at = [each.start for each in statement].index(clause.statement[colon].start)
-    return statement[:at], statement[at + 1 :]
 
 
 def _kind_of(clause: Clause) -> Kind:

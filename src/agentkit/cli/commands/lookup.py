@@ -32,6 +32,8 @@ def lookup(
     say(f"{'private ' * found.private}{found.kind} at {found.file}:{found.line}")
     if found.status == "text":
         say("Its file was read as text, so what it uses is a guess. `agentkit index` says why.")
+    elif found.status == "parsed":
+        say("Its file was read as text, and the checker was not asked.")
     for part in filter(None, (found.doc, found.source)):
         say(f"\n{indent(part, '  ')}")
     say()

@@ -12,6 +12,7 @@ from agentkit.drivers.narya.executable import Executable
 from agentkit.drivers.narya.gate_flags import GateFlags
 from agentkit.drivers.narya.kept import KeptFile
 from agentkit.drivers.narya.pool import Pool, stop_if_idle, using
+from agentkit.drivers.narya.reader import NaryaReader
 from agentkit.drivers.narya.session import NaryaSession
 from agentkit.drivers.narya.target import Target
 from agentkit.drivers.narya.timeline import Limits
@@ -112,7 +113,7 @@ class NaryaDriver:
                 yield NaryaSession(kept, load, limits, spawned)
 
     def reader(self) -> Reader:
-        raise Unsupported("index a library")
+        return NaryaReader(self._root)
 
     def target(self, file: Path, task: Task) -> Target:
         with task.holding(self._lock, "Waiting for the launcher"):

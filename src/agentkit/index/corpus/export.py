@@ -12,12 +12,12 @@ from typing import Any, NamedTuple
 import msgspec
 
 from agentkit import __version__
-from agentkit.errors import FileError
+from agentkit.checkers.language import Trees
+from agentkit.errors import AgentkitError, FileError
 from agentkit.index.corpus.card import card
 from agentkit.index.corpus.rows import ROW_SCHEMA, TREE_VERSION, rows_of
 from agentkit.index.corpus.source import source_of
 from agentkit.index.index import Entry, Index
-from agentkit.index.trees import TypeTrees
 from agentkit.process.task import Task
 from agentkit.project.checkout import Checkout
 
@@ -49,6 +49,9 @@ def require_free(folder: Path) -> None:
 def export_corpus(index: Index, checkout: Checkout, folder: Path, task: Task) -> Export:
     """Of the project's own modules. One that does not check has no rows, and is a failure."""
     require_free(folder)
+    if (trees := index.language().trees) is None:
+        cause = f"a corpus needs each type as a tree, and {index.toolchain} gives none"
+        raise AgentkitError(cause, "Export an Agda library.")
     began = _now()
     own = sorted((e for e in index.entries.values() if e.library.is_own), key=lambda e: e.name)
     library = ", ".join(sorted({each.library.name for each in own}))
@@ -57,7 +60,7 @@ def export_corpus(index: Index, checkout: Checkout, folder: Path, task: Task) ->
     folder.mkdir(parents=True, exist_ok=True)
     with tempfile.TemporaryDirectory(dir=folder, prefix=".agentkit-") as scratch:
         draft = Path(scratch)
-        coverage = _coverage(index, library, own, _write_rows(index, own, draft, task))
+        coverage = _coverage(index, library, own, _write_rows(index, trees, own, draft, task))
         summary = coverage["summary"]
         provenance = {
             "schema": "agda-strux.provenance.v0",
@@ -87,8 +90,10 @@ def export_corpus(index: Index, checkout: Checkout, folder: Path, task: Task) ->
     return Export(provenance, coverage)
 
 
-def _write_rows(index: Index, entries: list[Entry], folder: Path, task: Task) -> dict[str, int]:
-    trees, counts = TypeTrees(index), {}
+def _write_rows(
+    index: Index, trees: Trees, entries: list[Entry], folder: Path, task: Task
+) -> dict[str, int]:
+    counts = {}
     with (
         (folder / ROWS).open("wb") as plain,
         (folder / ARCHIVE).open("wb") as packed,

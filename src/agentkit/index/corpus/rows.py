@@ -4,8 +4,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from agentkit.checkers.declarations import Declaration, Kind
+from agentkit.checkers.language import Trees
 from agentkit.index.index import Index
-from agentkit.index.trees import TypeTrees
 
 ROW_SCHEMA = "agentkit.corpus-row.v1"
 TREE_VERSION = "agentkit-tree.v1"
@@ -19,14 +19,14 @@ DEFINITION_KINDS: dict[Kind, str] = {
 }
 
 
-def rows_of(index: Index, trees: TypeTrees, module: str) -> Iterator[dict[str, Any]]:
+def rows_of(index: Index, trees: Trees, module: str) -> Iterator[dict[str, Any]]:
     """A private renaming has no row: `dependencies` name its original."""
     for each in index.module(module).declarations:
         if not (each.private and each.kind == "alias"):
             yield _row(index, trees, each)
 
 
-def _row(index: Index, trees: TypeTrees, declaration: Declaration) -> dict[str, Any]:
+def _row(index: Index, trees: Trees, declaration: Declaration) -> dict[str, Any]:
     holder, _, name = declaration.name.rpartition(".")
     text, clauses = index.reading(declaration.module).text, index.syntax(declaration).clauses
     has_body = bool(clauses) and declaration.kind in ("function", "macro", "pattern")

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from agentkit.checkers.declarations import Declaration
 from agentkit.checkers.trees import APPLY, ARROW, BLANK, LAMBDA, Tree
 from agentkit.index.index import Index
-from agentkit.index.trees import TypeTrees
 from agentkit.search.patterns.shape import Role, Shape, spelling
 from agentkit.search.patterns.unfolding import UNKNOWN, Unfolder, visible
 
@@ -18,7 +17,9 @@ _MOST_PARTS = 500
 
 class Shaper:
     def __init__(self, index: Index) -> None:
-        self.trees = TypeTrees(index)
+        trees = index.language().trees
+        assert trees, "Only a catalogue that `has_shapes` needs any."
+        self.trees = trees
         self.consulted: set[str] = set()
         """The modules that the shapes so far rest on. A caller may empty it."""
         self._index = index

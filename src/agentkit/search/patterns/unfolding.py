@@ -9,9 +9,9 @@ from itertools import count
 from typing import NamedTuple
 
 from agentkit.checkers.declarations import Declaration, Opening
+from agentkit.checkers.language import Trees
 from agentkit.checkers.trees import APPLY, ARROW, BLANK, HIDDEN, LAMBDA, LET, Tree
 from agentkit.index.index import Index
-from agentkit.index.trees import TypeTrees
 
 UNKNOWN = "?"
 """Starts the head of a module parameter whose value was not found."""
@@ -29,7 +29,7 @@ class _Definition(NamedTuple):
 
 
 class Unfolder:
-    def __init__(self, index: Index, trees: TypeTrees) -> None:
+    def __init__(self, index: Index, trees: Trees) -> None:
         self._index = index
         self._trees = trees
         self._definitions: dict[str, _Definition | None] = {}

@@ -5,27 +5,20 @@ After `open Setoid A`, the checker links `_≈_` to `Setoid._≈_`, and the link
 
 from collections.abc import Iterator
 from functools import cache, cached_property
-from typing import NamedTuple
 
 from agentkit.checkers.agda.reading.exports import Exports, defined_by
-from agentkit.checkers.declarations import Declaration, Opening, Reading, Syntax, Token
-from agentkit.index.index import Index
-
-
-class Application(NamedTuple):
-    opening: Opening
-    module: str
-    """Whose file it stands in."""
+from agentkit.checkers.declarations import Opening, Syntax, Token
+from agentkit.checkers.language import Application, Indexed, IndexedReadings
 
 
 class Applications:
     """Those that one file can see."""
 
-    def __init__(self, index: Index, module: str) -> None:
+    def __init__(self, index: Indexed, module: str) -> None:
         self._index = index
         self._module = module
         self._reading = index.reading(module)
-        self._exports = Exports(self._reading, _Known(index))
+        self._exports = Exports(self._reading, IndexedReadings(index))
         self._brought = cache(self._names_brought)
         self._chains: dict[tuple[str, int], list[Application]] = {}
 
@@ -113,17 +106,3 @@ class Applications:
 def _with_originals(exports: Exports, opening: Opening) -> set[str]:
     brought = exports.through(opening).values()
     return {name for each in brought for name in (each.name, each.original) if name}
-
-
-class _Known:
-    def __init__(self, index: Index) -> None:
-        self._index = index
-
-    def outline(self, module: str) -> Reading | None:
-        return self._index.reading(module) if module in self._index.entries else None
-
-    def get(self, name: str) -> Declaration | None:
-        return self._index.get(name)
-
-    def syntax(self, declaration: Declaration) -> Syntax:
-        return self._index.syntax(declaration)

@@ -1,4 +1,4 @@
-"""An Agda index's types as trees. A declared name is given in full, and a variable as spelled."""
+"""An Agda index's types as `Trees`."""
 
 from collections.abc import Collection, Iterator, Mapping
 from typing import NamedTuple
@@ -6,17 +6,10 @@ from typing import NamedTuple
 from agentkit.checkers.agda.mixfix import Grammar, Operator, parse_type, read_syntax
 from agentkit.checkers.agda.mixfix.grammar import DEFAULT_LEVEL, name_parts
 from agentkit.checkers.declarations import Declaration, Token, Tokens, spelled
+from agentkit.checkers.language import Equation, Indexed
 from agentkit.checkers.trees import ARROW, BLANK, HIDDEN, Tree, unqualified
-from agentkit.index.index import Index
 
 _ASSOCIATIVITIES = {"left": "infixl", "right": "infixr", "none": "infix"}
-
-
-class Equation(NamedTuple):
-    """A definition of one clause."""
-
-    left: Tree
-    right: Tree
 
 
 class _Scope(NamedTuple):
@@ -30,14 +23,13 @@ class _Scope(NamedTuple):
 class TypeTrees:
     """It remembers operators between calls, so keep one for many declarations."""
 
-    def __init__(self, index: Index) -> None:
+    def __init__(self, index: Indexed) -> None:
         self._index = index
         self._operators: dict[str, Operator] = {}
         self._telescopes: dict[tuple[str, int], tuple[Tree, ...]] = {}
         self._last_scope: tuple[str, _Scope] | None = None
 
     def statement(self, declaration: Declaration) -> Tree:
-        """Its type, or `_`. Only one that Agda printed includes the enclosing parameters."""
         tokens = self._index.syntax(declaration).statement
         if tokens and declaration.kind in ("data", "record"):
             colon = _outermost(":", tokens)
@@ -52,13 +44,11 @@ class TypeTrees:
         return self.printed(declaration.type, declaration.module)
 
     def printed(self, text: str, module: str, variables: Collection[str] = ()) -> Tree:
-        """A type that Agda printed in the module. Its names are guessed from their spelling."""
         scope = self._scope_of(module)
         tree = parse_type(text, scope.grammar, variables)
         return self._linked(tree, scope.full_names, frozenset(variables))
 
     def parameters(self, declaration: Declaration) -> tuple[Tree, ...]:
-        """The enclosing parameters, the outermost first. Each is an arrow with only a domain."""
         found: tuple[Tree, ...] = ()
         for tokens in filter(None, self._index.syntax(declaration).parameters):
             key = declaration.module, tokens[0].start
@@ -80,11 +70,9 @@ class TypeTrees:
         return Equation(*(self._read(side, clause, declaration) for side in (left, right)))
 
     def arguments(self, tokens: Tokens, within: Declaration) -> tuple[Tree, ...]:
-        """Those that a module is applied to, where `within` can see it."""
         return self._read(f"_ {spelled(tokens)}", tokens, within).arguments
 
     def operators(self, module: str) -> list[Operator]:
-        """All that it declares, by name or by `syntax`."""
         declarations = self._index.module(module).declarations
         named = [self._operator(each) for each in declarations if BLANK in each.short_name]
         return [*named, *filter(None, map(self._notation, declarations))]
@@ -167,7 +155,7 @@ class TypeTrees:
 
     def _visible_from(self, module: str) -> Iterator[Declaration]:
         """The likeliest last, which are those that its statements use."""
-        index, direct = self._index, self._index.entries[module].imports
+        index, direct = self._index, self._index.imports_of(module)
         for name in [*sorted(index.imported_by(module) - set(direct)), *sorted(direct), module]:
             for each in index.module(name).declarations if name in index.entries else ():
                 if (

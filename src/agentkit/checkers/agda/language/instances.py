@@ -4,10 +4,10 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import cache
 from typing import NamedTuple
 
+from agentkit.checkers.agda.language.trees import TypeTrees
 from agentkit.checkers.declarations import Declaration
+from agentkit.checkers.language import Indexed
 from agentkit.checkers.trees import ARROW, LET, Tree
-from agentkit.index.index import Index
-from agentkit.index.trees import TypeTrees
 
 _ANY = "*"
 """The class of a type that may unfold to anything."""
@@ -27,7 +27,7 @@ class _Offer(NamedTuple):
 
 
 class Instances:
-    def __init__(self, index: Index) -> None:
+    def __init__(self, index: Indexed) -> None:
         self._index = index
         self._trees = TypeTrees(index)
         self._wanted_by = cache(self._classes_wanted_by)
