@@ -44,7 +44,7 @@ def test_an_excluded_lemma_is_neither_offered_nor_consulted(catalogue):
 def test_it_ranks_another_provers_index(catalogue):
     agda = catalogue.index
     module, reading = (lambda e: agda.module(e.name)), (lambda e: agda.reading(e.name))
-    index = Index(agda.root, "other", "Other 1", agda.entries.values(), module, reading)
+    index = Index(agda.root, "rocq", "Other 1", agda.entries.values(), module, reading)
     sheets = {name: SheetMaker(index).make(name) for name in sorted(index.entries)}
     other = Catalogue(index, join_sheets("", sheets))
     assert other.statement(other.row_of["Arith.Addition.+-comm"]).structure == ()
