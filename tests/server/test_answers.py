@@ -66,6 +66,10 @@ def test_a_definition_is_quoted_whole_with_its_parameters(ask):
 def test_a_module_that_is_opened_with_arguments_has_exports(ask):
     names = {each["name"] for each in ask("exports_of", module="Deep.Far")["exports"]}
     assert {"_⊕_", "next", "Box"} <= names
+    answer = ask("try_terms", line=14, terms=["x", "Deep.Far.box"])
+    assert [each["fits"] for each in answer["results"]] == ["yes", "no"]
+    assert answer["lane"]["load"] == "reused"
+    assert ask("type_of", expr="Deep.Far.box")["error"]["code"] == "NotInScope"
 
 
 def test_a_type_is_named_as_written_unless_its_normal_form_is_asked_for(ask):

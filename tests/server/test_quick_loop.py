@@ -49,6 +49,72 @@ def test_a_load_lists_all_complaints_and_answers_above_an_error(ask):
         assert ask(tool, **arguments)["error"]["stage"] == "load"
 
 
+FAULTY = """a : Nat → Nat
+a zero = Set
+a (suc n) = ?
+computes : a 0 ≡ 0
+computes = refl
+b : Nat → Nat
+b n with n
+... | zero = nope
+  where local = 1
+... | suc m = m)
+c : Absent → Nat
+c _ = 0
+uses : Nat
+uses = c 0
+_⊕_ : Nat → Nat → Nat
+m ⊕ refl = 0
+m ⊕ _ = 1
+skipped : 0 ⊕ 0 ≡ 0
+skipped = refl
+loops : Nat
+loops = loops
+last : 1 ≡ 1
+last = ?
+"""
+
+
+def test_a_load_goes_on_below_each_error_and_reports_none_that_only_follows(ask):
+    answer = ask("load_file", FAULTY)
+    assert sorted(each["line"] for each in answer["diagnostics"]) == [5, 11, 13, 14, 19, 23]
+    goals = [(each["line"], each["goal"], each["index"]) for each in answer["goals"]]
+    assert goals == [(6, "Nat", None), (26, "1 ≡ 1", None)]
+    after = ask("type_of", expr="a")
+    assert (after["type"], after["lane"]["load"], after["notLoadedFrom"]) == (
+        "Nat → Nat",
+        "reused",
+        5,
+    )
+    lost = ask("load_file", "open import Absent\nx : Nat\nx = its\n")
+    assert [each["line"] for each in lost["diagnostics"]] == [4]
+
+
+def test_bound_variables_do_not_take_an_earlier_answer_s_names(ask):
+    types = {
+        "comm": "(m n : Nat) → m + n ≡ n + m",
+        "other": "(x y : Nat) → x ≡ y",
+        "λ (a : Nat) → comm a": "(a n : Nat) → a + n ≡ n + a",
+        "λ (b : Nat) → other b": "(b y : Nat) → b ≡ y",
+    }
+    postulates = f"postulate\n  comm : {types['comm']}\n  other : {types['other']}\n"
+    ask("load_file", postulates + "f : (j k : Nat) → j ≡ k\nf = ?\n")
+    for scope in ({}, {"line": 8}):
+        assert {each: ask("type_of", expr=each, **scope)["type"] for each in types} == types
+        assert ask("get_goal")["goal"] == "(j k : Nat) → j ≡ k"
+
+
+def test_agda_mcp_s_keys_name_the_metas_the_requests_and_the_reset(ask):
+    ask("load_file", "x : Nat\nx = _\ny : 1 ≡ 1\ny = ?\n")
+    found = ask("check_file")["diagnostics"][0]["involved"]
+    (meta,) = found["metas"]
+    assert (meta["type"], meta["range"]["startLine"]) == ("Nat", 5)
+    assert found["metaTypes"][0].endswith(("M.agda:5,5-6", "M.agda:5.5-6"))
+    (sent,) = ask("type_of", expr="x", verbose=True)["lane"]["iotcm"]
+    assert sent.startswith("IOTCM ") and sent.endswith('(Cmd_infer_toplevel Normalised "x")')
+    assert ask("auto")["resetMs"] > 0
+
+
 def test_yes_is_said_only_of_a_term_that_leaves_nothing_open(ask):
     body = "k : {x : Nat} → x ≡ x → Nat\nk _ = 0\nf : Nat → Nat\nf zero = 0\nf (suc n) = {!!}\n"
     quick = {

@@ -31,6 +31,7 @@ from agentkit.drivers.types import (
     Place,
     ProfileMode,
     Quotation,
+    Remainder,
     Search,
     SearchOptions,
     SessionState,
@@ -55,6 +56,15 @@ class Session(Protocol):
 
     @property
     def state(self) -> SessionState: ...
+
+    @property
+    def requests(self) -> tuple[str, ...]:
+        """The latest lines that this session has sent to the checker, if it keeps them."""
+        return ()
+
+    def remainder(self) -> Remainder:
+        """What lies from `state.cut_at` on. It costs a load for each error."""
+        return Remainder()
 
     def require_loaded(self) -> None:
         """Raise `Rejection` if the file did not load whole."""

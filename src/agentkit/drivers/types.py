@@ -47,6 +47,14 @@ class Hole:
     """Its type, where that is known."""
 
 
+class Meta(NamedTuple):
+    """An unsolved metavariable."""
+
+    name: str
+    type: str
+    span: Span | None
+
+
 class Address(NamedTuple):
     """Names one hole. What is left out matches any, so `Address()` is a file's only hole."""
 
@@ -137,6 +145,8 @@ class CheckResult:
     causes: tuple[Cause, ...] = ()
     importers: tuple[str, ...] | None = None
     """The modules that import the file, if the run was to check them too."""
+    metas: tuple[Meta, ...] = ()
+    """The unsolved ones, where a kept checker has that text loaded."""
 
     @property
     def passed(self) -> bool:
@@ -197,6 +207,15 @@ class SessionState:
     diagnostics: tuple[Diagnostic, ...]
     """All complaints but of holes."""
     holes: tuple[Hole, ...]
+    metas: tuple[Meta, ...] = ()
+
+
+class Remainder(NamedTuple):
+    """What is found from a file's first error on, with the failed definitions left open."""
+
+    diagnostics: tuple[Diagnostic, ...] = ()
+    goals: tuple[tuple[Span, str | None], ...] = ()
+    """Each hole's place and type. The holes of a failed clause are not among them."""
 
 
 class Binding(NamedTuple):
@@ -286,3 +305,5 @@ class Search:
     elapsed_ms: int
     term: str | None = None
     message: str | None = None
+    reset_ms: int | None = None
+    """The time taken to load the file again, where the search had used up the hole."""

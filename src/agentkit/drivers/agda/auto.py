@@ -21,6 +21,12 @@ _SOLUTION = re.compile(r"(?m)^(?: {1,2}\d+\. |\d+  )")
 
 
 def search(file: LoadedFile, hole: Hole, options: SearchOptions) -> Search:
+    before = file.restoring_ms
+    found = _search(file, hole, options)
+    return replace(found, reset_ms=file.restoring_ms - before or None)
+
+
+def _search(file: LoadedFile, hole: Hole, options: SearchOptions) -> Search:
     has_mimer = tuple(map(int, file.target.executable.version.split("."))) >= (2, 7)
     if options.hint_mode == "unqualified" and not has_mimer:
         raise Rejection("hints", "The hint mode `unqualified` needs Agda 2.7 or later.")

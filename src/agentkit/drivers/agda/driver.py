@@ -92,9 +92,10 @@ class AgdaDriver:
             output, times = split_profile(run.output)
             run = replace(run, output=output)
         spans = holes_after(run, source, task)
-        goals = self._kept_for(target).known_goals(target, source.content) if spans else {}
-        holes = None if spans is None else numbered(spans, goals)
-        return replace(run.result(), holes=holes, profile=times, importers=modules)
+        load = self._kept_for(target).known_load(target, source.content) if run.exit_code else None
+        holes = None if spans is None else numbered(spans, load.goal_types if load else {})
+        metas = load.unsolved if load else ()
+        return replace(run.result(), holes=holes, metas=metas, profile=times, importers=modules)
 
     def try_term(
         self, file: Path, address: Address, term: str, task: Task, *, timeout: float | None = None

@@ -18,7 +18,7 @@ from agentkit.drivers.agda.source import Source
 from agentkit.drivers.agda.target import Target
 from agentkit.drivers.errors import Refusal
 from agentkit.drivers.holes import numbered
-from agentkit.drivers.types import CommandLine, SessionState, Span
+from agentkit.drivers.types import CommandLine, SessionState
 from agentkit.process.budget import Budget
 from agentkit.process.task import milliseconds_since
 
@@ -50,11 +50,10 @@ class KeptAgda:
             finally:
                 self._closes_at = time.monotonic() + target.workspace.settings.idle_timeout
 
-    def known_goals(self, target: Target, content: bytes) -> dict[Span, str]:
-        """The goals' types if they are at hand, without asking Agda or waiting for it."""
+    def known_load(self, target: Target, content: bytes) -> Load | None:
+        """That text's load if it is at hand, without asking Agda or waiting for it."""
         process = self._process
-        load = process and process.current(target, content)
-        return load.goal_types if load else {}
+        return process.current(target, content) if process else None
 
     def close_if_idle(self) -> None:
         if self._lock.acquire(blocking=False):
@@ -74,6 +73,7 @@ class KeptAgda:
             self.close()
         spawned = self._process is None
         process = self._process = self._process or AgdaProcess(target, self._slot)
+        process.agda.requests.clear()
         began = time.monotonic()
         reused = process.current(target, content)
         load = reused or process.load_file(target, Source(content), budget)
@@ -91,6 +91,7 @@ class KeptAgda:
             cut_at=load.cut_at,
             diagnostics=load.diagnostics,
             holes=numbered(load.goals, load.goal_types),
+            metas=load.unsolved,
         )
         return AgdaSession(state, LoadedFile(process, target, budget, load))
 

@@ -18,10 +18,17 @@ from agentkit.drivers.agda.output import CONSTRAINTS, HOLES, METAS
 from agentkit.drivers.agda.protocol import Message, displayed, span_of
 from agentkit.drivers.agda.source import Source, find_place
 from agentkit.drivers.agda.statements import unbracketed
-from agentkit.drivers.types import Position, Span
+from agentkit.drivers.types import Meta, Position, Span
 from agentkit.errors import Severity
 
-_LAST_HOLE = "_ = ?"
+LAST_GOAL_VARIABLES = 16
+"""The added hole's type binds this many (see `binders`)."""
+_VARIABLES = [f"v{number}" for number in range(LAST_GOAL_VARIABLES)]
+_LAST_HOLE = (
+    "import Agda.Primitive",
+    f"_ : ({' '.join(_VARIABLES)} : Agda.Primitive.Set) → {' → '.join(_VARIABLES)}",
+    "_ = ?",
+)
 _CODE_BLOCKS = {
     ".agda": "{}",
     ".lagda": "\\begin{{code}}\n{}\n\\end{{code}}",
@@ -52,10 +59,14 @@ class Load:
     cut_at: int | None = None
     """The first line of `whole` that `source` lacks."""
     diagnostics: tuple[Diagnostic, ...] = ()
+    blames_import: bool = False
+    """Whether the error is in an import, which a change to any file, even a new one, may mend."""
     made_by_cut: tuple[Diagnostic, ...] = ()
     """Complaints about `source` that say nothing of `whole`."""
     goals: dict[Span, InteractionPoint] = field(default_factory=dict)
     """In the file's order."""
+    last_goal: int | None = None
+    """The added hole's, unless the file's layout left no place for it."""
     metas: dict[str, Span] = field(default_factory=dict)
     """The unsolved ones, by the names that they have in the goals' types."""
     meta_types: dict[str, str] = field(default_factory=dict)
@@ -68,10 +79,26 @@ class Load:
         return {span: goal.type for span, goal in self.goals.items() if goal.type}
 
     @property
+    def unsolved(self) -> tuple[Meta, ...]:
+        return tuple(
+            Meta(name, each, self.metas.get(name)) for name, each in self.meta_types.items()
+        )
+
+    @property
     def error_position(self) -> Position | None:
         """Where the error lies, if that is in this file."""
         place = find_place(self.error or "")
         return place.span.start if place and place.file == str(self.path) else None
+
+    def renumbered_as(self, again: "Load") -> "Load":
+        """With the goals and metas of another load of the same text."""
+        return replace(
+            self,
+            goals=again.goals,
+            last_goal=again.last_goal,
+            metas=again.metas,
+            meta_types=again.meta_types,
+        )
 
     def as_part_of(self, failed: "Load", cut_at: int, errors: Sequence[Diagnostic]) -> "Load":
         """This load of the lines above `cut_at`, without the complaints that the cut made."""
@@ -82,7 +109,7 @@ class Load:
         own = [
             each
             for each in self.diagnostics
-            if not (each.code or "").startswith(("Missing", "Empty", "UnknownNames", "Useless"))
+            if not is_of_omission(each)
             and (each.code != "CoverageIssue" or (each.end_line or 0) < last_line)
         ]
         diagnostics = tuple(dict.fromkeys((*errors, *own)))
@@ -96,9 +123,14 @@ class Load:
         )
 
 
+def is_of_omission(diagnostic: Diagnostic) -> bool:
+    """Whether leaving out a part of the file could have brought it."""
+    return (diagnostic.code or "").startswith(("Missing", "Empty", "UnknownNames", "Useless"))
+
+
 def endings(path: Path, imports: Sequence[str] = ()) -> list[str]:
     """The added hole, at each indentation that a module's body is likely to have; then none."""
-    lines = [*(f"import {module}" for module in imports), _LAST_HOLE]
+    lines = [*(f"import {module}" for module in imports), *_LAST_HOLE]
     # reStructuredText's block is indented as a whole.
     newline = "\n  " if path.suffix == ".rst" else "\n"
     bodies = (newline.join(indent + line for line in lines) for indent in ("", "  "))
@@ -126,12 +158,13 @@ def read_load(path: Path, source: Source, messages: list[Message]) -> Load:
         goal["constraintObj"]["id"]: unbracketed(goal.get("type", ""))
         for goal in info["visibleGoals"]
     }
+    points = [point for message in messages for point in message.get("interactionPoints", ())]
     goals = {
         span: InteractionPoint(point["id"], types.get(point["id"]))
-        for message in messages
-        for point in message.get("interactionPoints", ())
+        for point in points
         if (span := users_span(point))
     }
+    added = (point["id"] for point in points if span_of(point) and not users_span(point))
     unsolved = [
         (meta["name"], users_span(meta), goal.get("type", "a sort"))
         for goal in info["invisibleGoals"]
@@ -147,6 +180,7 @@ def read_load(path: Path, source: Source, messages: list[Message]) -> Load:
             *(_unsolved_meta(path, *each) for each in unsolved),
         ),
         goals=dict(sorted(goals.items())),
+        last_goal=next(added, None),
         metas={name: span for name, span, _ in unsolved if span},
         meta_types={name: type_ for name, _, type_ in unsolved},
     )

@@ -15,6 +15,7 @@ from agentkit.drivers.agda.why_in_scope import parse_meanings
 from agentkit.drivers.errors import Rejection, Stage
 from agentkit.drivers.types import Hole, Meaning
 from agentkit.process.budget import Budget
+from agentkit.process.task import milliseconds_since
 
 
 @dataclass
@@ -23,6 +24,7 @@ class LoadedFile:
     target: Target
     budget: Budget
     load: Load
+    restoring_ms: int = 0
 
     @cached_property
     def statements(self) -> Statement:
@@ -61,13 +63,26 @@ class LoadedFile:
     def load_instead(self, source: Source, imports: Sequence[str] = ()) -> Load:
         return self.process.load_text(self.target, source, self.budget.renewed(), imports)
 
+    def add_import(self, module: str) -> None:
+        """After the file's last line, so that its holes can still be asked."""
+        widened = self.load_instead(self.load.source, [module])
+        if widened.error:
+            raise rejection("module", widened.error)
+        self.process.load = self.load = self.load.renumbered_as(widened)
+
+    def require_own_scope(self, hole: Hole | None) -> None:
+        if hole is None and self.process.has_added_imports:
+            self.forget()
+
     def forget(self) -> None:
         """Say that a command has changed what Agda holds."""
         self.process.load = None
 
     def restore(self) -> None:
         if self.process.load is not self.load:
-            self.load = self.process.load_file(self.target, self.load.whole, self.budget.renewed())
+            budget = self.budget.renewed()
+            self.load = self.process.load_again(self.target, self.load, budget)
+            self.restoring_ms += milliseconds_since(budget.began)
         if self.load.error and not self.load.cut_at:
             raise rejection("load", self.load.error)
 

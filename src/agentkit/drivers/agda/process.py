@@ -35,6 +35,8 @@ class AgdaProcess:
         """What Agda holds. None once a command has changed that."""
         self.stand_ins: dict[Span, int] = {}
         """The goal that has taken a hole's place in Agda, since terms were tried there."""
+        self.has_added_imports = False
+        """Whether the top level has more in scope than the file gives it. No hole does."""
         self.mirror.root.mkdir(parents=True, exist_ok=True)
         arguments = [TRACE_OPTION, *self.mirror.arguments()]
         self.agda = Interaction(target.executable, self.mirror.root, arguments)
@@ -45,7 +47,7 @@ class AgdaProcess:
     def current(self, target: Target, content: bytes) -> Load | None:
         """The last load, if it is of this text and nothing that it imports has changed."""
         load = self.load
-        if not (load and self._is_settled and load.path == target.source):
+        if not (load and self._is_settled and load.path == target.source) or load.blames_import:
             return None
         return load if load.whole.content == content and not self._stamps.changed() else None
 
@@ -53,28 +55,35 @@ class AgdaProcess:
         """Where the file has an error, Agda is left with the part above it."""
         first = load = self.load_text(target, source, budget)
         errors = [*first.diagnostics[:1]]
-        is_own_fault = True
+        blames_import = False
         for _ in range(_MAX_RECOVERIES):
             position = load.error_position
             if not (failed := position and failed_statement(load.path, load.source, position)):
                 break
-            # What mends an import may be any file, even a new one.
-            is_own_fault &= all(word.text != "import" for word in failed.words)
+            blames_import |= any(word.text == "import" for word in failed.words)
             line = failed.start.line
             load = self.load_text(target, above(load.path, load.source, line), budget)
             if load.error is None:
-                self.load = load.as_part_of(first, line, errors)
-                self._is_settled &= is_own_fault
+                part = load.as_part_of(first, line, errors)
+                self.load = replace(part, blames_import=blames_import)
                 return self.load
             errors.append(load.diagnostics[0])
         self.load = first
         return first
+
+    def load_again(self, target: Target, load: Load, budget: Budget) -> Load:
+        """After a detour. Where the file is cut, its errors are not looked for a second time."""
+        if not load.cut_at or (part := self.load_text(target, load.source, budget)).error:
+            return self.load_file(target, load.whole, budget)
+        self.load = load.renumbered_as(part)
+        return self.load
 
     def load_text(
         self, target: Target, source: Source, budget: Budget, imports: Sequence[str] = ()
     ) -> Load:
         """`imports` are modules to import after the last line."""
         self._is_settled, self.load, self.stand_ins = False, None, {}
+        self.has_added_imports = bool(imports)
         self.mirror = Mirror(target, "questions", self._slot)
         began = time.time_ns()
         with self.mirror.refreshed(budget.task):
@@ -86,7 +95,7 @@ class AgdaProcess:
         target.refuse_foreign_modules(self._paths)
         self.load = load
         self._stamps = Stamps(set(self.modules.values()) - {str(target.source)})
-        self._is_settled = not (load.error or imports or self._stamps.any_since(began))
+        self._is_settled = not (load.error or self._stamps.any_since(began))
         return load
 
     def ask(self, command: str, budget: Budget) -> list[Message]:

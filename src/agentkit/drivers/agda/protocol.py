@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -16,6 +17,7 @@ from agentkit.process.errors import LimitReached, ToolFailure
 Message = dict[str, Any]
 _PROMPT = b"JSON> "
 _SECONDS_TO_ABORT = 2.0
+_REQUESTS_KEPT = 200
 
 
 class Interaction:
@@ -25,6 +27,7 @@ class Interaction:
         self.command = agda.command(folder, [*arguments, "--interaction-json"])
         self.child = Child(self.command, takes_input=True)
         self._has_prompted = False
+        self.requests: deque[str] = deque(maxlen=_REQUESTS_KEPT)
 
     def __enter__(self) -> Self:
         return self
@@ -39,7 +42,7 @@ class Interaction:
         if not self._has_prompted:
             yield from self._messages(budget)
             self._has_prompted = True
-        self.child.send(f"IOTCM {haskell_string(str(file))} {highlighting} Direct ({command})\n")
+        self._send(file, command, highlighting)
         yield from self._messages(budget)
 
     def ask_or_abort(self, file: Path, command: str, budget: Budget) -> list[Message] | None:
@@ -49,12 +52,16 @@ class Interaction:
         except LimitReached as reached:
             if reached.limit != "time":
                 raise
-            self.child.send(f"IOTCM {haskell_string(str(file))} None Direct (Cmd_abort)\n")
+            self._send(file, "Cmd_abort")
             try:
                 list(self._messages(replace(budget.renewed(), seconds=_SECONDS_TO_ABORT)))
             except LimitReached:
                 raise reached from None
             return None
+
+    def _send(self, file: Path, command: str, highlighting: str = "None") -> None:
+        self.requests.append(f"IOTCM {haskell_string(str(file))} {highlighting} Direct ({command})")
+        self.child.send(f"{self.requests[-1]}\n")
 
     def _messages(self, budget: Budget) -> Iterator[Message]:
         stray: list[str] = []  # A launcher's banner, or a dying Agda's last words.

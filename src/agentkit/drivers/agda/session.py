@@ -5,10 +5,12 @@ from dataclasses import dataclass, replace
 
 from agentkit.checkers.diagnostics import Diagnostic
 from agentkit.drivers.agda import attempts, auto, quotation, split
+from agentkit.drivers.agda.binders import with_own_names
 from agentkit.drivers.agda.causes import find_causes
-from agentkit.drivers.agda.loaded import LoadedFile, answer_in, rejection
+from agentkit.drivers.agda.loaded import LoadedFile, rejection
 from agentkit.drivers.agda.protocol import haskell_string
 from agentkit.drivers.agda.readable import readable
+from agentkit.drivers.agda.remainder import read_remainder
 from agentkit.drivers.agda.spelling import ANONYMOUS
 from agentkit.drivers.agda.statements import imported_modules
 from agentkit.drivers.base import SECONDS_FOR_A_TERM
@@ -24,6 +26,7 @@ from agentkit.drivers.types import (
     Meaning,
     Place,
     Quotation,
+    Remainder,
     Search,
     SearchOptions,
     SessionState,
@@ -35,6 +38,13 @@ from agentkit.drivers.types import (
 class AgdaSession:
     state: SessionState
     file: LoadedFile
+
+    @property
+    def requests(self) -> tuple[str, ...]:
+        return tuple(self.file.process.agda.requests)
+
+    def remainder(self) -> Remainder:
+        return read_remainder(self.file)
 
     def require_loaded(self) -> None:
         if self.state.error:
@@ -50,12 +60,13 @@ class AgdaSession:
         return Goal(info["type"], tuple(context))
 
     def type_of(self, term: str, hole: Hole | None = None, form: Form = "Normalised") -> str:
-        return str(self.file.ask_in(hole, "Cmd_infer", form, term)["expr"])
+        return self._expression(hole, "Cmd_infer", form, term)
 
     def normalize(self, term: str, hole: Hole | None = None) -> str:
-        return str(self.file.ask_in(hole, "Cmd_compute", "DefaultCompute", term)["expr"])
+        return self._expression(hole, "Cmd_compute", "DefaultCompute", term)
 
     def resolve(self, name: str, hole: Hole | None = None) -> tuple[Meaning, ...]:
+        self.file.require_own_scope(hole)
         meanings = self.file.resolve(name.strip(), hole)
         modules = self.file.process.modules
         return tuple(
@@ -75,9 +86,8 @@ class AgdaSession:
             if error.stage == "load" or module not in imported_modules(file.statements):
                 raise
             # `open import M arguments` binds no name to M.
-            if failure := file.load_instead(file.load.source, [module]).error:
-                raise rejection("module", failure) from None
-            info = answer_in(file.process.ask(command, file.budget), "module")
+            file.add_import(module)
+            info = file.ask("module", command)
         names = (Binding(each["name"], each["term"]) for each in info["contents"])
         return Exports(tuple(names), tuple(info["names"]), tuple(info.get("telescope", ())))
 
@@ -103,6 +113,12 @@ class AgdaSession:
 
     def auto(self, hole: Hole, options: SearchOptions) -> Search:
         return auto.search(self.file, hole, options)
+
+    def _expression(self, hole: Hole | None, command: str, mode: str, term: str) -> str:
+        self.file.require_own_scope(hole)
+        return with_own_names(
+            self.file, lambda: self.file.ask_in(hole, command, mode, term)["expr"]
+        )
 
     def _writable(self, meaning: Meaning, asked: str, hole: Hole | None) -> Meaning:
         """Agda names what passes through an anonymous module `_.name`, which cannot be written."""

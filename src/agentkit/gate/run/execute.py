@@ -171,8 +171,13 @@ class _Follower:
                 self._opens.collect()
             self._monitor.look()
             if (seconds := self._seconds()) - reported >= PROGRESS_SECONDS:
-                reported, seen = seconds, self._parsed
-                self._control.on_progress(Progress(seconds, seen.modules, seen.module))
+                reported = seconds
+                self._report()
+        self._report()  # With the last modules, which a quick run's only report would lack.
+
+    def _report(self) -> None:
+        seen = self._parsed
+        self._control.on_progress(Progress(self._seconds(), seen.modules, seen.module))
 
     def _seconds(self) -> float:
         return time.monotonic() - self._process.began

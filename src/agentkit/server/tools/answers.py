@@ -1,7 +1,7 @@
 """The drivers' values as JSON, under the keys that agda-mcp gave them."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from agentkit.drivers.types import (
@@ -77,11 +77,12 @@ def describe_check_failure(failure: Failure | None) -> Answer:
     return {"message": failure.message, **limit, "outputTail": failure.output_tail}
 
 
-def describe_session(state: SessionState, verbose: bool) -> Answer:
+def describe_session(state: SessionState, verbose: bool, requests: Sequence[str] = ()) -> Answer:
     loading = {} if state.load_ms is None else {"loadElapsedMs": state.load_ms}
     lane: Answer = {"load": state.load, **loading, "spawned": state.spawned, "pid": state.pid}
     if verbose:
         lane |= {"root": state.setup.library_root, "agdaVersion": state.setup.version}
+        lane["iotcm"] = requests
     return {
         **({"notLoadedFrom": state.cut_at} if state.cut_at else {}),
         "lane": lane,

@@ -38,6 +38,7 @@ def auto(service: Service, task: Task, request: Auto) -> Answer:
             **({"message": shorten(search.message)} if search.message else {}),
             "options": search.options,
             "searchMs": search.elapsed_ms,
+            **({"resetMs": search.reset_ms} if search.reset_ms else {}),
             "addressed": addressed,
         }
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from agentkit.checkers.agda.mismatch import read_mismatch
 from agentkit.checkers.diagnostics import Diagnostic
 from agentkit.drivers.agda.output import CONSTRAINTS, HOLES, METAS, unsolved_places
-from agentkit.drivers.types import Place, Position, Span
+from agentkit.drivers.types import Meta, Place, Position, Span
 from agentkit.server.tools.answers import Answer, describe_place, describe_span
 
 MAX_MESSAGE_LINES = 24
@@ -40,11 +40,12 @@ def describe_diagnostics(
     diagnostics: Sequence[Diagnostic],
     cap: int,
     unsolved: Mapping[str, Sequence[Place]] | None = None,
+    metas: Sequence[Meta] = (),
 ) -> Answer:
     """`unsolved` has the whole lists of places, where they are known."""
     kept = root_cause_first(diagnostics)[: cap or None]
     return {
-        "diagnostics": [_describe(each, unsolved) for each in kept],
+        "diagnostics": [_describe(each, unsolved, metas) for each in kept],
         "diagnosticsTotal": len(diagnostics),
     }
 
@@ -76,7 +77,9 @@ def involved(diagnostic: Diagnostic) -> Answer:
     return {"candidates": candidates} if candidates else {}
 
 
-def _describe(diagnostic: Diagnostic, unsolved: Mapping[str, Sequence[Place]] | None) -> Answer:
+def _describe(
+    diagnostic: Diagnostic, unsolved: Mapping[str, Sequence[Place]] | None, metas: Sequence[Meta]
+) -> Answer:
     answer: Answer = {"severity": diagnostic.severity, "code": diagnostic.code}
     file, span = diagnostic.file, _span(diagnostic)
     message, parts = shorten(diagnostic.message), involved(diagnostic)
@@ -87,10 +90,29 @@ def _describe(diagnostic: Diagnostic, unsolved: Mapping[str, Sequence[Place]] | 
         message = _summary(diagnostic.message, places)
         parts = {"locations": list(map(describe_place, places[:MAX_PLACES]))}
         parts["total"] = len(places)
+    if diagnostic.code in _CONSEQUENCES:
+        parts |= _unsolved(diagnostic, metas)
     if file and span:
         line, column = span.start
         answer |= {"file": file, "range": describe_span(span), "line": line, "col": column}
     return {**answer, "message": message, **({"involved": parts} if parts else {})}
+
+
+def _unsolved(diagnostic: Diagnostic, metas: Sequence[Meta]) -> Answer:
+    """Agda's own list, an entry for each line of the least depth; and the metas with types."""
+    entries = re.findall(r"(?m)^  \S.*(?:\n   .*)*", diagnostic.message)[:MAX_PLACES]
+    # A load names each meta in a diagnostic of its own.
+    named = [each for each in metas if diagnostic.message.startswith(f"Unsolved meta {each.name} ")]
+    listed = {
+        "metaTypes": [shorten(" ".join(each.split())) for each in entries],
+        "metas": [
+            {"name": name, "type": shorten(type_)}
+            | ({"range": describe_span(span)} if span else {})
+            for name, type_, span in (named or metas)[:MAX_PLACES]
+            if diagnostic.code != HOLES
+        ],
+    }
+    return {key: value for key, value in listed.items() if value}
 
 
 def _summary(message: str, places: Sequence[Place]) -> str:

@@ -3,10 +3,10 @@
 from agentkit.drivers.base import Session
 from agentkit.process.task import Task
 from agentkit.server.service import Service
-from agentkit.server.tools.answers import Answer, describe_causes
+from agentkit.server.tools.answers import UNKNOWN_GOAL, Answer, describe_causes
 from agentkit.server.tools.arguments import Cap, FileArguments, Reload
-from agentkit.server.tools.diagnostics import describe_diagnostics
-from agentkit.server.tools.sessions import answer_from_session, describe_goals
+from agentkit.server.tools.diagnostics import cut, describe_diagnostics
+from agentkit.server.tools.sessions import answer_from_session, describe_goals, readable
 from agentkit.server.tools.tool import KNOWLEDGE, Tool
 
 
@@ -17,11 +17,18 @@ class LoadFile(FileArguments, frozen=True, kw_only=True):
 
 def load_file(service: Service, task: Task, request: LoadFile) -> Answer:
     def ask(session: Session) -> Answer:
-        state = session.state
+        state, below = session.state, session.remainder()
+        diagnostics = (*state.diagnostics, *below.diagnostics)
+        # These have no index, since a failed clause's own holes could not be counted.
+        later = [
+            {"index": None, "line": span.start.line, "col": span.start.column}
+            | {"goal": cut(readable(session, request, goal or UNKNOWN_GOAL))}
+            for span, goal in below.goals
+        ]
         return {
-            **describe_diagnostics(state.diagnostics, request.max_diagnostics),
-            **describe_causes(session.causes(state.diagnostics)),
-            "goals": describe_goals(session, request, state.holes),
+            **describe_diagnostics(diagnostics, request.max_diagnostics, metas=state.metas),
+            **describe_causes(session.causes(diagnostics)),
+            "goals": [*describe_goals(session, request, state.holes), *later],
             "complete": state.error is None,
         }
 
@@ -32,7 +39,7 @@ TOOLS = {
     "load_file": Tool(
         LoadFile,
         load_file,
-        f"{KNOWLEDGE} Call after each edit: the file's errors and goals, with termination, "
-        "coverage and unsolved metas. After a type error, the goals above it.",
+        f"{KNOWLEDGE} Call after each edit: all errors and goals, with termination, "
+        "coverage and unsolved metas.",
     ),
 }

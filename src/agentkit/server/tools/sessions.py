@@ -29,7 +29,7 @@ def answer_from_session(
         return {
             **answer,
             "elapsedMs": milliseconds_since(task.began),
-            **describe_session(session.state, request.verbose),
+            **describe_session(session.state, request.verbose, session.requests),
         }
 
 
