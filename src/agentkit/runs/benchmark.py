@@ -84,6 +84,11 @@ class Attempt(Struct, frozen=True, kw_only=True):
         return self.status == "restated"
 
     @property
+    def time_taken(self) -> float | None:
+        """Some harnesses time only the search."""
+        return self.search_seconds if self.seconds is None else self.seconds
+
+    @property
     def is_anomaly(self) -> bool:
         """Nothing was measured, so it is no failure to prove."""
         return self.status == "anomaly"

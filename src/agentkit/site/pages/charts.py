@@ -23,6 +23,9 @@ _COLUMN = Markup(
     '<rect class="ak-{tone}" x="{x:.2f}%" y="{y:.1f}" width="{width:.2f}%" height="{height:.1f}"/>'
     '<rect class="ak-{flag}" x="{x:.2f}%" y="126" width="{width:.2f}%" height="3"/></a>'
 )
+_LINE = Markup('<line class="ak-{}" x1="{:.2f}%" x2="{:.2f}%" y1="{:.1f}" y2="{:.1f}"/>')
+_DOT = Markup('<circle cx="{:.2f}%" cy="{:.1f}" r="3"><title>{}</title></circle>')
+_LINKED = Markup('<a href="{}" aria-label="{}" tabindex="-1">{}</a>')
 _TEXT = Markup('<text x="{:.2f}%" y="{}" text-anchor="{}">{}</text>')
 
 
@@ -30,6 +33,12 @@ class Part(NamedTuple):
     label: str
     size: int
     tone: str
+
+
+class Solve(NamedTuple):
+    seconds: float
+    label: str
+    href: str | None
 
 
 def bar(parts: Sequence[Part], longest: int) -> Markup:
@@ -53,9 +62,15 @@ class TimeScale:
 
     def axis(self) -> Markup:
         step = math.ceil((self._high - self._low) / 2)
-        powers = [power for power in range(self._low, self._high + 1, step) if power in _DECADES]
-        ticks = [_TEXT.format(self._place(x), 14, "middle", _DECADES[x]) for x in powers]
+        ticks = [_TEXT.format(x, 14, "middle", text) for x, text in self.ticks(step)]
         return _svg("ak-axis", "A logarithmic scale of time", ticks)
+
+    def ticks(self, step: int = 1) -> list[tuple[float, str]]:
+        powers = range(self._low, self._high + 1, step)
+        return [(self._place(power), _DECADES[power]) for power in powers if power in _DECADES]
+
+    def place(self, seconds: float) -> float:
+        return self._place(_power(seconds))
 
     def spread(self, median: float, worst: float) -> Markup:
         grid = Markup('<line class="ak-grid" x1="{0:.2f}%" x2="{0:.2f}%" y1="0" y2="100%"/>')
@@ -101,6 +116,33 @@ def history(receipts: Sequence[Receipt]) -> Markup:
     if last != first:
         shapes.append(_TEXT.format(max(45, len(shown) * slot), 146, "end", last))
     return _svg("ak-history", "Gate runs in order of time", shapes, role="group")
+
+
+def solves_by_time(solves: Sequence[Solve], total: int) -> Markup:
+    """How many obligations each limit on one attempt's time would have left solved."""
+    scale = TimeScale(each.seconds for each in solves)
+
+    def height(count: int) -> float:
+        return 190 - 175 * count / total
+
+    shapes = []
+    for x, text in scale.ticks():
+        shapes += [_LINE.format("grid", x, x, height(0), height(total))]
+        shapes += [_TEXT.format(x, 208, "middle", text)]
+    for count in dict.fromkeys((0, total // 2, total)):
+        shapes += [_LINE.format("grid", 8, 92, height(count), height(count))]
+        shapes += [_TEXT.format(6.5, round(height(count)) + 4, "end", f"{count:,}")]
+    in_order, dots = sorted(solves, key=lambda each: each.seconds), []
+    places = [*(scale.place(each.seconds) for each in in_order), 92]
+    for count, solve in enumerate(in_order, 1):
+        x, following = places[count - 1], places[count]
+        shapes += [_LINE.format("reach", x, x, height(count - 1), height(count))]
+        shapes += [_LINE.format("reach", x, following, height(count), height(count))]
+        label = f"{solve.label}, {duration(solve.seconds)}"
+        dot = _DOT.format(x, height(count), label)
+        dots.append(_LINKED.format(solve.href, label, dot) if solve.href else dot)
+    label = f"{len(solves):,} of {total:,} solved, each within {duration(in_order[-1].seconds)}"
+    return _svg("ak-solves", label, [*shapes, *dots], role="group")
 
 
 def _power(seconds: float) -> float:

@@ -1,6 +1,6 @@
 """A page for each run, and their indexes."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from dataclasses import replace
 from functools import singledispatch
 from itertools import pairwise
@@ -20,6 +20,7 @@ from agentkit.runs.statistics import in_total
 from agentkit.site.links import family_page
 from agentkit.site.page import address, run_page
 from agentkit.site.pages import charts
+from agentkit.site.pages.benchmarks import add_attempts, benchmark_values
 from agentkit.site.pages.content import laid_out
 from agentkit.site.pages.kit import Kit, Row
 from agentkit.site.pages.widgets import call_links, link, run_link, tone
@@ -55,6 +56,8 @@ def add_runs(kit: Kit) -> None:
         )
         if not run.searchable:
             _search_by_id_only(kit, run)
+        if isinstance(run, BenchmarkRun):
+            add_attempts(kit, run)
     _add_indexes(kit, runs)
 
 
@@ -124,17 +127,7 @@ def _calls_values(run: CallsRun, kit: Kit) -> dict[str, Any]:
 
 @_template_values.register
 def _benchmark_values(run: BenchmarkRun, _kit: Kit) -> dict[str, Any]:
-    longest = max((tier.total for tier in run.tiers.values()), default=0)
-    tiers = []
-    for name, tier in run.tiers.items():
-        solved = charts.Part("solved", tier.solved, "good")
-        unsolved = charts.Part("not solved", tier.total - tier.solved, "rest")
-        tiers.append((name, tier, charts.bar([solved, unsolved], longest)))
-    return {
-        "tiers": tiers,
-        "statuses": Counter(attempt.status for attempt in run.attempts).most_common(),
-        "ledger": [attempt for attempt in run.attempts if attempt.retrieval],
-    }
+    return benchmark_values(run)
 
 
 def _totals(run: CallsRun) -> dict[str, Any]:

@@ -8,6 +8,7 @@ from itertools import groupby
 from markupsafe import Markup, escape
 
 from agentkit import terminal
+from agentkit.runs.benchmark import Attempt
 from agentkit.runs.kinds import Run
 from agentkit.runs.receipt import Receipt
 from agentkit.runs.record import Badge
@@ -18,7 +19,7 @@ UNKNOWN = "not recorded"
 MAX_CALL_LINKS = 12
 
 _TONES = {
-    "good": ("green", "ok", "supported", "accepted", "solved"),
+    "good": ("green", "ok", "supported", "accepted", "solved", "found"),
     "caution": (
         "rejected",
         "unverified",
@@ -123,6 +124,18 @@ def size(count: int | None) -> str:
     if count is None:
         return UNKNOWN
     return f"{count / 2**30:.2f} GiB" if count >= 2**30 else f"{count / 2**20:.1f} MiB"
+
+
+def money(usd: float) -> str:
+    return f"{usd:,.2f} USD" if usd >= 0.1 else f"{usd:.4f} USD"
+
+
+def work(attempt: Attempt) -> str:
+    """What an attempt spent, besides time."""
+    counts = {"turn": attempt.turns, "probe": attempt.probes}
+    parts = [terminal.counted(count, noun) for noun, count in counts.items() if count is not None]
+    parts += [] if attempt.cost_usd is None else [money(attempt.cost_usd)]
+    return ", ".join([*parts, *(f"{tool} {count}" for tool, count in attempt.tool_calls.items())])
 
 
 def number(count: int | None) -> str:
