@@ -25,6 +25,13 @@ class AgentClient(NamedTuple):
     """Holds the session's ID, in the commands that the client starts."""
     mcp_name: str | None = None
     """What it calls itself to an MCP server, where that differs from its title."""
+    headless: tuple[str, ...] = ()
+    """The arguments with which it works on one prompt, and prints its events as JSON lines."""
+    file_tools: tuple[str, ...] = ()
+    """Its own tools that read, search and edit files, as its settings and logs name them."""
+    shell_tools: tuple[str, ...] = ()
+    reports_cost: bool = False
+    """In money, and not only in tokens."""
 
 
 CLAUDE = AgentClient(
@@ -36,6 +43,10 @@ CLAUDE = AgentClient(
     instruction_files=("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md"),
     session_variable="CLAUDE_CODE_SESSION_ID",
     mcp_name="claude-code",
+    headless=("--print", "--output-format=stream-json", "--verbose"),
+    file_tools=("Read", "Glob", "Grep", "Edit", "Write"),
+    shell_tools=("Bash",),
+    reports_cost=True,
 )
 CODEX = AgentClient(
     name="codex",
@@ -45,6 +56,9 @@ CODEX = AgentClient(
     instruction_files=("AGENTS.override.md",),
     session_variable="CODEX_SESSION_ID",
     mcp_name="codex-mcp-client",
+    headless=("exec", "--json"),
+    file_tools=("apply_patch",),
+    shell_tools=("shell",),
 )
 GEMINI = AgentClient(
     name="gemini",
@@ -53,8 +67,20 @@ GEMINI = AgentClient(
     folder=".gemini",
     instruction_files=("GEMINI.md", "GEMINI.local.md"),
     mcp_name="gemini-cli-mcp-client",
+    headless=("--output-format=stream-json",),
+    file_tools=("read_file", "list_directory", "glob", "grep_search", "replace", "write_file"),
+    shell_tools=("run_shell_command",),
 )
-OPENCODE = AgentClient(name="opencode", title="opencode", program="opencode", folder=".opencode")
+OPENCODE = AgentClient(
+    name="opencode",
+    title="opencode",
+    program="opencode",
+    folder=".opencode",
+    headless=("run", "--format=json"),
+    file_tools=("read", "glob", "grep", "edit"),
+    shell_tools=("bash",),
+    reports_cost=True,
+)
 
 AGENT_CLIENTS = (CLAUDE, CODEX, GEMINI, OPENCODE)
 

@@ -1,9 +1,11 @@
 """Every solver, by the name that `--solver` takes. A new one is a module and a line below."""
 
 from agentkit.bench.solver import SolverKind
-from agentkit.bench.solvers import gold, mimer
+from agentkit.bench.solvers import agents, command, gold, mimer
 
 SOLVERS: dict[str, SolverKind] = {
     "gold": gold.SOLVER,
     "mimer": mimer.SOLVER,
+    "command": command.SOLVER,
+    **agents.SOLVERS,
 }

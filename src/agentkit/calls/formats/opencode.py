@@ -22,6 +22,8 @@ from agentkit.project.clients import OPENCODE
 # A server's tool is named SERVER_TOOL, with no mark. These are the client's own names of that form.
 _OWN_TOOLS = re.compile(r"apply_patch|plan_(?:enter|exit)|lsp_\w+|(?:list|read)_mcp_\w+")
 _DENIED = re.compile(r"The user (?:rejected permission|has specified a rule)")
+# Where settings deny every tool that they do not list, `invalid` is denied too.
+_UNAVAILABLE = "Model tried to call unavailable tool"
 # Some providers number their calls, so a shorter ID is no identity on its own.
 _UNIQUE_ID_LENGTH = 20
 
@@ -161,6 +163,8 @@ def _take_part(session_log: SessionLog, part: _ToolPart, copied: bool) -> None:
         step.arguments = canonical(state.input)
     if part.tool == "invalid":
         step.stopped = "unknown-tool" if "unavailable tool" in state.output else "not-started"
+    elif state.error.startswith(_UNAVAILABLE):
+        step.stopped = "unknown-tool"
     elif _DENIED.match(state.error):
         step.stopped = "denied"
     elif step.server:

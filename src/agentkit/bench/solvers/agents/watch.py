@@ -1,0 +1,83 @@
+"""Following a client as it works, and stopping it at a cap."""
+
+import time
+from pathlib import Path
+
+from agentkit.bench.solvers.agents.headless import Headless
+from agentkit.bench.solvers.agents.limits import COST_LIMIT, TIME_LIMIT, TURN_LIMIT, AgentSettings
+from agentkit.calls.discovery import session_logs
+from agentkit.calls.lenient_json import parse
+from agentkit.process.child import MAX_OUTPUT_BYTES, Child, Command
+from agentkit.process.task import Task
+
+_SEARCH_SECONDS = 0.5
+"""Between two searches for a transcript that is yet to be written."""
+
+
+class Watch:
+    def __init__(self, headless: Headless, settings: AgentSettings) -> None:
+        self.stream: list[bytes] = []
+        self.messages: list[str] = []
+        """What it printed beside its stream."""
+        self.transcript: Path | None = None
+        self.cap: str | None = None
+        """The one at which it was stopped from outside."""
+        self._headless, self._settings = headless, settings
+        self._transcript_size, self._searched = 0, 0.0
+
+    @property
+    def cost_usd(self) -> float | None:
+        tokens = self._headless.tokens
+        reckoned = self._settings.cost_of(tokens) if tokens else None
+        return self._headless.cost_usd if reckoned is None else reckoned
+
+    def run(self, command: Command, task: Task) -> int:
+        """Returns the client's exit code."""
+        pending, size = b"", 0
+        with Child(command) as child:
+            for chunk in child.output(lambda: self._must_stop(time.monotonic() - child.began)):
+                task.stop_if_cancelled()
+                if (size := size + len(chunk)) > MAX_OUTPUT_BYTES:
+                    self._headless.failure = "it printed without end"
+                    break
+                *lines, pending = (pending + chunk).split(b"\n")
+                for line in lines:
+                    self._take(line)
+                self._read_transcript()
+        self._take(pending)
+        self._searched = 0.0
+        self._read_transcript()
+        return child.exit.exit_code
+
+    def _take(self, line: bytes) -> None:
+        if isinstance(event := parse(line), dict):
+            self.stream.append(line + b"\n")
+            self._headless.take(event)
+        elif line.strip():
+            self.messages.append(line.decode(errors="replace"))
+            self._headless.take_message(self.messages[-1])
+
+    def _read_transcript(self) -> None:
+        session = self._headless.session
+        if session and not self.transcript and time.monotonic() - self._searched > _SEARCH_SECONDS:
+            self.transcript = next(session_logs(session), None)
+            self._searched = time.monotonic()
+        if self.transcript and self.transcript.stat().st_size != self._transcript_size:
+            text = self.transcript.read_bytes()
+            self._transcript_size = len(text)
+            records = map(parse, text.split(b"\n"))
+            self._headless.take_transcript(each for each in records if isinstance(each, dict))
+
+    def _must_stop(self, seconds: float) -> bool:
+        headless, options = self._headless, self._headless.options
+        # Its last response may reach a cap, and is then no reason to stop it.
+        turns = None if headless.ending or headless.caps_turns else headless.turns
+        cost = None if headless.ending or headless.caps_cost else self.cost_usd
+        for cap, used, limit in (
+            (TIME_LIMIT, seconds, options.seconds),
+            (TURN_LIMIT, turns, options.max_turns),
+            (COST_LIMIT, cost, options.max_cost_usd),
+        ):
+            if used and limit is not None and used >= limit:
+                self.cap = cap
+        return bool(self.cap or headless.failure)
