@@ -31,10 +31,11 @@ def test_what_is_found_matches(tmp_path, pattern, found):
 
 
 def test_a_deep_cache_reaches_a_new_worktree_and_the_scratch_checkout(repo):
-    repo.write({".gitignore": "_build\n", **settings(f"cat {DEEP}", profile="agda")})
+    repo.write({".gitignore": "_build\n", "proof": "", **settings(f"cat {DEEP}", profile="agda")})
     repo.commit("Configure")
-    repo.write({DEEP: "warm", "unstaged": ""})
-    assert Path(gate(repo, staged=True).log).read_text() == "warm"
+    repo.write({DEEP: "warm", "proof": "Not staged"})
+    receipt = gate(repo, staged=True)
+    assert receipt.checkout and Path(receipt.log).read_text() == "warm"
     assert Path(gate(repo.add_worktree("sibling")).log).read_text() == "warm"
 
 
@@ -43,7 +44,7 @@ def test_the_scratch_checkout_keeps_exactly_the_outputs(repo):
     command = f"find . -name .git -prune -o -print; {litter}"
     repo.write(settings(command, profile="command", outputs=["*/out", "top"]))
     repo.commit("Configure")
-    repo.write({"unstaged": ""})
+    repo.replace("agentkit.yaml", "gate:", "gate:  # Not staged")
     gate(repo, staged=True)
     left = Path(gate(repo, staged=True, fresh=True).log).read_text().split()
     assert set(left) == {".", "./agentkit.yaml", "./a", "./a/b", "./a/b/out", "./a/b/out/kept"}

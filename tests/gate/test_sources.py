@@ -76,9 +76,9 @@ def test_a_shallow_detached_clone(project, tmp_path):
     project.git("clone", "--quiet", "--depth=1", f"file://{project.root}", tmp_path / "a:b")
     clone = Repository(tmp_path / "a:b")
     clone.git("checkout", "--quiet", "--detach")
-    clone.write({"untracked": ""})
+    clone.replace("agentkit.yaml", "gate:", "gate:  # Not staged")
     receipt = gate(clone, staged=True)
-    assert (receipt.verdict, receipt.branch) == ("green", None)
+    assert (receipt.verdict, receipt.branch, bool(receipt.checkout)) == ("green", None, True)
 
 
 INSTALLED = [
