@@ -64,6 +64,16 @@ def test_a_transcript_tells_its_worktree_from_a_persons(client, project, other, 
     assert f"In {other.root}:" in reason and str(persons.root) not in reason
 
 
+@pytest.mark.parametrize("spelling", ['"$HOME/my tree"', r"~/my\ tree", "{home}/link/src"])
+def test_however_the_worktree_is_spelt(client, project, home, tmp_path, spelling):
+    project.git("worktree", "add", "--quiet", "--detach", home / "my tree")
+    (home / "link").symlink_to("my tree")
+    client.start()
+    Repository(home / "my tree").write(BROKEN)
+    call = claude("Bash", command=f"cd {spelling.format(home=home)}; ./edit")
+    assert f"In {home}/my tree:" in client.stop(transcript_path=transcript(tmp_path, call))
+
+
 def test_a_subagent_in_a_worktree_that_is_newer_than_the_session(client, project, tmp_path):
     client.start()
     newer = project.add_worktree("newer")

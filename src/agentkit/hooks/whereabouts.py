@@ -17,6 +17,8 @@ Presence = Literal["seen", "possible"]
 _EDITING_TOOL = re.compile(r"(?i)edit|write|patch|replace|fill_hole")
 # Where Claude Code, Codex and Gemini CLI put the arguments of a call.
 _ARGUMENT_KEYS = ("input", "arguments", "args")
+_HOME = re.compile(r"\$(?:HOME\b|\{HOME\})")
+_ABSOLUTE_PATH = re.compile(r"(?<![\w./~-])~?/[^\s\"';|&()]+")
 _MAY_HOLD_A_CALL = re.compile(rb'"(?:%s)"' % "|".join(_ARGUMENT_KEYS).encode())
 
 
@@ -66,8 +68,14 @@ def _named(spellings: dict[str, Path], roots: list[Path], texts: Iterator[str]) 
     # The longest first, since one worktree may lie inside another.
     choices = "|".join(map(re.escape, sorted(spellings, key=len, reverse=True)))
     path = re.compile(rf"(?<![\w./-])(?:\./)?({choices})(?![\w.-])([^\s\"']*)")
-    found = (match for text in texts for match in set(path.findall(text)))
+    text = _HOME.sub("~", "\n".join(set(texts))).replace("\\ ", " ")
+    found = set(path.findall(text))
     whole = {os.path.normpath(f"{spellings[start]}/{rest}") for start, rest in found}
+    # git knows a worktree by its real path, and a session may reach it through a link.
+    for word in set(_ABSOLUTE_PATH.findall(text)):
+        with suppress(ValueError, OSError, RuntimeError):
+            if (given := Path(word).expanduser()) != (real := given.resolve()):
+                whole.add(str(real))
     return set(filter(None, (owning_root(roots, each) for each in whole)))
 
 
