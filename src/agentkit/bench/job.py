@@ -4,10 +4,17 @@ from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from agentkit.bench.solver import SolverOptions
 from agentkit.bench.suite import Problem
 from agentkit.runs.benchmark import Attempt
+
+
+class Result(Struct, frozen=True):
+    attempt: Attempt
+    files: dict[str, bytes] = {}
+    """By name: the final file, and whatever the solver keeps beside it."""
 
 
 class Job(Struct, frozen=True, kw_only=True):
@@ -21,13 +28,9 @@ class Job(Struct, frozen=True, kw_only=True):
     solver: SolverOptions
     control: bool = False
     memory_mb: int | None = None
-    """For each checker that the attempt starts."""
-
-
-class Result(Struct, frozen=True):
-    attempt: Attempt
-    files: dict[str, bytes] = {}
-    """By name: the final file, and whatever the solver keeps beside it."""
+    """For all the checkers of the process that makes the attempt."""
+    stored: Result | None = None
+    """An earlier attempt. Its final file is judged again, and no solver runs."""
 
 
 Scheduler = Callable[[Sequence[Job]], Iterator[Result]]
@@ -45,4 +48,7 @@ def anomaly(job: Job, cause: str) -> Result:
         status="anomaly",
         reason=cause,
     )
+    if job.stored:
+        unjudged = replace(job.stored.attempt, solved=False, status="anomaly", gate=None)
+        return replace(job.stored, attempt=replace(unjudged, reason=cause))
     return Result(attempt)

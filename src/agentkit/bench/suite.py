@@ -1,7 +1,9 @@
 """A suite: `benchmark-index.jsonl`, in agda-native-air's format, and the files that it names."""
 
+import fnmatch
 import hashlib
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
@@ -15,7 +17,9 @@ from agentkit.files import read_text
 
 INDEX_FILE = "benchmark-index.jsonl"
 PROVENANCE_FILE = "provenance.json"
+OBLIGATIONS_FOLDER, GOLD_FOLDER = "obligations", "gold"
 SUITE_FORMAT_VERSION = 1
+MINED_TAG = "mined"
 
 _MAX_INDEX_BYTES = 256 * 1024 * 1024
 # An ID also names a folder.
@@ -97,13 +101,29 @@ class Suite:
         return self.index_file.parent.name
 
     @cached_property
+    def files(self) -> frozenset[Path]:
+        return frozenset(path for each in self.problems for path in (each.path, each.gold_path))
+
+    @cached_property
     def digest(self) -> str:
         """Of what is asked, wherever the files lie."""
         asked = [(e.obligation.id, e.obligation.tags, e.content, e.gold) for e in self.problems]
         return hashlib.sha256(msgspec.msgpack.encode(asked)).hexdigest()
 
+    @cached_property
+    def _by_id(self) -> dict[str, Problem]:
+        return {each.obligation.id: each for each in self.problems}
+
+    def selection(self, patterns: Sequence[str]) -> list[Problem]:
+        """Those whose ID is one of these, or matches it as a glob. With none, all."""
+        chosen: set[str] = set()
+        for each in patterns or ["*"]:
+            matched = [] if each in self._by_id else fnmatch.filter(self._by_id, each)
+            chosen.update(matched or [self.problem(each).obligation.id])
+        return [each for each in self.problems if each.obligation.id in chosen]
+
     def problem(self, wanted: str) -> Problem:
-        by_id = {each.obligation.id: each for each in self.problems}
+        by_id = self._by_id
         if wanted in by_id:
             return by_id[wanted]
         nearest = get_close_matches(wanted, by_id, n=1)
@@ -129,6 +149,12 @@ def read_suite(path: Path) -> Suite:
     if not problems:
         raise FileError(file, None, "holds no obligation", "Make a suite with `bench mine`.")
     return Suite(file, tuple(problems.values()), _provenance(file.with_name(PROVENANCE_FILE)))
+
+
+def is_in_a_suite(path: Path) -> bool:
+    """Whether it is an obligation or a gold, of whichever suite."""
+    is_in_place = path.parent.name in (OBLIGATIONS_FOLDER, GOLD_FOLDER)
+    return is_in_place and any((folder / INDEX_FILE).exists() for folder in path.parents)
 
 
 def _problem(file: Path, number: int, line: str) -> Problem:

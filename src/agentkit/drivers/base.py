@@ -10,11 +10,13 @@ path holds is checked against its library, or the worktree's, with its own folde
 prover has no means for raises `Unsupported`.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import AbstractContextManager
 from pathlib import Path
 from typing import Protocol
 
+from agentkit.checkers.declarations import Known, Reading
+from agentkit.checkers.exercises import Exercises
 from agentkit.checkers.diagnostics import Diagnostic
 from agentkit.drivers.errors import Unsupported
 from agentkit.drivers.reader import Reader
@@ -118,6 +120,9 @@ class Driver(Protocol):
     def version(self) -> str | None:
         """The checker's, once it has been started."""
 
+    @property
+    def exercises(self) -> Exercises: ...
+
     def check(
         self,
         file: Path,
@@ -151,6 +156,12 @@ class Driver(Protocol):
 
     def reader(self) -> Reader:
         """For one refresh of the index. Making it starts nothing."""
+
+    def resolve(self, file: Path, known: Known, files: Mapping[str, Path], task: Task) -> Reading:
+        """What the names mean in a file that is not indexed, and that `check` has just passed.
+
+        `known` and `files` are of the modules that it may import.
+        """
 
     def close_idle(self) -> None:
         """End the kept processes that nobody has asked for a while."""

@@ -6,7 +6,8 @@ from functools import cached_property
 from itertools import islice
 from pathlib import Path
 
-from msgspec import Struct
+from msgspec import Struct, msgpack
+from msgspec.structs import replace
 
 from agentkit.checkers.declarations import Declaration, Module, Reading, Status, Syntax
 from agentkit.checkers.language import Language
@@ -88,6 +89,32 @@ class Index:
     def language(self) -> Language:
         """A new one, since each is for one thread."""
         return (CHECKERS[self.checker].language or Language)(self)
+
+    def only(self, modules: Collection[str], root: Path | None = None) -> "Index":
+        """Without the other modules. `root` is a copy of the worktree, which then holds its own."""
+
+        def moved(entry: Entry) -> Entry:
+            is_moved = root and entry.library.is_own
+            return replace(entry, library=replace(entry.library, root=str(root))) if is_moved else entry
+
+        kept = (moved(each) for each in self.entries.values() if each.name in modules)
+        loaders = self._load_module, self._load_reading
+        return Index(root or self.root, self.checker, self.toolchain, kept, *loaders)
+
+    def with_module(self, reading: Reading, file: str) -> "Index":
+        """With one more of the project's own, which no other imports."""
+        module, library = reading.module, IndexedLibrary(name="", root=str(self.root), is_own=True)
+        digest = hashlib.sha256(msgpack.encode(reading)).hexdigest()
+        counted = len(module.declarations)
+        added = Entry(module.name, library, file, module.status, module.imports, counted, digest)
+        return Index(
+            self.root,
+            self.checker,
+            self.toolchain,
+            (*self.entries.values(), added),
+            lambda entry: module if entry is added else self._load_module(entry),
+            lambda entry: reading if entry is added else self._load_reading(entry),
+        )
 
     def module(self, name: str) -> Module:
         return self._load_module(self.entries[name])

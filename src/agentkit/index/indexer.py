@@ -1,5 +1,6 @@
 """Keeping one worktree's index current, for a command that waits or a server that does not."""
 
+import shutil
 import threading
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -80,6 +81,15 @@ class Indexer:
         if running := self._background:
             running.task.cancelled.set()
             running.thread.join()
+
+    def lend(self, modules: Collection[str], copy: Project) -> None:
+        """Give a copy of the project the last refresh's readings of these modules, and no others."""
+        own, theirs = self._manifests.parent, cache_folder(copy, shared=False)
+        for record in self._state[0].records if self._state else ():
+            if record.entry.name in modules and record.entry.library.is_own:
+                target = theirs / Path(record.reading).relative_to(own)
+                target.parent.mkdir(parents=True, exist_ok=True)
+                shutil.copyfile(record.reading, target)
 
     def remove_unused(self) -> None:
         """Forget worktrees that are gone, and old readings of the project that none has."""

@@ -47,6 +47,8 @@ class MemoryPool:
     _IDLE_SECONDS = 1.0
 
     def __init__(self) -> None:
+        self.capacity_bytes: int | None = None
+        """Set where this process has only a share of the machine."""
         self._sizes: dict[int, tuple[int, float]] = {}
 
     def charge(self, pid: int, resident: int, budget: Budget) -> None:
@@ -57,7 +59,7 @@ class MemoryPool:
             amount = f"{budget.memory_bytes // MEGABYTE:,} MB"
             raise LimitReached("memory", amount, budget.program)
         sizes = list(self._sizes.values())
-        capacity = max(shared_memory_bytes(), budget.memory_bytes)
+        capacity = self.capacity_bytes or max(shared_memory_bytes(), budget.memory_bytes)
         largest = max(size for size, seen in sizes if now - seen < self._IDLE_SECONDS)
         if sum(size for size, _ in sizes) > capacity and resident == largest:
             amount = f"{capacity // MEGABYTE:,} MB, which {len(sizes)} checkers share"

@@ -1,13 +1,16 @@
 """Agda behind the `Driver` interface."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import reduce
 from pathlib import Path
 
 from agentkit.checkers.agda.library import Library, find_library, library_file_in
+from agentkit.checkers.declarations import Known, Reading
+from agentkit.checkers.agda.exercises import AgdaExercises
+from agentkit.drivers.agda.resolver import Resolver
 from agentkit.drivers.agda.batch import run_batch
 from agentkit.drivers.agda.executable import Executable
 from agentkit.drivers.agda.flags import Flags
@@ -38,6 +41,8 @@ from agentkit.toolchain.detect import gate_setup
 class AgdaDriver:
     """The launcher is entered on first need, and again when it or the settings change."""
 
+    exercises = AgdaExercises()
+
     def __init__(
         self, root: Path, worktrees: Worktrees, overrides: Overrides | None = None
     ) -> None:
@@ -50,6 +55,8 @@ class AgdaDriver:
         self._gate_flags: GateFlags | None = None
         self._registries: dict[tuple[str, ...], Registry] = {}
         self._kept: dict[tuple[Path, int], KeptAgda] = {}
+        self._resolvers: dict[Path, Resolver] = {}
+        self._resolving = threading.Lock()
 
     @property
     def version(self) -> str | None:
@@ -122,6 +129,14 @@ class AgdaDriver:
 
     def reader(self) -> AgdaReader:
         return AgdaReader(self._root, self.target)
+
+    def resolve(self, file: Path, known: Known, files: Mapping[str, Path], task: Task) -> Reading:
+        target = self.target(file, task)
+        with task.holding(self._resolving, "Waiting for an earlier reading"):
+            budget, root = self._budget(target.workspace, task), target.library.root
+            if root not in self._resolvers:
+                self._resolvers[root] = Resolver(target, budget)
+            return self._resolvers[root].read(target, known, files, budget)
 
     def target(self, file: Path, task: Task, content: bytes | None = None) -> Target:
         """The file, with its library, its Agda, and that Agda's flags and registry."""
@@ -196,6 +211,8 @@ class AgdaDriver:
         return workspace, self._executable
 
     def _leave_launcher(self) -> None:
+        while self._resolvers:
+            self._resolvers.popitem()[1].close()
         executable, self._executable, self._registries = self._executable, None, {}
         if executable:
             executable.close()

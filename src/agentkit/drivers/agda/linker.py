@@ -62,7 +62,7 @@ class Linker:
         self._checking: list[str] = []
         """The modules that Agda has begun and not finished, the innermost last."""
         self._start = partial(Interaction, agda, folder, arguments)
-        self._budget = budget
+        self.budget = budget
         self._interaction: Interaction | None = None
         self._loaded = self.root_file
 
@@ -70,6 +70,10 @@ class Linker:
     def at_work(self) -> str:
         """The module that Agda was checking when a load broke off; else nothing."""
         return self._checking[-1] if self._checking else ""
+
+    @property
+    def peak_memory_bytes(self) -> int:
+        return self._interaction.child.peak_memory_bytes if self._interaction else 0
 
     def close(self) -> None:
         interaction, self._interaction = self._interaction, None
@@ -146,7 +150,7 @@ class Linker:
     def _ask(
         self, command: str, highlighting: str = "None", seconds: float | None = None
     ) -> Iterator[Message]:
-        base = self._budget
+        base = self.budget
         budget = _ModuleBudget(base.task, seconds or base.seconds, base.memory_bytes, base.program)
         self._interaction = self._interaction or self._start()
         try:

@@ -1,11 +1,13 @@
 """Narya behind the `Driver` interface."""
 
 import threading
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
 
+from agentkit.checkers.declarations import Known, Reading
+from agentkit.checkers.narya.exercises import NaryaExercises
 from agentkit.drivers.errors import Unsupported
 from agentkit.drivers.narya.batch import BatchRun, run_batch
 from agentkit.drivers.narya.executable import Executable
@@ -28,6 +30,8 @@ from agentkit.toolchain.detect import gate_setup
 
 class NaryaDriver:
     """The launcher is entered on first need, and again when it or the settings change."""
+
+    exercises = NaryaExercises()
 
     def __init__(
         self, root: Path, worktrees: Worktrees, overrides: Overrides | None = None
@@ -114,6 +118,10 @@ class NaryaDriver:
 
     def reader(self) -> Reader:
         return NaryaReader(self._root)
+
+    def resolve(self, file: Path, known: Known, files: Mapping[str, Path], task: Task) -> Reading:
+        """Narya says nothing of what its names mean, so this is read from the text."""
+        return self.reader().read_text(file, file.read_bytes(), known=known)
 
     def target(self, file: Path, task: Task) -> Target:
         with task.holding(self._lock, "Waiting for the launcher"):

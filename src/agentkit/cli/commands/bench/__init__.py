@@ -7,12 +7,12 @@ from importlib import import_module
 
 import typer
 
-_MODULES = ("compare", "retrieval")
+_MODULES = ("mine", "verify", "run", "judge", "compare", "retrieval")
 
 app = typer.Typer(
     name="bench",
     help="Measure search and solvers on this library.",
-    epilog="Example: agentkit bench retrieval",
+    epilog="Example: agentkit bench run ../suite --solver mimer",
 )
 for _name in _MODULES:
     app.add_typer(import_module(f"{__name__}.{_name}").app)
