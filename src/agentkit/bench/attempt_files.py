@@ -99,7 +99,9 @@ class AttemptFiles:
 
 def unfinished_run(store: Store, request: Request) -> AttemptFiles | None:
     """The latest that was asked the same, and was stopped before its end."""
-    begun = {e.parent.name for folder in store.folders(FILES_FOLDER) for e in folder.glob(f"*/{_PLAN}")}
+    begun = {
+        e.parent.name for folder in store.folders(FILES_FOLDER) for e in folder.glob(f"*/{_PLAN}")
+    }
     for run_id in sorted(begun.difference(store.ids()), reverse=True):
         plan = (files := AttemptFiles(store, run_id)).plan()
         if plan and plan.request == request and not plan.rejudges:

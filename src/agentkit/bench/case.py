@@ -58,7 +58,7 @@ class Case:
 
     @cached_property
     def hidden(self) -> set[str]:
-        """The modules that a solver's copy lacks. What is needed, or a dependency's, has to stay."""
+        """What a solver's copy lacks. A module that is needed, or a dependency's, has to stay."""
         index = self.station.index
         own = {each for each in self._holders if index.entries[each].library.is_own} - self.needed
         return own.union(*map(index.importers_of, own))

@@ -32,7 +32,9 @@ class Equipment:
 
     def __init__(self, project: Project, checker: str) -> None:
         self._settings = _settings(project)
-        latest = islice(Store(project.checkout).runs(Receipt, newest_first=True), _RECEIPTS_SEARCHED)
+        latest = islice(
+            Store(project.checkout).runs(Receipt, newest_first=True), _RECEIPTS_SEARCHED
+        )
         # A driver takes its flags from the gate's last receipt.
         self._receipt = next((e for e in latest if e.acceptance and e.checker_runs), None)
         commands = (each.command for each in self._receipt.checker_runs) if self._receipt else ()

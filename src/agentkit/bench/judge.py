@@ -7,8 +7,8 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
+from agentkit.bench.answer import CheckedAnswer
 from agentkit.bench.case import Case
-from agentkit.bench.comparison import Comparison
 from agentkit.bench.solver import Anomaly
 from agentkit.checkers.declarations import Reading
 from agentkit.checkers.diagnostics import Diagnostic
@@ -57,26 +57,27 @@ class Judge:
             return self._rejected(check)
         if answer == self._case.problem.gold:
             self._store_gold(reading)
-        comparison = Comparison(self._case, self._gold(), reading)
-        if reason := comparison.changed_statement():
+        checked = CheckedAnswer(self._case, self._gold(), reading)
+        if reason := checked.changed_statement():
             return Verdict(gate="preservation", reason=reason)
-        if reason := comparison.new_assumption():
+        if reason := checked.new_assumption():
             return Verdict(gate="escape", reason=reason)
-        if reason := comparison.restatement():
+        if reason := checked.restatement():
             return Verdict(restated=True, reason=reason)
         offered = self._station.index.entries.keys() - (() if control else self._case.hidden)
-        if absent := sorted(comparison.imported - offered - self._case.needed):
+        if absent := sorted(checked.imported - offered - self._case.needed):
             reason = f"It imports {absent[0]}, which an attempt's copy does not hold."
             return Verdict(gate="isolation", reason=reason)
-        if unread := comparison.unread_imports():
+        if unread := checked.unread_imports():
             cause = f"the answer imports {unread[0]}, which the index has not read"
             raise Anomaly(cause, "`agentkit index` says why.")
         return Verdict(solved=True)
 
     def warm_up(self) -> None:
         """Check the imports once, here, so that no solver's copy begins cold."""
-        if not (self._stored_gold.exists() or self._station.is_warm(self._case.needed)):
-            self._gold()
+        if cold := self._station.cold(self._case.needed):
+            self._read_gold()
+            self._station.mark_warm(cold)
 
     def check(self, content: bytes) -> CheckResult:
         with self._station.holding(self._case.place, content) as file:
@@ -101,8 +102,8 @@ class Judge:
             allowed[hazard.message] -= 1
             if allowed[hazard.message] < 0 and hazard.rule != "hole":
                 return Verdict(gate="escape", reason=f"Line {hazard.line}: {hazard.message}")
-        if reason := self._station.driver.exercises.tampering(name, given, text):
-            return Verdict(gate="escape", reason=reason)
+        if tampering := self._station.driver.exercises.tampering(name, given, text):
+            return Verdict(gate="escape", reason=tampering)
         if unfinished := [each.short_name for each in read.values() if "hole" in each.marks]:
             return Verdict(gate="holes", reason=f"`{unfinished[0]}` has a hole.")
         return None
@@ -127,7 +128,9 @@ class Judge:
 
     def _rejected(self, check: CheckResult) -> Verdict:
         if check.holes:
-            return Verdict(gate="holes", reason=f"Line {check.holes[0].span.start.line} has a hole.")
+            return Verdict(
+                gate="holes", reason=f"Line {check.holes[0].span.start.line} has a hole."
+            )
         first = min(check.diagnostics, key=lambda each: each.severity != "error")
         return Verdict(gate="typecheck", reason=self.described(first))
 
@@ -135,6 +138,9 @@ class Judge:
         """It says what the statement means. That is kept between runs, and no verdict is."""
         with suppress(OSError, msgspec.MsgspecError):
             return msgspec.msgpack.decode(self._stored_gold.read_bytes(), type=Reading)
+        return self._read_gold()
+
+    def _read_gold(self) -> Reading:
         check, reading = self._examined(self._case.problem.gold)
         if reading is None:
             cause = f"the gold solution does not check: {self._rejected(check).reason}"

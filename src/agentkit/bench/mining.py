@@ -70,7 +70,8 @@ def mine(project: Project, folder: Path, options: MiningOptions, task: Task) -> 
         why = "; ".join(f"{number}: {reason}" for reason, number in left_out.items())
         cause = f"no lemma here can be made an obligation{f' ({why})' if why else ''}"
         raise AgentkitError(cause, "`agentkit index` lists the modules that do not check.")
-    rows, files = [], {}
+    rows: list[Obligation] = []
+    files: dict[Path, str] = {}
     inside = folder.relative_to(project.root) if folder.is_relative_to(project.root) else Path()
     for lemmas in chosen:
         name, original = _name(lemmas, options), candidates.original(lemmas[0].module)

@@ -9,8 +9,8 @@ from msgspec.structs import replace
 
 from agentkit.bench.attempt import attempt
 from agentkit.bench.attempt_files import AttemptFiles, Plan, Request, unfinished_run
-from agentkit.bench.job import Job, Result, Scheduler, anomaly
 from agentkit.bench.case import Case
+from agentkit.bench.job import Job, Result, Scheduler, anomaly
 from agentkit.bench.judge import Judge, Verdict
 from agentkit.bench.solver import SolverOptions
 from agentkit.bench.station import borrowed_station
@@ -57,7 +57,9 @@ class Bench:
     def findings(self) -> Iterator[Finding]:
         mined = self.suite.provenance
         if mined and mined.corpus_digest != self.corpus_digest:
-            message = "The library or its checker differs from the one that the suite was mined from."
+            message = (
+                "The library or its checker differs from the one that the suite was mined from."
+            )
             yield Finding(rule="other-corpus", message=message)
 
 

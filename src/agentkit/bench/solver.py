@@ -32,6 +32,19 @@ class SolverOptions(Struct, frozen=True, kw_only=True):
     extra: dict[str, str] = {}
     """From `--set KEY=VALUE`: what only this solver understands."""
 
+    def refuse_all_but(self, *taken: str) -> None:
+        """A run would record an option that its solver ignores, and so mislead."""
+        flags = {
+            "--arm": self.arm,
+            "--model": self.model,
+            "--seconds": self.seconds,
+            "--max-turns": self.max_turns,
+            "--max-cost": self.max_cost_usd,
+        } | {f"--set {key}": value for key, value in self.extra.items()}
+        for flag, value in flags.items():
+            if value is not None and flag not in taken:
+                raise AgentkitError(f"the solver {self.name} takes no {flag}", "Leave it out.")
+
 
 @dataclass(frozen=True, kw_only=True)
 class Sandbox:

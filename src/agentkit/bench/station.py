@@ -8,7 +8,7 @@ import os
 import shutil
 import threading
 from collections.abc import Collection, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import cached_property
 from itertools import count
 from pathlib import Path, PurePosixPath
@@ -88,14 +88,23 @@ class Station:
             raise Refusal(f"the library has a file {file} already", "Rename the obligation.")
         return SourceFile(stem, host.library, file, "", ())
 
-    def is_warm(self, modules: Collection[str]) -> bool:
-        """Whether the project's own among these look checked in the judge's copy."""
+    def cold(self, modules: Collection[str]) -> list[str]:
+        """The project's own among these that the judge's copy may not have checked yet."""
 
         def changed(name: str) -> float:
-            return path.stat().st_mtime if (path := self.project.root / name).exists() else -1
+            return path.stat().st_mtime if (path := self.project.root / name).exists() else 0
 
-        own = (self._sources[each] for each in modules if each in self._sources)
-        return all(max(map(changed, self._compiled[e.module]), default=0) >= changed(e.file) for e in own)
+        return [
+            name
+            for name in self._sources.keys() & modules
+            if all(changed(e) < changed(self._sources[name].file) for e in self._compiled[name])
+        ]
+
+    def mark_warm(self, modules: Collection[str]) -> None:
+        """A checker that finds an interface good leaves it older than a source that was touched."""
+        for name in (each for module in modules for each in self._compiled[module]):
+            with suppress(FileNotFoundError):
+                os.utime(self.project.root / name)
 
     @contextmanager
     def holding(self, place: SourceFile, content: bytes) -> Iterator[Path]:

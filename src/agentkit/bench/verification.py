@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 
-from agentkit.bench.running import Bench
-from agentkit.bench.solver import SolverOptions
-from agentkit.bench.suite import Problem
-from agentkit.bench.workers import Resources, spread
 from msgspec import Struct
 
 from agentkit.bench.attempt import cause_of, opened_case
 from agentkit.bench.case import Case
 from agentkit.bench.job import Job
 from agentkit.bench.judge import Judge
+from agentkit.bench.running import Bench
+from agentkit.bench.solver import SolverOptions
+from agentkit.bench.suite import Problem
+from agentkit.bench.workers import Resources, spread
 from agentkit.errors import AgentkitError
 from agentkit.process.task import Task
 
@@ -21,9 +21,13 @@ class Verified(Struct, frozen=True):
     fault: str | None = None
 
 
-def verify_all(bench: Bench, problems: Sequence[Problem], resources: Resources) -> Iterator[Verified]:
+def verify_all(
+    bench: Bench, problems: Sequence[Problem], resources: Resources
+) -> Iterator[Verified]:
     jobs = [bench.job(each, SolverOptions(name="gold"), resources) for each in problems]
-    return spread(_verify, jobs, resources.jobs, lambda e, why: Verified(e.problem.obligation.id, why))
+    return spread(
+        _verify, jobs, resources.jobs, lambda e, why: Verified(e.problem.obligation.id, why)
+    )
 
 
 def _verify(job: Job) -> Verified:

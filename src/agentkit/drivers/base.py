@@ -16,8 +16,8 @@ from pathlib import Path
 from typing import Protocol
 
 from agentkit.checkers.declarations import Known, Reading
-from agentkit.checkers.exercises import Exercises
 from agentkit.checkers.diagnostics import Diagnostic
+from agentkit.checkers.exercises import Exercises
 from agentkit.drivers.errors import Unsupported
 from agentkit.drivers.reader import Reader
 from agentkit.drivers.types import (

@@ -95,7 +95,11 @@ class Index:
 
         def moved(entry: Entry) -> Entry:
             is_moved = root and entry.library.is_own
-            return replace(entry, library=replace(entry.library, root=str(root))) if is_moved else entry
+            return (
+                replace(entry, library=replace(entry.library, root=str(root)))
+                if is_moved
+                else entry
+            )
 
         kept = (moved(each) for each in self.entries.values() if each.name in modules)
         loaders = self._load_module, self._load_reading

@@ -83,7 +83,7 @@ class Indexer:
             running.thread.join()
 
     def lend(self, modules: Collection[str], copy: Project) -> None:
-        """Give a copy of the project the last refresh's readings of these modules, and no others."""
+        """Give a copy of the project the last refresh's readings of only these modules."""
         own, theirs = self._manifests.parent, cache_folder(copy, shared=False)
         for record in self._state[0].records if self._state else ():
             if record.entry.name in modules and record.entry.library.is_own:

@@ -16,6 +16,7 @@ from agentkit.search.patterns.unfolding import Unfolder, visible
 
 _DEEPEST = 12
 _SORTS = ("Set", "Prop", "SSet")
+_NO_TERMS = ("Level", "Size", BLANK)
 _SUBSCRIPTS = "0123456789₀₁₂₃₄₅₆₇₈₉ω"
 # A family is data, as `Vec` is, if this share of the statements about it name its constructors.
 _SHARE_OF_DATA = 0.12
@@ -74,8 +75,8 @@ class Propositions:
             return False
         if (head := self._index.get(self._index.original(conclusion.head))) is None:
             kind = variables.get(conclusion.head)
-            is_relation = BLANK in conclusion.head.strip(BLANK) + conclusion.head[:1]
-            return bool(arguments) and (self._takes_terms(kind) if kind else is_relation)
+            is_operator = BLANK in conclusion.head
+            return bool(arguments) and (self._takes_terms(kind) if kind else is_operator)
         if head.kind not in ("data", "record"):
             return bool(arguments) and self._takes_terms(self.type_of(head))
         if head.kind == "data" and not self._parts(head):
@@ -99,7 +100,7 @@ class Propositions:
         if not all(self._holds(body, variables, depth) for body, _ in bodies):
             return False
         if any(is_dependent for _, is_dependent in bodies):  # "There is": a witness is data.
-            return not any(map(self._is_function, types))
+            return bool(types) and not any(map(self._is_function, types))
         return bool(types) and all(self._holds(each, variables, depth) for each in types)
 
     def _at_a_variable(self, family: Tree) -> tuple[Tree, bool]:
@@ -112,25 +113,35 @@ class Propositions:
     def _specifies(self, record: Declaration, laws: list[bool]) -> bool:
         """Its laws pin its data down. Not so a bundle, or a function with one law."""
         data = [e for e, is_law in zip(self._fields(record.name), laws, strict=True) if not is_law]
-        if any(self._is_sort(self.spine(each).conclusion) for each in data):
+        if self._is_bundle(Tree(record.name)):
             return False
         return sum(laws) > any(self.spine(each).arrows for each in data)
 
     def _is_function(self, tree: Tree) -> bool:
-        arrows, conclusion = self.spine(tree)
-        head = self._index.get(self._index.original(conclusion.head))
-        fields = self._fields(head.name)[:1] if head else ()
-        return bool(arrows) or any(self.spine(each).arrows for each in fields)
+        """Plain, or in a record with its laws."""
+        return any(self.spine(each).arrows for each in (tree, *self._fields_of(tree)[:1]))
+
+    def _is_bundle(self, tree: Tree) -> bool:
+        return any(self._is_sort(self.spine(each).conclusion) for each in self._fields_of(tree))
+
+    def _fields_of(self, tree: Tree) -> tuple[Tree, ...]:
+        return self._fields(self._index.original(self.spine(tree).conclusion.head))
 
     def _is_relation(self, family: Declaration) -> bool:
+        if all(map(self._is_bundle, self._domains(self.type_of(family)))):
+            return False
         spelled_out = max(self._mentions[each.name] for each in self._parts(family))
         return spelled_out <= max(2, _SHARE_OF_DATA * self._mentions[family.name])
 
     def _takes_terms(self, kind: Tree) -> bool:
-        conclusions = (self.spine(each).conclusion for each in self._domains(kind))
+        """As a relation does. What is given a plain type, as `Vec` is, holds its values."""
+        domains = [self.spine(each) for each in self._domains(kind)]
+        if any(self._is_sort(each.conclusion) and not each.arrows for each in domains):
+            return False
         return any(
-            not self._is_sort(each) and unqualified(each.head) not in ("Level", BLANK)
-            for each in conclusions
+            not self._is_sort(each.conclusion)
+            and unqualified(each.conclusion.head) not in _NO_TERMS
+            for each in domains
         )
 
     def _domains(self, kind: Tree) -> Iterator[Tree]:

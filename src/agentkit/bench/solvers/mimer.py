@@ -12,6 +12,7 @@ from agentkit.runs.benchmark import Step
 
 class Mimer:
     def __init__(self, options: SolverOptions) -> None:
+        options.refuse_all_but("--seconds")
         self._options = SearchOptions(seconds=options.seconds or SearchOptions().seconds)
 
     def solve(self, sandbox: Sandbox, task: Task) -> Effort:

@@ -124,7 +124,9 @@ def _is_entangled(reading: Reading, lemma: Declaration) -> bool:
             if is_mutual or is_between or is_around or any(n.startswith(inside) for n in each.uses):
                 return True
     body = reading.syntax[lemma.name].body
-    return any(a.text == "module" and b.text == "where" for a, b in zip(body, body[2:], strict=False))
+    return any(
+        a.text == "module" and b.text == "where" for a, b in zip(body, body[2:], strict=False)
+    )
 
 
 def _needs_what_follows(reading: Reading, words: Sequence[Word], end: int) -> bool:

@@ -7,10 +7,9 @@ from dataclasses import replace
 from functools import reduce
 from pathlib import Path
 
+from agentkit.checkers.agda.exercises import AgdaExercises
 from agentkit.checkers.agda.library import Library, find_library, library_file_in
 from agentkit.checkers.declarations import Known, Reading
-from agentkit.checkers.agda.exercises import AgdaExercises
-from agentkit.drivers.agda.resolver import Resolver
 from agentkit.drivers.agda.batch import run_batch
 from agentkit.drivers.agda.executable import Executable
 from agentkit.drivers.agda.flags import Flags
@@ -23,6 +22,7 @@ from agentkit.drivers.agda.placement import find_placement
 from agentkit.drivers.agda.profile import profile_option, split_profile
 from agentkit.drivers.agda.reader import AgdaReader
 from agentkit.drivers.agda.registry import UNKNOWN_REGISTRY, Registry, ask_registry
+from agentkit.drivers.agda.resolver import Resolver
 from agentkit.drivers.agda.session import AgdaSession
 from agentkit.drivers.agda.source import Source
 from agentkit.drivers.agda.target import Target

@@ -48,7 +48,8 @@ def run(
     jobs: Jobs = 1,
     memory: Memory = None,
     scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Hand the attempts to this Dask scheduler.")
+        str | None,
+        typer.Option(metavar="ADDRESS", help="Hand the attempts to this Dask scheduler."),
     ] = None,
     resume: Annotated[
         str | None, typer.Option(metavar="RUN", help="Take this run up, and retry its anomalies.")
@@ -65,7 +66,8 @@ def run(
     """
     from agentkit.bench.running import Runner
     from agentkit.bench.solver import SolverOptions
-    from agentkit.bench.solvers import SOLVERS, completed
+    from agentkit.bench.solver_choice import completed
+    from agentkit.bench.solvers import SOLVERS
     from agentkit.bench.suite import read_suite
     from agentkit.cli.benchmarking import opened_bench, resources_for, show_progress, show_run
 

@@ -13,7 +13,7 @@ from agentkit.review.sameness import Side
 from agentkit.search.twins import Twins, can_be_a_twin
 
 
-class Comparison:
+class CheckedAnswer:
     """Each question is answered by a sentence, or by None where all is well."""
 
     def __init__(self, case: Case, gold: Reading, answer: Reading) -> None:
