@@ -10,7 +10,8 @@ from agentkit.index.dependence import Dependence
 from agentkit.review.assumptions import NewAssumptions, in_words
 from agentkit.review.differences import Differences
 from agentkit.review.sameness import Side
-from agentkit.search.twins import Twins, can_be_a_twin
+from agentkit.search.propositions import Propositions
+from agentkit.search.twins import can_be_a_twin
 
 
 class CheckedAnswer:
@@ -108,10 +109,10 @@ class CheckedAnswer:
         others = (each for each in names if each in given or not self._is_local(each))
         lemmas = [e for e in map(self._answer.index.get, others) if e and can_be_a_twin(e)]
         if lemmas:
-            own = Twins(self._answer.index)
+            own, library = Propositions(self._answer.index), self._station.twins.propositions
             claims = set(map(own.claim, self._holes(self._answer)))
             for each in lemmas:
-                if (own if each.name in given else self._station.twins).claim(each) in claims:
+                if (own if each.name in given else library).claim(each) in claims:
                     yield each.name
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from contextlib import suppress
+from pathlib import PurePath
 from typing import Literal
 
 import msgspec
@@ -121,7 +122,8 @@ class Judge:
         if check.failure:
             raise Anomaly(check.failure.message.rstrip("."), "Judge it again once that is mended.")
         errors = [each for each in check.diagnostics if each.severity == "error"]
-        if errors and all(e.file and not e.file.endswith(self._case.place.file) for e in errors):
+        own = self._case.problem.path.name
+        if errors and all(each.file and PurePath(each.file).name != own for each in errors):
             cause = f"{errors[0].file} does not check: {self.described(errors[0])}"
             raise Anomaly(cause, "Mend the library first.")
         return check

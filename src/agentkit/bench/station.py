@@ -16,13 +16,13 @@ from typing import IO
 
 from agentkit.bench.copies import Equipment, synchronise
 from agentkit.bench.suite import Problem, is_in_a_suite
+from agentkit.checkers.language import IndexedReadings
 from agentkit.drivers.errors import Refusal
 from agentkit.drivers.reader import SourceFile
 from agentkit.drivers.registry import Drivers
 from agentkit.files import try_lock, user_cache
 from agentkit.index.dependence import Dependence
 from agentkit.index.indexer import Indexer
-from agentkit.index.known import KnownIndex
 from agentkit.index.surface import digest_of
 from agentkit.process.task import Task
 from agentkit.project.checkout import SETTINGS_FILE
@@ -62,7 +62,7 @@ class Station:
             self.indexer = Indexer(project, drivers, root=self.project.root)
             self.index = self.indexer.refresh(task)
             self.close = stack.pop_all().close
-        self.known = KnownIndex(self.index)
+        self.known = IndexedReadings(self.index)
         self.dependence = Dependence(self.index)
         self.twins = Twins(self.index)
 

@@ -126,6 +126,10 @@ class Language:
         """
         return []
 
+    def is_proposition(self, declaration: Declaration) -> bool:
+        """Whether its type makes a claim, and holds no data. Asked only where `trees` are None."""
+        return False
+
     def import_line(self, declaration: Declaration, importer: str | None) -> str | None:
         """What a module must add to name it, if anything. By default, a new file at the root."""
         return None

@@ -3,11 +3,9 @@
 from collections.abc import Mapping
 from functools import cache
 
-from msgspec.structs import replace
-
 from agentkit.checkers.declarations import Declaration, Reading, Syntax
 from agentkit.drivers.reader import SourceFile
-from agentkit.index.index import Index, holders_of
+from agentkit.index.index import holders_of
 from agentkit.index.manifest import Record
 from agentkit.index.store import Store
 from agentkit.index.surface import Contexts, Surface
@@ -34,26 +32,6 @@ class KnownReadings:
     def syntax(self, declaration: Declaration) -> Syntax:
         path = self._records[declaration.module].reading
         return self._store.reading(path).syntax[declaration.name]
-
-
-class KnownIndex:
-    """A whole index, for reading one more file that imports from it."""
-
-    def __init__(self, index: Index) -> None:
-        self._index = index
-        self._outlines: dict[str, Reading] = {}
-
-    def outline(self, module: str) -> Reading | None:
-        if module in self._index.entries and module not in self._outlines:
-            whole = self._index.reading(module)
-            self._outlines[module] = replace(whole, text="", syntax={}, pragmas=())
-        return self._outlines.get(module)
-
-    def get(self, name: str) -> Declaration | None:
-        return self._index.get(name)
-
-    def syntax(self, declaration: Declaration) -> Syntax:
-        return self._index.syntax(declaration)
 
 
 class KnownContexts:

@@ -7,12 +7,13 @@ from agentkit.checkers.declarations import Declaration
 from agentkit.checkers.diagnostics import Diagnostic
 from agentkit.checkers.exercises import Exercise, Original
 from agentkit.checkers.narya.commands import Command, split_commands
+from agentkit.checkers.narya.diagnostics import OPEN_HOLES
 from agentkit.checkers.narya.hazards import gaps
 from agentkit.checkers.narya.imports import SUFFIX
+from agentkit.checkers.narya.tokens import code_tokens
 
 # Any other, such as `notation`, `option` or `chdir`, changes how the commands after it are read.
 _FREE_COMMANDS = ("def", "import", "echo", "synth", "section", "end")
-_OPEN_HOLES = "E3002"
 
 
 class NaryaExercises:
@@ -51,10 +52,12 @@ class NaryaExercises:
         )
         if _spelled(before) != _spelled(after):
             return "A command other than `def` and `import` was added, changed or taken out."
+        if _inductive_types(answer) > _inductive_types(given):
+            return "A new `data` or `codata` type can prove anything: Narya checks no positivity."
         return None
 
     def reports_a_hole(self, diagnostic: Diagnostic) -> bool:
-        return diagnostic.code == _OPEN_HOLES
+        return diagnostic.code == OPEN_HOLES
 
 
 def _command_of(commands: Sequence[Command], lemma: Declaration) -> Command | None:
@@ -64,3 +67,7 @@ def _command_of(commands: Sequence[Command], lemma: Declaration) -> Command | No
 
 def _spelled(commands: Sequence[Command]) -> list[list[str]]:
     return [[token.spelling for token in each.tokens] for each in commands]
+
+
+def _inductive_types(text: str) -> int:
+    return sum(each.text in ("data", "codata") for each in code_tokens(text))

@@ -3,10 +3,12 @@
 import posixpath
 from contextlib import suppress
 from functools import cache
+from itertools import pairwise
 
-from agentkit.checkers.declarations import Declaration
+from agentkit.checkers.declarations import Declaration, Tokens
 from agentkit.checkers.language import Indexed, IndexedReadings, Language
 from agentkit.checkers.narya.namespaces import Exports, UnreadableModifier, modified
+from agentkit.checkers.narya.tokens import CLOSING, OPENING
 
 
 class NaryaLanguage(Language):
@@ -14,6 +16,20 @@ class NaryaLanguage(Language):
         super().__init__(index)
         self._exports = Exports(IndexedReadings(index))
         self._imported = cache(self._names_imported)
+
+    def is_proposition(self, declaration: Declaration) -> bool:
+        """It ends in a path, in the empty type, or in a relation between terms."""
+        head = next(iter(_conclusion(self.index.syntax(declaration).statement)), None)
+        family = head and self.index.get(self.index.original(head.target or ""))
+        if not family:
+            return bool(head and head.text == "Id")
+        syntax = self.index.syntax(family)
+        if [each.text for each in syntax.body] == ["data", "[", "]"]:
+            return True
+        kinds = [after for before, after in pairwise(syntax.statement) if before.text == ":"]
+        # A family that is given a type holds its values, unless it is given one of those too.
+        is_given_a_type = any(each.text == "Type" for each in kinds)
+        return any(each.role == "bound" for each in kinds) if is_given_a_type else bool(kinds)
 
     def import_line(self, declaration: Declaration, importer: str | None) -> str | None:
         module = declaration.module
@@ -31,3 +47,12 @@ class NaryaLanguage(Language):
             with suppress(UnreadableModifier):
                 found.update(modified(names, [word.text for word in each.tokens[3:]]).values())
         return found
+
+
+def _conclusion(statement: Tokens) -> Tokens:
+    """What follows the last arrow outside all brackets."""
+    depth = start = 0
+    for number, token in enumerate(statement, 1):
+        depth += (token.text in OPENING) - (token.text in CLOSING)
+        start = number if depth == 0 and token.text == "→" else start
+    return statement[start:]
