@@ -16,6 +16,7 @@ nav:
           - guides/gate.md
           - guides/commits.md
           - guides/review.md
+          - guides/bench-agents.md
           - guides/sharing.md
           - guides/server.md
           - guides/calls.md
@@ -38,6 +39,7 @@ nav:
           - Index and corpus: reference/library-index.md
           - Coming from agda-mcp: reference/agda-mcp.md
           - Review: reference/review.md
+          - Solvers and results: reference/bench-results.md
           - Calls: reference/calls.md
           - Reports: reference/reports.md
           - Site: reference/site.md

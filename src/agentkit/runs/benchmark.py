@@ -141,6 +141,11 @@ class BenchmarkRun(Record, frozen=True, kw_only=True, tag="benchmark"):
         return sum(costs) if costs else None
 
     @property
+    def cost_is_partial(self) -> bool:
+        """A client that is stopped from outside may never tell its cost."""
+        return any(each.turns and each.cost_usd is None for each in self.attempts)
+
+    @property
     def solved(self) -> int:
         return sum(attempt.solved for attempt in self.attempts)
 
@@ -200,8 +205,14 @@ class BenchmarkRun(Record, frozen=True, kw_only=True, tag="benchmark"):
             if value is not None:
                 yield Fact(key=key, value=value, phrase=phrase, words=words)
         if self.cost_usd is not None:
-            words = ("usd dollar cost",)
-            yield Fact(key="cost", value=self.cost_usd, phrase="{} USD", unit="amount", words=words)
+            yield Fact(
+                key="cost",
+                value=self.cost_usd,
+                phrase="{} USD",
+                unit="amount",
+                words=("usd dollar cost",),
+                at_least=self.cost_is_partial,
+            )
         if self.seconds is not None:
             words = ("took ran wall",)
             yield Fact(key="seconds", value=self.seconds, phrase="{}", unit="seconds", words=words)

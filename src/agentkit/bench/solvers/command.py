@@ -20,6 +20,7 @@ from agentkit.runs.identity import SESSION_VARIABLES, is_scripted
 
 SECONDS = 300.0
 _FILE = "{file}"
+_SHELL_OPERATORS = frozenset(("&&", "||", "|", ">", ">>", "<"))
 
 
 class _Settings(Struct):
@@ -80,8 +81,12 @@ def _located(options: SolverOptions) -> list[str]:
     program, *arguments = words_of(options.command or "") or [""]
     if not shutil.which(program):
         raise AgentkitError(
-            f"`{program}` is neither a solver nor a program that can be run",
-            "`agentkit bench run --help` lists the solvers.",
+            f"`{program}` is no program that can be run", "Check its path and mode."
+        )
+    if operators := _SHELL_OPERATORS.intersection(arguments):
+        raise AgentkitError(
+            f"no shell reads the command, so `{min(operators)}` would be an argument",
+            "Put it in a script, or inside `sh -c '…' sh`, where the file is $1.",
         )
     return [str(Path(program).absolute()) if "/" in program else program, *arguments]
 

@@ -12,6 +12,10 @@ from agentkit.process.task import Task
 
 _SEARCH_SECONDS = 0.5
 """Between two searches for a transcript that is yet to be written."""
+_UNPRICED = (
+    "it knows no price for the model, so the cap on cost cannot be kept. "
+    "Set input_price and output_price, to 0 if it is free"
+)
 
 
 class Watch:
@@ -70,6 +74,8 @@ class Watch:
 
     def _must_stop(self, seconds: float) -> bool:
         headless, options = self._headless, self._headless.options
+        if headless.tokens and self.cost_usd is None and options.max_cost_usd is not None:
+            headless.failure = _UNPRICED
         # Its last response may reach a cap, and is then no reason to stop it.
         turns = None if headless.ending or headless.caps_turns else headless.turns
         cost = None if headless.ending or headless.caps_cost else self.cost_usd

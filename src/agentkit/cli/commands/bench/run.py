@@ -18,9 +18,7 @@ def run(
     path: SuiteArgument,
     solver: Annotated[
         str,
-        typer.Option(
-            metavar="NAME", help="gold, mimer, prove, an agent client, or a shell command."
-        ),
+        typer.Option(metavar="NAME", help="gold, mimer, prove, an agent client, or a command."),
     ],
     arm: Annotated[
         Literal["server", "shell", "both"] | None,
@@ -64,6 +62,7 @@ def run(
 
     After a kill, the same command goes on where it stopped.
     """
+    from agentkit.bench.cluster import on_cluster
     from agentkit.bench.running import Runner
     from agentkit.bench.solver import SolverOptions
     from agentkit.bench.solver_choice import completed
@@ -73,6 +72,7 @@ def run(
 
     if resume and fresh:
         raise AgentkitError("--resume and --fresh contradict each other", "Give one of them.")
+    cluster = on_cluster(scheduler) if scheduler else None
     suite = read_suite(path)
     problems = suite.selection(only or ())[:limit]
     options = completed(
@@ -94,7 +94,7 @@ def run(
         done = f", {len(problems) - pending:,} done before" if pending < len(problems) else ""
         label = " This is a control: the originals are in view." if control else ""
         warn(f"{runner.run_id}: {counted(pending, 'attempt')}{done}.{label}")
-        finished = runner.run(resources_for(jobs, memory), show_progress)
+        finished = runner.run(resources_for(jobs, memory), show_progress, cluster)
     show_run(finished, as_json)
     if finished.anomalies:
         warn(f"To try the anomalies again, add `--resume {finished.id}`.")
