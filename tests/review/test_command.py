@@ -10,6 +10,7 @@ from agentkit.project.checkout import find_checkout
 from agentkit.review.makefile import lines_behind
 from agentkit.review.markdown import annotations, markdown_lines
 from agentkit.review.revisions import resolve_revisions
+from agentkit.review.summary import marked
 from agentkit.review.text import review_lines
 from agentkit.runs.identity import now
 from agentkit.runs.redaction import Disclosure
@@ -121,6 +122,20 @@ def test_one_definition_under_many_theorems_is_one_cause():
 def test_a_new_theorem_is_shown_with_its_hypotheses():
     added = Change(name="M.t", kind="added", parameters=("(h : ⊥)",))
     assert next(review_lines(review_of(added))) == "added       given (h : ⊥): M.t"
+
+
+def test_statements_that_read_the_same_give_their_cause_once():
+    same = {"kind": "statement", "file": "M.agda", "parameters": ("(n : ℕ)",)}
+    same |= {"before": "(n : ℕ) → k ≡ n", "after": "(n : ℕ) → k ≡ n", "because": ("k was A.k",)}
+    lines = list(review_lines(review_of(Change(name="M.a", **same), Change(name="M.b", **same))))
+    assert lines[:3] == ["statement   2 declarations of M.agda", "  k was A.k", "  M.a, M.b"]
+
+
+def test_a_long_definition_shows_the_lines_around_its_change():
+    before = "\n".join(f"f {n} = {n}" for n in range(30))
+    _, after = marked(before, before.replace("= 15", "= 0"))
+    shown = "".join(text for text, _ in after).splitlines()
+    assert "f 15 = 0" in shown and shown.count("…") == 2 and len(shown) == 13
 
 
 def test_added_names_give_their_module_once():

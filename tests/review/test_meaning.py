@@ -49,6 +49,9 @@ MODULES = {
     "«¦accepted : 2 ≡ 2\naccepted = funext»",
     "Supplied": "open import Axioms\nit : {A : Set} → {{A}} → A\nit {{a}} = a\n"
     "«¦t : Wrong\nt = it»",
+    "Notation": "«sum¦plus» : Nat → Nat → Nat\n«sum¦plus» = _+_\nsyntax «sum¦plus» a b = b ⊞ a\n"
+    "quiet : ∀ n → (n ⊞ 0) ≡ n\nquiet n = refl",
+    "Body": "open import «One¦Two»\nj : Nat\nj = k",
     "Anonymous": "«¦_ : 2 ≡ 2\n_ = refl»\n_ : 1 ≡ 1\n_ = refl",
     "Broken": "t : 1 ≡ «1¦2»\nt = refl",
     "Above": "open import Broken",
@@ -94,6 +97,8 @@ def test_the_same_text_with_another_meaning(make_library, reviewed):
     changes = {(each.name, each.kind): each for each in run.changes}
     assert changes["Deep.t", "meaning"].because == ("Deep.c", "Deep.b", "Deep.a")
     assert changes["Import.t", "statement"].because == ("k was One.k, and is Two.k",)
+    assert changes["Body.j", "proof"].because == ("k was One.k, and is Two.k",)
+    assert found["Notation.plus"] == {"moved"}
     assert changes["Existing.t", "assumption"].because == ("Axioms.bad",)
     assert "Axioms.wrong" in changes["Supplied.t", "assumption"].because
 

@@ -35,7 +35,7 @@ class CheckedAnswer:
             if not (old and new):
                 return f"`{name}` is not declared in the {'answer' if old else 'gold solution'}."
             if name in differences.restated or not differences.same.of_statements(old, new):
-                why = "".join(f": {each}" for each in differences.same.explanations(old, new))
+                why = "".join(f": {each}" for each in differences.same.statement_notes(old, new))
                 return f"The statement of `{new.short_name}` has changed{why}."
             beneath = [path[-1] for path in differences.changed_beneath(old, new)]
             if beneath := beneath or self._new_instances(new):

@@ -72,7 +72,7 @@ class _Comparer:
             yield replace(change, kind="removed", after=None, because=("it is now private",))
         elif new.name in self.found.restated:
             was = [f"it was {old.name}"] if has_moved else []
-            yield replace(change, because=(*was, *self.found.same.explanations(old, new)))
+            yield replace(change, because=(*was, *self.found.same.statement_notes(old, new)))
         elif new.kind != "alias":
             paths = self.found.changed_beneath(old, new)
             if new.name in self.found.redefined and _holds_its_members(self._head, new):
@@ -84,7 +84,8 @@ class _Comparer:
                 yield replace(change, kind="moved", before=old.name, after=new.name)
             if new.name in self.found.redefined:
                 before, after = _cut(self._base.source(old)), _cut(self._head.source(new))
-                yield replace(change, kind="proof", before=before, after=after)
+                notes = tuple(self.found.same.body_notes(old, new))
+                yield replace(change, kind="proof", before=before, after=after, because=notes)
 
     def _of_assumptions(self, old: Declaration | None, new: Declaration) -> Iterator[Change]:
         if found := self._assumptions.of(old, new):

@@ -163,7 +163,7 @@ class _Writer:
         if found.local and name.startswith(f"{self._declaration.name}."):
             return [self._number(name)]
         shape = _shape(token.text.rpartition(".")[2]) + _shape(found.short_name)
-        atoms: list[Atom] = [Use(self._forms.index.original(name), shape + (found.notation or ""))]
+        atoms: list[Atom] = [Use(self._forms.index.original(name), shape + _notation(found))]
         self._form.notes[token.text] = _described(
             self._forms.index.original(name), self._forms.fixity(token)
         )
@@ -242,6 +242,12 @@ def _modules_defined(syntax: Syntax) -> Iterator[str]:
 
 def _shape(spelling: str) -> str:
     return re.sub("[^_]+", "x", spelling)
+
+
+def _notation(declaration: Declaration) -> str:
+    """Its `syntax` line without its own name, which a renaming changes."""
+    words = (declaration.notation or "").split()
+    return " ".join(each for each in words if each != declaration.short_name)
 
 
 def _described(name: str, fixity: Fixity | None) -> str:

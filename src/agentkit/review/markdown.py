@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from html import escape
 
 from agentkit.review.summary import Concern, Marked, added_by_hypotheses, concerns_of
-from agentkit.review.text import compared, place_of
+from agentkit.review.text import compared, finding_lines, place_of
 from agentkit.runs.review import ReviewRun
 from agentkit.terminal import printable
 
@@ -22,8 +22,8 @@ def markdown_lines(run: ReviewRun) -> Iterator[str]:
         yield from (f"{more:,} more need a person. `agentkit review` lists them all.", "")
     if run.unknown:
         yield from (f"**unknown**: {_names(run.unknown)}", "")
-    for finding in run.findings[:_NAMES_SHOWN]:
-        yield from (f"- {code_span(' '.join(filter(None, (finding.file, finding.message))))}", "")
+    for line in finding_lines(run)[:_NAMES_SHOWN]:
+        yield from (f"- {code_span(line)}", "")
     for given, changes in added_by_hypotheses(run).items():
         hypotheses = f", given {code_span(given)}" if given else ""
         yield from (f"**added**{hypotheses}: {_names([each.name for each in changes])}", "")

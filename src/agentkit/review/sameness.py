@@ -69,13 +69,18 @@ class Sameness:
             and self._are_alike(equations[0], equations[1])
         )
 
-    def explanations(self, old: Declaration, new: Declaration) -> Iterator[str]:
-        """The words of a statement that read the same, and stand for something else."""
-        before, after = self._base.statement(old).notes, self._head.statement(new).notes
-        for word, meant in after.items():
-            name, space, rest = before.get(word, meant).partition(" ")
-            if self._rename(name) + space + rest != meant:
-                yield f"{word} was {before[word]}, and is {meant}"
+    def statement_notes(self, old: Declaration, new: Declaration) -> Iterator[str]:
+        return self._notes(self._base.statement(old), self._head.statement(new))
+
+    def body_notes(self, old: Declaration, new: Declaration) -> Iterator[str]:
+        return self._notes(self._base.body(old), self._head.body(new))
+
+    def _notes(self, before: Form, after: Form) -> Iterator[str]:
+        """The words that read the same, and stand for something else."""
+        for word, meant in after.notes.items():
+            name, space, rest = before.notes.get(word, meant).partition(" ")
+            if word in before.notes and self._rename(name) + space + rest != meant:
+                yield f"{word} was {before.notes[word]}, and is {meant}"
 
     def _differ_only_in_brackets(self, before: Form, after: Form) -> bool:
         def bare(form: Form, rename: Callable[[str], str]) -> object:

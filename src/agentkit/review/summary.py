@@ -11,6 +11,7 @@ from agentkit.terminal import counted
 Marked = list[tuple[str, bool]]
 """Pieces of a text, each with whether it differs from the other side."""
 
+_CONTEXT_LINES = 3
 _PIECE = re.compile(r"\s+|[(){}]|[^\s(){}]+")
 
 
@@ -65,8 +66,15 @@ def _joined(pieces: Marked) -> Marked:
     for text, differs in filter(lambda piece: piece[0], pieces):
         if differs and len(joined) > 1 and joined[-2][1] and joined[-1][0].isspace():
             text = joined.pop(-2)[0] + joined.pop()[0] + text
-        joined.append((text, differs))
+        joined.append((text if differs else _shortened(text), differs))
     return joined
+
+
+def _shortened(unchanged: str) -> str:
+    lines = unchanged.split("\n")
+    if len(lines) <= 2 * _CONTEXT_LINES + 1:
+        return unchanged
+    return "\n".join((*lines[:_CONTEXT_LINES], "…", *lines[-_CONTEXT_LINES:]))
 
 
 def _keys(change: Change) -> Iterator[object]:
@@ -96,7 +104,8 @@ def _concern(
         title = f"{key} changed, under {counted(count, 'statement')}"
         sides = marked(cause.before, cause.after) if cause else ([], [])
         path = next((each for each in members if each.because[-1] == key), None)
-        notes = [" → ".join((path.name, *path.because))] if path else []
+        notes = [*cause.because] if cause else []
+        notes += [" → ".join((path.name, *path.because))] if path else []
         return Concern(kind, title, cause or first, *sides, notes, members)
     if isinstance(key, str):
         title = f"{key}, under {counted(count, 'declaration')}"
@@ -104,7 +113,7 @@ def _concern(
     if count == 1:
         return Concern(kind, first.name, first, *marked(first.before, first.after), first.because)
     title = f"{counted(count, 'declaration')} of {first.file}"
-    if kind == "removed":
+    if kind == "removed" or first.before == first.after:
         return Concern(kind, title, first, [], [], first.because, members)
     header = (_in_header(first) or "").removesuffix(" → ").strip()
     sides = marked(header, " ".join(first.parameters))

@@ -14,8 +14,7 @@ def review_lines(run: ReviewRun) -> Iterator[str]:
         yield from _concern(concern)
     if run.unknown:
         yield f"{'unknown':{_LABEL}}{_some(run.unknown)}"
-    for finding in run.findings[:_NAMES_SHOWN]:
-        yield f"  {finding.file}: {finding.message}" if finding.file else f"  {finding.message}"
+    yield from (f"  {line}" for line in finding_lines(run)[:_NAMES_SHOWN])
     if added := added_by_hypotheses(run):
         groups = (
             (f"given {given}: " if given else "") + _by_module(each.name for each in changes)
@@ -26,6 +25,14 @@ def review_lines(run: ReviewRun) -> Iterator[str]:
         if names := [each.name for each in run.changes if each.kind == kind]:
             yield f"{kind:{_LABEL}}{_some(names)}"
     yield f"{run.id}, {compared(run)}: {run.headline()}"
+
+
+def finding_lines(run: ReviewRun) -> list[str]:
+    """Files that have the same message share a line."""
+    files: dict[str, list[str]] = {}
+    for finding in run.findings:
+        files.setdefault(finding.message, []).extend(filter(None, [finding.file]))
+    return [f"{_some(each, 1)}: {message}" if each else message for message, each in files.items()]
 
 
 def compared(run: ReviewRun) -> str:
@@ -66,6 +73,6 @@ def _by_module(names: Iterable[str]) -> str:
     )
 
 
-def _some(names: Sequence[str]) -> str:
-    more = len(names) - _NAMES_SHOWN
-    return ", ".join(names[:_NAMES_SHOWN]) + (f", and {more:,} more" if more > 0 else "")
+def _some(names: Sequence[str], shown: int = _NAMES_SHOWN) -> str:
+    more = len(names) - shown
+    return ", ".join(names[:shown]) + (f", and {more:,} more" if more > 0 else "")
