@@ -22,7 +22,8 @@ DEFINITE = words("the its my our these those session's")
 ADDED = words("more further additional extra other another later subsequent")
 
 _QUANTITIES = NONE | ALL | DEFINITE | words("N TIME EXIT TOOL a an that this most half")
-_PRONOUNS = words("them which these those")
+_THEM = words("them which")
+_PRONOUNS = _THEM | words("these those")
 # What ends a noun's phrase, besides a mark or a figure.
 _STOPS = _QUANTITIES - {"TOOL"} | words(
     "of and or but to in on at by for from with without per as than after before during over "
@@ -99,7 +100,7 @@ def _read(sentence: Sentence, at: int) -> Figure:
             after += 1
         if word(after) == "N":
             whole, after = sentence.tokens[after], after + 1
-    is_complete = quantity.word in ("TIME", "EXIT") or word(after - 1) in ("them", "which")
+    is_complete = quantity.word in ("TIME", "EXIT") or (is_share and word(after - 1) in _THEM)
     named, noun = ([], None) if is_complete else _noun_phrase(sentence, after)
     after += len(named)
     if noun in TIMES and sentence.words[after : after + 3] == ["out", "of", "N"]:
