@@ -30,7 +30,6 @@ MAY_LIST_CHECKERS = {
     "checkers/registry.py",
     # Words of English prose, as above.
     "reports/claims/lexing.py",
-    "reports/claims/quantities.py",
     "reports/claims/subjects.py",
     # Folder names too common to identify a project.
     "reports/privacy.py",

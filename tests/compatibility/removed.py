@@ -27,6 +27,8 @@ REMOVED = {
     *(f"reports.claims.count_phrases.{name}" for name in ("SHARED_OUT", "TALLIED", "UNNAMED")),
     *(f"reports.claims.phrases.{name}" for name in ("ANSWERS", "USES", "WHOSE")),
     *(f"reports.claims.judging_durations.{name}" for name in ("CLOCK_SHARE", "WRONG_SECONDS")),
+    "reports.claims.failures.failure_statements",
+    "reports.claims.quantities.gather_quantities",
     # The driver's own values replace these.
     "checkers.agda.libraries.field_words",
     "server.holes.holes_at",

@@ -106,10 +106,10 @@ def test_tool_names_come_from_the_runs():
     assert found("The search ran twice.", tool="search") == set()
 
 
-def test_bare_figures_count_only_in_the_list_of_tools():
-    listed = {("check_file", "calls", 12, 12), ("type_of", "calls", 3, 3)}
-    assert found("`check_file` 12, `type_of` (3).", lists_tools=True) == listed
-    assert not found("`check_file` 12, `type_of` (3).") & listed
+@pytest.mark.parametrize(("lists_tools", "status"), [(True, "contradicted"), (False, "unverified")])
+def test_bare_figures_are_refused_only_in_the_list_of_tools(lists_tools, status):
+    judgements = judged("`check_file` 12, `type_of` (4).", *HOSTILE[1], lists_tools=lists_tools)
+    assert [each for _, each in judgements] == [status, status]
 
 
 def test_a_place_holds_just_the_words_of_its_claim():

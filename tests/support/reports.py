@@ -8,8 +8,8 @@ from agentkit.cli.main import run
 from agentkit.project.project import open_project
 from agentkit.reports.claims.facts import Facts
 from agentkit.reports.claims.judging import judge
-from agentkit.reports.claims.parts import Placed, among_the_others
 from agentkit.reports.claims.prose import prose_statements
+from agentkit.reports.claims.scope import Placed, among_the_others
 from agentkit.reports.claims.sentence import Context
 from agentkit.reports.markdown import blocks, parser
 from agentkit.runs.calls import Call, CallsRun

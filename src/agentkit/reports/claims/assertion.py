@@ -4,34 +4,37 @@ Words that withdraw a statement can never all be listed. So a statement is firm 
 leads up to it keeps to a few known words.
 """
 
-from itertools import pairwise
+import re
 from typing import Any
 
+from agentkit.reports.claims.figures import is_past
 from agentkit.reports.claims.phrases import phrase, words
 from agentkit.reports.claims.sentence import ASIDES, Found
 from agentkit.reports.claims.statement import ClaimKind, Statement
 from agentkit.reports.claims.tokens import Token
 
-_MODALS = words(
-    "would could should might will shall can cannot may must ought wish want wanted hope hoped "
-    "expect expects expected intend intended meant supposed ideally hypothetically"
+_MODAL = phrase(
+    """would | could (?! not) | should | might | will | shall | can | cannot | may | must | ought
+      | wish | want | wanted | hope | hoped | expect | expects | expected | intend | intended
+      | meant | supposed | ideally | hypothetically"""
 )
 # Further on, a modal is another verb's: "once, to see whether the server could read it".
 _MODAL_REACH = 6
 _CONDITIONS = words("if unless whether suppose supposing imagine assume assuming provided")
 # Before a figure, each of these says that the calls did not happen.
-_DENIALS = words(
-    "not never no nobody without instead rather than save saves saved saving avoid avoids avoided "
-    "spare spares spared replace replaces replaced skip skipped plan planned planning budget "
-    "budgeted allow allows allowed permits"
+_DENIAL = re.compile(
+    r"(?<! could) not(?= )|(?<! other) than(?= )| save(?= (?!for ))| (?:never|no|nobody|without"
+    r"|instead|rather|sav(?:e[sd]|ing)|avoid\w*|spare[sd]?|replace[sd]?|skip|skipped|plan|planned"
+    r"|planning|budget|budgeted|allow\w*|permits)(?= )"
 )
-_NO_DENIALS = {("could", "not"), ("other", "than"), ("save", "for")}
-# After one of these, the figure may be one that the author quotes, or gives for something wider.
+# After one of these, the figure may be one that the author quotes, or gives for someone else.
 _HEARSAY = words(
     "claim claims claimed thought believed guess guessed estimate estimated remembered recalled "
-    "example e.g apparently reportedly documentation readme instructions advertised promised "
-    "predicted header told prompt quota says theory principle reports record "
-    "comparison week another"
+    "apparently reportedly documentation readme instructions advertised promised predicted told "
+    "prompt quota says OWNER reviewer user newcomer author maintainer he she someone"
+)
+_WIDER = words(
+    "example e.g header theory principle reports record comparison week another they others"
 )
 # These cast doubt from either side.
 _HEDGES = words(
@@ -70,13 +73,12 @@ _PLAIN_LEAD = words(
     "successful slower faster initial cached"
 )
 _SELF = words("i we it")
-_OF_A_FIGURE = ("low", "high", "approximate", "step", "values")
-_NEEDED = words("took needed required involved")
+_OF_A_FIGURE = ("low", "high", "approximate", "steps", "values")
+_JOINTS = words("and took needed required involved")
 _OF_THE_WORK = words(
     "benchmark tier stratum session all total end sum short "
     "module modules file files proof branch round pass hour CODE"
 )
-_SOMEONE_ELSE = words("OWNER reviewer user newcomer author maintainer he she they someone others")
 
 
 def state(
@@ -87,80 +89,51 @@ def state(
     figure: Token | None = None,
     **fields: Any,
 ) -> list[Statement]:
-    """The statement that a match makes: none, if the sentence does not assert it."""
-    if figure:
-        fields = {name: getattr(figure, name) for name in _OF_A_FIGURE} | fields
-    modals = _modals(found)
-    elsewhere = [each.first for each in found.sentence.find(_ANOTHER_SESSION)]
+    """The statement that a match makes: none, if it is a wish, a supposition or a denial."""
+    sentence, (first, after) = found.sentence, found.segment
+    every, clause = sentence.words, found.within({";"})[0]
+    modals = [each.first for each in sentence.find(_MODAL)]
     # "In the benchmark" turns away from the session's calls, but not from the benchmark's facts.
-    if kind == "fact":
-        elsewhere = [at for at in elsewhere if found.sentence.word(at) not in ("in", "on")]
-    if _is_unasserted(found, modals, elsewhere):
-        return []
-    firm = firm and not elsewhere and not _is_doubtful(found, modals) and _has_known_lead(found)
-    firm = firm and not any(token.is_idiom for token in found.tokens)
-    start, end = found.tokens[0].start, found.tokens[-1].end
-    return [Statement(start=start, end=end, kind=kind, tool=tool, firm=firm, **fields)]
-
-
-def _modals(found: Found) -> list[int]:
-    sentence = found.sentence
-    # "Could not" reports what happened.
-    return [
-        at
-        for at, word in enumerate(sentence.words)
-        if word in _MODALS and (word, sentence.word(at + 1)) != ("could", "not")
+    elsewhere = [
+        each.first
+        for each in sentence.find(_ANOTHER_SESSION)
+        if kind != "fact" or each.words[0] not in ("in", "on")
     ]
-
-
-def _is_unasserted(found: Found, modals: list[int], elsewhere: list[int]) -> bool:
-    """Whether the match is a wish, a supposition, a denial or another session's work."""
-    every, (first, after) = found.sentence.words, found.segment
-    clause = max((at + 1 for at in range(first) if every[at] == ";"), default=0)
-    return (
+    if (
         any(first <= at < min(after, found.after + _MODAL_REACH) for at in modals)
         or any(at < after for at in elsewhere)
         or not _CONDITIONS.isdisjoint(every[clause : found.first])
-        or _is_denied(found.lead)
+        or any(first <= each.first < found.first for each in sentence.find(_DENIAL))
         or (every[clause] in ("had", "were") and clause < found.first)
-    )
-
-
-def _is_denied(lead: list[str]) -> bool:
-    return any(
-        word in _DENIALS and pair not in _NO_DENIALS and next_pair not in _NO_DENIALS
-        for word, pair, next_pair in zip(
-            lead, pairwise(["", *lead]), pairwise([*lead, ""]), strict=True
-        )
-    )
-
-
-def _is_doubtful(found: Found, modals: list[int]) -> bool:
-    """What an aside goes on to say ("…, which would…") casts no doubt back."""
-    every = found.sentence.words
+    ):
+        return []
+    # What an aside goes on to say ("…, which would…") casts no doubt back.
     aside = next((at for at in range(found.after, len(every)) if every[at] in ASIDES), len(every))
-    return (
-        found.sentence.context.about_others
-        or _is_set_elsewhere(found)
+    # The list of tools is of this session's calls, so its entries need no known lead.
+    is_listed = sentence.context.lists_tools and kind not in ("gate", "fact")
+    is_doubtful = (
+        sentence.context.about_others
         or any(at < aside for at in modals)
         or not _HEARSAY.isdisjoint(every[: found.first])
         or not _HEDGES.isdisjoint(every[:aside])
-        or not OUTSIDE_THE_LOG.isdisjoint(every[:aside])
-        or not _SOMEONE_ELSE.isdisjoint(every[: found.first])
+        or not OUTSIDE_THE_LOG.isdisjoint(every[clause:aside])
+        or any(token.is_idiom for token in found.tokens)
+        or not (is_listed or _WIDER.isdisjoint(every[: found.first]))
+        or not ((is_listed and kind == "seconds") or _has_known_lead(found))
     )
-
-
-def _is_set_elsewhere(found: Found) -> bool:
-    """As after "In the tutorial,", but not after "In the second module,"."""
-    opening = Found(found.sentence, 0, 1, {})
-    is_a_preamble = opening.words == ["in"] and opening.segment[1] < found.first
-    return is_a_preamble and _OF_THE_WORK.isdisjoint(opening.around)
+    if figure:
+        fields = {name: getattr(figure, name) for name in _OF_A_FIGURE} | fields
+    firm = firm and not (elsewhere or is_doubtful)
+    return [Statement(found.tokens[0].start, found.tokens[-1].end, kind, tool, firm=firm, **fields)]
 
 
 def _has_known_lead(found: Found) -> bool:
     """ "The proof needed" and "I wrote it and ran" lead up to this session's calls as well."""
+    # "In the tutorial," sets the scene elsewhere, unlike "In the second module,".
+    opening = Found(found.sentence, 0, 1)
+    if opening.words == ["in"] and found.segment[0] and _OF_THE_WORK.isdisjoint(opening.around):
+        return False
     lead = found.lead
-    cuts = [at + 1 for at, word in enumerate(lead) if word == "and" or word in _NEEDED]
-    rest = lead[max(cuts, default=0) :]
-    is_anothers = bool(cuts and rest) and rest[0].endswith(("ed", "ran")) and lead[0] not in _SELF
+    rest = lead[max((at + 1 for at, word in enumerate(lead) if word in _JOINTS), default=0) :]
+    is_anothers = rest != lead and rest[:1] != [] and is_past(rest[0]) and lead[0] not in _SELF
     return _PLAIN_LEAD.issuperset(rest) and not is_anothers

@@ -36,62 +36,47 @@ class Facts:
         final_sources: Callable[[], str | None] = lambda: None,
         is_declared: Callable[[str], bool | None] = lambda name: None,
     ) -> None:
-        """`final_sources` gives the start of their digest.
-        `is_declared` says whether they declare a name, or None if that is not known. Each is asked
-        only if a claim needs it.
-        """
+        """`final_sources` gives the start of their digest, and `is_declared` None if unknown."""
         self.cited = runs
         self.is_declared = is_declared
         self.runs = [run for run in runs if isinstance(run, CallsRun)]
-        self.receipts = sorted(
-            (run for run in runs if isinstance(run, Receipt)), key=lambda run: run.started
-        )
+        receipts = (run for run in runs if isinstance(run, Receipt))
+        self.receipts = sorted(receipts, key=lambda run: run.started)
         self.final_sources = final_sources
         self.incomplete = any(run.incomplete for run in self.runs)
-        self._calls: dict[str | None, list[Call]] = defaultdict(list)
-        self._places: dict[str | None, list[tuple[str, int]]] = defaultdict(list)
         # Letter case means nothing in a report, so names that differ only by it are one tool.
-        names = dict.fromkeys(call.tool for run in self.runs for call in run.log)
-        first: dict[str, str] = {}
-        tools = {name: first.setdefault(spelling_of(name).lower(), name) for name in names}
+        names: dict[str, str] = {}
+        self._calls: dict[str | None, dict[tuple[str, int], Call]] = defaultdict(dict)
         for run in self.runs:
             for number, call in enumerate(run.log, 1):
-                for key in (None, tools[call.tool]):
-                    self._calls[key].append(call)
-                    self._places[key].append((run.id, number))
-        self.counts = Counter({tool: len(self._calls[tool]) for tool in first.values()})
+                tool = names.setdefault(spelling_of(call.tool).lower(), call.tool)
+                self._calls[None][run.id, number] = self._calls[tool][run.id, number] = call
+        self.counts = Counter({tool: len(self._calls[tool]) for tool in names.values()})
 
     def calls(self, tool: str | None) -> list[Call]:
         """That tool's calls, or all for None."""
-        return self._calls.get(tool, [])
+        return list(self._calls[tool].values())
 
-    def places(self, tool: str | None, only_failures: bool) -> tuple[tuple[str, int], ...]:
+    def places(self, tool: str | None, only_failures: bool = False) -> tuple[tuple[str, int], ...]:
         """Where those calls are: each one's run, and its number there."""
-        pairs = zip(self._places.get(tool, ()), self.calls(tool), strict=True)
-        return tuple(place for place, call in pairs if not only_failures or call.outcome != "ok")
+        placed = self._calls[tool].items()
+        return tuple(place for place, call in placed if not only_failures or call.outcome != "ok")
 
     def denied(self, tool: str | None) -> int:
         """Attempts that never reached the server, which an author may well count as calls."""
-        return sum(
-            number
-            for run in self.runs
-            for name, number in run.denied.items()
-            if tool in (None, name)
-        )
+        denied = (each for run in self.runs for each in run.denied.items())
+        return sum(number for name, number in denied if tool in (None, name))
 
     def runs_of(self, tool: str | None) -> tuple[str, ...]:
         """The runs that hold the tool's calls; or all, which together show that it had none."""
-        holding = dict.fromkeys(run_id for run_id, _ in self._places.get(tool, ()))
+        holding = dict.fromkeys(run_id for run_id, _ in self.places(tool))
         return tuple(holding or (run.id for run in self.runs))
 
     def vocabulary(self) -> Vocabulary:
         offered = [tool for run in self.runs for tool in run.tools_offered]
         offered += [tool for run in self.runs for tools in run.servers.values() for tool in tools]
-        vocabulary = vocabulary_of(
-            (tool for tool, _ in self.counts.most_common()),
-            offered,
-            (receipt.command for receipt in self.receipts if receipt.acceptance),
-        )
+        gates = (receipt.command for receipt in self.receipts if receipt.acceptance)
+        vocabulary = vocabulary_of((tool for tool, _ in self.counts.most_common()), offered, gates)
         named = {name.lower(): run for run in self.cited for name in run.names_in_prose()}
         # A time has no words of its own, but a call's is read with its tool.
         facts = (e for e in self.listed if e.fact.words or e.kind != "calls")

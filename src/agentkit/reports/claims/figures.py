@@ -1,12 +1,13 @@
 """The quantities of a sentence, each with what it counts: "three of the 11 `check_file` calls"."""
 
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from dataclasses import dataclass, replace
 
 from agentkit.reports.claims.phrases import BE, phrase, words
 from agentkit.reports.claims.sentence import Found, Sentence, Subject
 from agentkit.reports.claims.subjects import subject_of
 from agentkit.reports.claims.tokens import Token
+from agentkit.reports.facts.listing import stem
 
 CALL_NOUNS = words("calls call invocations invocation requests request queries query")
 # These mean calls only where a tool is the subject.
@@ -19,7 +20,7 @@ USE_NOUNS = CALL_NOUNS | words(
 TIMES = words("times time occasions x")
 NONE, ALL = words("no none neither"), words("all every each both")
 DEFINITE = words("the its my our these those session's")
-ADDED = words("more further additional extra other another later subsequent")
+_ADDED = words("more further additional extra other another later subsequent")
 
 _QUANTITIES = NONE | ALL | DEFINITE | words("N TIME EXIT TOOL a an that this most half")
 _THEM = words("them which")
@@ -42,7 +43,7 @@ _TOOL_AFTER = phrase(
 )
 
 
-@dataclass(frozen=True, kw_only=True)
+@dataclass(frozen=True)
 class Figure:
     found: Found
     """From its quantity to its noun."""
@@ -54,8 +55,11 @@ class Figure:
     adjectives: tuple[str, ...]
     noun: str | None
     """None where it is left out, as in "three failed"."""
-    tool: str | None
     subject: Subject | None
+
+    @property
+    def tool(self) -> str | None:
+        return next(iter(self.found.tools), None)
 
     @property
     def is_none(self) -> bool:
@@ -64,7 +68,16 @@ class Figure:
     @property
     def is_added(self) -> bool:
         around = (self.found.previous, *self.found.words, self.found.next)
-        return self.found.next == "again" or not ADDED.isdisjoint(around)
+        return self.found.next == "again" or not _ADDED.isdisjoint(around)
+
+    def from_its_subject(self, span: Found, links: Container[str]) -> Found | None:
+        """`span`, begun at the subject, if only `links` stand between."""
+        at = self.subject.at if self.subject else None
+        if at is None or at >= span.first:
+            return None
+        between = span.sentence.tokens[at + 1 : span.first]
+        is_linked = all(each.word in links or stem(each.text) in links for each in between)
+        return replace(span, first=at) if is_linked else None
 
 
 def figures_of(sentence: Sentence) -> Iterator[Figure]:
@@ -105,22 +118,18 @@ def _read(sentence: Sentence, at: int) -> Figure:
     after += len(named)
     if noun in TIMES and sentence.words[after : after + 3] == ["out", "of", "N"]:
         whole, is_share, after = sentence.tokens[after + 2], True, after + 3
+    if quantity.word == "both" and named:
+        whole = replace(quantity, word="N", low=2, high=2)
+    elif quantity.word == "half" and whole:
+        quantity = replace(whole, low=whole.low // 2, high=-(-whole.low // 2))
     # "Not one call" and "without a failure" say none.
     is_denied = word(at - 1) in ("not", "without") and (quantity.word == "a" or quantity.high == 1)
-    found = Found(sentence, at - is_denied, after, {})
+    found = Found(sentence, at - is_denied, after)
     if not found.tools and (noun in USE_NOUNS or (noun is None and quantity.word == "N")):
         joined = sentence.match(_TOOL_AFTER, after)
         found = replace(found, after=joined.after) if joined else found
-    return Figure(
-        found=found,
-        quantity=quantity,
-        whole=whole,
-        is_share=is_share,
-        adjectives=tuple(token.text for token in named[: -1 if noun else None]),
-        noun=noun,
-        tool=next(iter(found.tools), None),
-        subject=subject_of(found),
-    )
+    adjectives = tuple(token.name or token.word for token in named[: -1 if noun else None])
+    return Figure(found, quantity, whole, is_share, adjectives, noun, subject_of(found))
 
 
 def _noun_phrase(sentence: Sentence, first: int) -> tuple[list[Token], str | None]:

@@ -44,16 +44,14 @@ def gate_statements(sentence: Sentence) -> Iterator[Statement]:
     seen: set[tuple[int, bool]] = set()
     for verdict in sentence.find(_VERDICT):
         subject = subject_of(verdict)
-        passed = "passed" in verdict and "denied" not in verdict
+        passed = "passed" in verdict.groups and "denied" not in verdict.groups
         if not subject or subject.at is None or not is_the_gate(subject):
             continue
         first, after = min(subject.at, verdict.first), max(subject.at + 1, verdict.after)
         span = replace(verdict, first=first, after=after)
         # "The gate passed, exit 0" is one claim; "the gate failed, then passed" is two.
-        is_a_verdict = (
-            "denied" not in verdict or "passed" in verdict
-        ) and "pass" not in span.words[1:2]
-        if (subject.at, passed) in seen or not is_a_verdict or _is_a_rule(span):
+        is_no_failure = "denied" in verdict.groups and "passed" not in verdict.groups
+        if (subject.at, passed) in seen or is_no_failure or _is_a_rule(span):
             continue
         seen.add((subject.at, passed))
         # The further the verdict stands from the gate, the likelier it is another thing's.
@@ -78,4 +76,4 @@ def _is_a_rule(span: Found) -> bool:
     """As in "commit only when the gate passes", which reports no run."""
     if span.previous == "a" and span.words[-1] in ("gate", "MAKE"):
         return _GOT.isdisjoint(span.lead)
-    return not _TIMELESS.isdisjoint(span.words) and not _GENERAL.isdisjoint(span.around)
+    return bool(_TIMELESS & {*span.words} and _GENERAL & span.around) or span.words[1:2] == ["pass"]

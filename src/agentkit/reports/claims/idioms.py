@@ -30,7 +30,8 @@ _PLAIN_WORDS = {
         | type-checks (?= {BREAK}) | (wrapped up)? successfully | answered correctly
         | (gave | returned | reported | {_ENDED} with) (a? (green | clean | passing)
             (verdict | result | answer) | no {_ERROR})
-        | went through (?= {BREAK} | in | on | at | and) | worked (?= {BREAK} | on | every | each)
+        | went through (?= {BREAK} | in | on | at | and)
+        | worked (?= {BREAK} | with | on | every | each)
         | (fine | okay | good | error-free) (?= {BREAK} | and | in)""",
     "unused": f"""{BE}? (left (alone | aside | out) | skipped (?! the | N | a) | avoided | bypassed
             | ignored | unnecessary | unneeded)

@@ -1,28 +1,67 @@
-"""Judging a statement against the runs. Counts of calls and of outcomes are judged here."""
+"""Judging a statement against the runs. One rule serves every count, of whichever run."""
 
 from collections import Counter
+from collections.abc import Collection
 from dataclasses import replace
+from math import inf
+from typing import NamedTuple
 
 from agentkit.reports.claims.facts import AT_THE_SERVER, Facts, Judgement, calls_of
-from agentkit.reports.claims.judging_durations import judge_duration
+from agentkit.reports.claims.judging_durations import WRONG_FACTOR, judge_duration
 from agentkit.reports.claims.judging_gates import judge_gate
 from agentkit.reports.claims.statement import APPROXIMATION, Statement
-from agentkit.reports.facts.judging import judge_fact
+from agentkit.reports.facts.listing import RunFact
 from agentkit.reports.results import Status
-from agentkit.runs.calls import Call
 from agentkit.terminal import counted
+
+# Beyond its rounding, a run's measurement may be out by this share.
+_AGREES = 0.05
+_BEST_FIRST = ("supported", "unverified", "contradicted")
+# People say "failed" and "rejected" of any answer that is not green, or of just one kind.
+_NOT_GREEN = ("rejected", "refused", "failed")
+_MEANINGS: dict[str | None, tuple[tuple[str, ...], ...]] = {
+    "ok": (("ok",),),
+    "failed": (_NOT_GREEN, ("failed",), ("rejected",), ("rejected", "refused")),
+    "rejected": (("rejected",), _NOT_GREEN),
+    "refused": (("refused",), _NOT_GREEN),
+    "broken": (("failed",), _NOT_GREEN),
+}
+
+
+class _Count(NamedTuple):
+    """What the runs show, by each meaning of the words, and the bounds that they set."""
+
+    values: Collection[float]
+    least: float
+    most: float
+    is_open: bool = False
+    """The true number may be larger, so that a value confirms only a lower bound."""
 
 
 def judge(statement: Statement, facts: Facts) -> Judgement:
-    if statement.kind in ("gate", "fact"):
-        judgement = (judge_gate if statement.kind == "gate" else judge_fact)(statement, facts)
-    elif not facts.runs:
-        return Judgement("unverified", "no log of calls")
-    else:
-        judgement = _of_calls(statement, facts)
+    judges = {"gate": judge_gate, "fact": _of_a_name if statement.name else _of_a_fact}
+    judgement = judges.get(statement.kind, _of_calls)(statement, facts)
     if judgement.status == "contradicted" and not statement.firm:
         return judgement._replace(status="unverified")
     return judgement
+
+
+def _status(statement: Statement, count: _Count) -> Status:
+    low, high = statement.low, inf if statement.high is None else statement.high
+    if statement.approximate:
+        low, high = low - max(low * APPROXIMATION, 1), high + max(high * APPROXIMATION, 1)
+    # A part that has others beside it cannot be the whole.
+    is_a_part = statement.role == "addition" or (statement.role == "share" and statement.others)
+    sums = {statement.low + rest for rest in statement.others}
+    if statement.role == "addition" and statement.kind != "calls":
+        sums.add(statement.low)
+    adds_up = not sums.isdisjoint(count.values)
+    is_one = any(low <= each <= high for each in count.values) and not is_a_part
+    if is_one or (adds_up and not statement.total):
+        is_a_bound = statement.high is None and not is_a_part
+        return "unverified" if count.is_open and not is_a_bound else "supported"
+    is_wrong = low > count.most or (high < count.least and statement.total and not adds_up)
+    return "contradicted" if is_wrong else "unverified"
 
 
 def _of_calls(statement: Statement, facts: Facts) -> Judgement:
@@ -32,6 +71,8 @@ def _of_calls(statement: Statement, facts: Facts) -> Judgement:
         key = f"#{tool}.{statement.kind}" if tool else f"#{statement.kind}"
         return Judgement(status, logged, facts.runs_of(tool), key)
 
+    if not facts.runs:
+        return Judgement("unverified", "no log of calls")
     judgement = of(statement.tool)
     if not statement.inferred or judgement.status == "supported":
         return judgement
@@ -43,105 +84,85 @@ def _of_calls(statement: Statement, facts: Facts) -> Judgement:
     return judgement
 
 
-def _is_made_up(statement: Statement, number: int) -> bool:
-    """Whether it and the parts near it add up to that number."""
-    return any(statement.low + rest == number for rest in statement.others)
-
-
-def _count_bounds(statement: Statement) -> tuple[float, float]:
-    low, high = statement.low, float("inf") if statement.high is None else statement.high
-    if statement.approximate:
-        return low - max(low * APPROXIMATION, 1), high + max(high * APPROXIMATION, 1)
-    return low, high
-
-
 def _calls(statement: Statement, facts: Facts) -> tuple[Status, str]:
-    logged = calls_of(len(facts.calls(statement.tool)), statement.tool)
+    calls, denied = facts.calls(statement.tool), facts.denied(statement.tool)
+    logged = calls_of(len(calls), statement.tool)
     if facts.incomplete:
         logged = f"at least {logged}, in an incomplete log"
-    elif denied := facts.denied(statement.tool):
+    elif denied:
         logged += f", and {counted(denied, 'attempt')} that never ran"
-    return _status_of_count(statement, facts), logged
-
-
-def _status_of_count(statement: Statement, facts: Facts) -> Status:
-    calls, (low, high) = facts.calls(statement.tool), _count_bounds(statement)
-    if _is_made_up(statement, len(calls)) and not statement.total:
-        return "unverified" if facts.incomplete else "supported"
-    # A part that has others beside it cannot be the whole.
-    is_only_a_part = statement.role == "addition" or (
-        statement.role == "share" and statement.others
-    )
-    if is_only_a_part and len(calls) >= low:
-        return "unverified"
-    if len(calls) > high:
-        if len(calls) - sum(map(_may_await_permission, calls)) <= high:
-            return "unverified"
-        # A session may have other servers, which "calls in all" need not include.
-        by_server = Counter(call.server for call in calls).values()
-        is_one_server = any(low <= number <= high for number in by_server)
-        return "contradicted" if statement.total and not is_one_server else "unverified"
-    if len(calls) >= low:
-        return "unverified" if facts.incomplete and statement.high is not None else "supported"
-    is_possible = facts.incomplete or len(calls) + facts.denied(statement.tool) >= low
-    return "unverified" if is_possible else "contradicted"
-
-
-def _may_await_permission(call: Call) -> bool:
-    """Open when its run was cited, and never seen at the server: it may have been denied since."""
-    is_open = (call.outcome, call.reason) == ("unknown", "unanswered")
-    return is_open and AT_THE_SERVER.isdisjoint(call.seen_by)
+    # A call that is open, and that no server saw, may have been denied since.
+    sure = [e for e in calls if e.reason != "unanswered" or AT_THE_SERVER.intersection(e.seen_by)]
+    # A session may have other servers, which "calls in all" need not include.
+    is_of_one_server = statement.low in Counter(call.server for call in calls).values()
+    most = inf if facts.incomplete else len(calls) + denied
+    count = _Count([len(calls)], 0 if is_of_one_server else len(sure), most, facts.incomplete)
+    return _status(statement, count), logged
 
 
 def _outcomes(statement: Statement, facts: Facts) -> tuple[Status, str]:
-    outcomes: Counter[str] = Counter(call.outcome for call in facts.calls(statement.tool))
+    calls, meanings = facts.calls(statement.tool), _MEANINGS[statement.sense or "failed"]
+    outcomes: Counter[str] = Counter(call.outcome for call in calls)
     parts = ", ".join(f"{number} {outcome}" for outcome, number in outcomes.most_common())
-    logged = calls_of(outcomes.total(), statement.tool) + (f": {parts}" if parts else "")
-    is_none = statement.high == 0 and statement.kind == "failures"
-    status = _status_of_none if is_none else _status_of_some
-    return status(statement, outcomes, facts), logged
-
-
-def _not_green(outcomes: Counter[str]) -> int:
-    return outcomes.total() - outcomes["ok"] - outcomes["unknown"]
-
-
-def _status_of_none(statement: Statement, outcomes: Counter[str], facts: Facts) -> Status:
-    sense = statement.sense or "failed"
-    failed = {"failed": _not_green(outcomes), "broken": outcomes["failed"]}.get(
-        sense, outcomes[sense]
-    )
-    if failed == 0:
-        is_shown = outcomes.total() and not outcomes["unknown"] and not facts.incomplete
-        return "supported" if is_shown else "unverified"
-    if sense == "broken":
-        return "unverified"  # The tool may have broken in another way than the one that is denied.
-    too_few_left = outcomes.total() - failed < (statement.among or 0) and not facts.incomplete
-    return "contradicted" if statement.total or too_few_left else "unverified"
-
-
-def _status_of_some(statement: Statement, outcomes: Counter[str], facts: Facts) -> Status:
-    readings, (low, high) = _readings(statement, outcomes), _count_bounds(statement)
-    is_open = facts.incomplete or outcomes["unknown"] > 0
-    if statement.role == "addition":
-        high = low
-    least = max(low, min(high, 1))
-    if any(least <= number <= high or _is_made_up(statement, number) for number in readings):
-        return "unverified" if is_open and statement.high is not None else "supported"
+    logged = calls_of(len(calls), statement.tool) + (f": {parts}" if parts else "")
+    values = [sum(outcomes[each] for each in meaning) for meaning in meanings]
+    is_open = facts.incomplete or outcomes["unknown"] > 0 or not calls
     denied = facts.denied(statement.tool) if statement.kind == "failures" else 0
-    if low > max(readings) + outcomes["unknown"] + denied:
-        return "unverified" if facts.incomplete else "contradicted"
-    is_understated = min(readings - {0}, default=0) > high and statement.role != "addition"
-    is_sure = statement.total and statement.sense != "broken" and not outcomes["unknown"]
-    return "contradicted" if is_understated and is_sure else "unverified"
+    most = inf if facts.incomplete else max(values) + outcomes["unknown"] + denied
+    if statement.high == 0:
+        # Of twelve calls with four failures, no nine were all green.
+        is_short = len(calls) - values[0] < (statement.among or 0) and not facts.incomplete
+        statement, values = replace(statement, total=statement.total or is_short), values[:1]
+    is_sure = statement.sense != "broken" and (statement.high == 0 or not outcomes["unknown"])
+    least = min(filter(None, values), default=0) if is_sure else 0
+    status = _status(statement, _Count(values, least, most, is_open))
+    # "The second was green" may count among the calls on one file, so it is at most flagged.
+    nth = calls[statement.nth :][:1] if statement.nth is not None else []
+    if status == "supported" and nth and (nth[0].outcome == "ok") != (statement.sense == "ok"):
+        return "unverified", f"{logged}, and {nth[0].outcome} for that one"
+    return status, logged
 
 
-def _readings(statement: Statement, outcomes: Counter[str]) -> set[int]:
-    """People say "failed" and "rejected" of any answer that is not green, or of just one kind."""
-    if statement.kind == "successes":
-        return {outcomes["ok"]}
-    kind = "failed" if statement.sense == "broken" else statement.sense or "failed"
-    readings = {_not_green(outcomes), outcomes[kind]}
-    if statement.sense == "failed":
-        readings |= {outcomes["rejected"], outcomes["rejected"] + outcomes["refused"]}
-    return readings
+def _of_a_fact(statement: Statement, facts: Facts) -> Judgement:
+    if not statement.facts:
+        own = (e for e in facts.listed if e.kind == statement.about and e.is_final and e.is_number)
+        shown = ", ".join(each.fact.describe() for each in own if not each.fact.is_detail)
+        if statement.about in ("tool", "server"):
+            shown = "calls with their outcomes and times"
+        logged = f"no such figure, only {shown}" if shown else f"no {statement.about} run"
+        return Judgement("unverified", logged)
+    # An earlier run may have had a figure, but "no warnings" speaks of how the work ended.
+    final = [each for each in statement.facts if each.is_final]
+    considered = final if final and not statement.low else [*final, *statement.facts]
+    statuses = [_against(statement, each) for each in considered]
+    status = min(statuses, key=_BEST_FIRST.index)
+    listed = considered[statuses.index(status) if status == "supported" else 0]
+    status = "unverified" if status == "contradicted" and not final else status
+    return Judgement(status, listed.fact.describe(), listed.runs, listed.identifier)
+
+
+def _against(statement: Statement, listed: RunFact) -> Status:
+    value, fact = listed.number, listed.fact
+    if fact.unit == "count":
+        least, most = 0 if listed.counts_runs else value, inf if fact.at_least else value
+        return _status(statement, _Count([value], least, most))
+    miss = max(statement.low - value, value - (inf if statement.high is None else statement.high))
+    miss -= value * APPROXIMATION * statement.approximate + statement.steps[-1] / 2
+    if miss <= value * _AGREES:
+        return "supported"
+    return "contradicted" if miss > value * (WRONG_FACTOR - 1) else "unverified"
+
+
+def _of_a_name(statement: Statement, facts: Facts) -> Judgement:
+    name = statement.name or ""
+    for each in statement.facts:
+        if each.holds_of(name):
+            logged = each.fact.phrase.replace("{}", f"`{name}`", 1)
+            return Judgement("supported", logged, each.runs, each.identifier)
+    if not name.startswith("-") and facts.is_declared(name) is False:
+        return Judgement("contradicted", f"no declaration `{name}` in the final sources")
+    if not statement.facts:
+        return Judgement("unverified", f"nothing of `{name}`")
+    last = statement.facts[-1]
+    status: Status = "unverified" if last.fact.at_least else "contradicted"
+    return Judgement(status, last.fact.describe(), last.runs, last.identifier)

@@ -3,39 +3,31 @@
 import re
 
 from agentkit.reports.claims.phrases import words
-from agentkit.reports.claims.quantities import NUMBER_WORDS, gather_quantities
+from agentkit.reports.claims.quantities import QUANTITY, quantity_of
 from agentkit.reports.claims.tokens import Token
 from agentkit.reports.claims.vocabulary import Vocabulary
 
 _LEXEME = re.compile(
-    r"""(?P<about>\b(?:approx|ca)\.)
-      | (?P<exit>\bexit(?:ed|s)?(?:\s+with)?(?:\s+(?:code|status))?\s+`?(?:-?\d{1,3}|zero)\b`?)
-      | (?P<word>x(?=\d) | (?<=\d)[hm](?=\d) | [^\W\d]\w*(?:[.'’/-]\w+)*)
-      | (?P<code>`[^`]*`)
-      | (?P<label>[#§]\s?\d+ | \d{4}-\d\d-\d\d | \d+(?:\.\d+){2,} | \d+:\d+ | \d{10,}
+    rf"""(?P<exit>\bexit(?:ed|s)?(?:[ ]with)?(?:[ ](?:code|status))?[ ]`?(?:-?\d{{1,3}}|zero)\b`?)
+      | (?P<NUM>[#§][ ]?\d+ | \d{{4}}-\d\d-\d\d | \d+(?:\.\d+){{2,}} | \d+:\d+ | \d{{10,}}
           | (?:(?<=in[ ])|(?<=since[ ]))20\d\d\b)
-      | (?P<number>(?:\d{1,3}(?:,\d{3}){1,2}(?!\d)|\d+)(?:\.\d{1,9})?)
-      | (?P<quote>"[^"]{1,400}" | “[^”]{1,400}” | (?<!\w)['‘][^'‘’]{1,400}['’](?!\w))
+      | (?P<quantity>{QUANTITY})
+      | (?P<word>x(?=\d) | [^\W\d]\w*(?:[.'’/-]\w+)*)
+      | (?P<code>`[^`]*`)
+      | (?P<QUOTE>"[^"]{{1,400}}" | “[^”]{{1,400}}” | (?<!\w)['‘][^'‘’]{{1,400}}['’](?!\w))
       | (?P<of>(?<=\d)/(?=\d))
       | (?P<mark>\S)""",
     re.VERBOSE | re.IGNORECASE,
 )
-_MARKS = {
-    **{mark: mark for mark in ",;:"},
-    **dict.fromkeys("([", "OPEN"),
-    **dict.fromkeys(")]", "CLOSE"),
-    **dict.fromkeys("-–", "DASH"),
-    **dict.fromkeys("~≈", "about"),
-    "—": ",",
-    "×": "x",
-    "%": "percent",
-    "+": "plus",
-    "&": "and",
-    "/": "or",
-    "=": ":",
-    "<": "under",
-    ">": "over",
-}
+_MARKS = dict(zip(",;:—=", ",;:,:", strict=True))
+_MARKS |= {"(": "OPEN", "[": "OPEN", ")": "CLOSE", "]": "CLOSE", "-": "DASH", "–": "DASH"}
+_MARKS |= {"×": "x", "%": "percent", "+": "plus", "&": "and", "/": "or"}
+# After one of these, a number names something.
+_NAMING = words(
+    "line lines column columns issue request pr version agda lean adr step phase day round "
+    "section chapter lemma theorem port number call attempt level"
+)
+_SPACE = re.compile(r"[^\S ]")
 _REPEATS = {"once": 1, "twice": 2, "thrice": 3}
 # "Once" also opens a clause ("once loaded"). It counts only before a mark or one of these.
 _AFTER_ONCE = re.compile(
@@ -58,31 +50,25 @@ _AUXILIARIES = {"can't": "can", "won't": "will"}
 def tokenize(text: str, start: int, end: int, vocabulary: Vocabulary) -> list[Token]:
     """The tokens of `text[start:end]`, with offsets into `text`."""
     tokens: list[Token] = []
+    text = _SPACE.sub(" ", text)
     for match in _LEXEME.finditer(text, start, end):
-        kind, lexeme, span = match.lastgroup, match[0].lower(), match.span()
-        if kind == "word":
-            if lexeme == "m" and text[span[1] : span[1] + 1].isdigit():
-                tokens.append(Token("min", *span))
-            elif lexeme.isalpha() and lexeme not in NUMBER_WORDS and lexeme not in _REPEATS:
-                tokens.append(Token(lexeme, *span))
-            elif lexeme == "once" and not _counts_once(text, tokens, span[1], end):
-                tokens.append(Token("once", *span))
-            else:
-                tokens += _word(lexeme.replace("’", "'"), span, vocabulary)
-        elif kind in ("about", "of"):
-            tokens.append(Token(kind, *span))
-        elif kind == "mark":
-            tokens.append(Token(_MARKS.get(lexeme, "MARK"), *span))
+        kind, lexeme, span = match.lastgroup or "", match[0].lower(), match.span()
+        previous = tokens[-1].word if tokens else ""
+        if kind == "quantity":
+            token = quantity_of(match)
+            is_a_name = previous in _NAMING and token.word == "N" and lexeme[0].isdigit()
+            tokens.append(Token("NUM", *span) if is_a_name else token)
+        elif lexeme == "once" and (previous == "at" or not _AFTER_ONCE.match(text, span[1], end)):
+            tokens.append(Token(lexeme, *span))
+        elif kind == "word":
+            tokens += _word(lexeme.replace("’", "'"), span, vocabulary)
         elif kind == "code":
             tokens.append(_code(lexeme[1:-1].strip(), span, vocabulary))
-        elif kind == "number":
-            value, decimals = float(lexeme.replace(",", "")), len(lexeme.partition(".")[2])
-            tokens.append(Token("N", *span, low=value, high=value, step=10.0**-decimals))
         elif kind == "exit":
             tokens.append(_exit(re.sub(r"[^\d-]", "", lexeme) or "0", span))
         else:
-            tokens.append(Token("NUM" if kind == "label" else "QUOTE", *span))
-    return gather_quantities(tokens)
+            tokens.append(Token(_MARKS.get(lexeme, "MARK") if kind == "mark" else kind, *span))
+    return tokens
 
 
 def _exit(code: str, span: tuple[int, int]) -> Token:
@@ -90,17 +76,11 @@ def _exit(code: str, span: tuple[int, int]) -> Token:
     return Token("EXIT" if number else "exit0", *span, low=number, high=number)
 
 
-def _counts_once(text: str, before: list[Token], start: int, end: int) -> bool:
-    return not (before and before[-1].word == "at") and bool(_AFTER_ONCE.match(text, start, end))
-
-
 def _word(word: str, span: tuple[int, int], vocabulary: Vocabulary) -> list[Token]:
     if word in _REPEATS:
         return [Token("N", *span, low=_REPEATS[word], high=_REPEATS[word]), Token("times", *span)]
-    if word in NUMBER_WORDS:
-        return [Token("N", *span, word, NUMBER_WORDS[word], NUMBER_WORDS[word], step=1)]
     if word in ("sub-second", "subsecond"):
-        return [Token("TIME", *span, low=0, high=1, step=1)]
+        return [Token("TIME", *span, low=0, high=1, steps=(1,))]
     if word.endswith("n't"):
         return [Token(_AUXILIARIES.get(word, word[:-3]), *span), Token("not", *span)]
     if word.endswith(("'d", "'ll")):

@@ -3,11 +3,10 @@
 import re
 from dataclasses import replace
 
-from agentkit.reports.claims.counts import count_statements, whole_statements
+from agentkit.reports.claims.counts import count_statements
 from agentkit.reports.claims.disuse import disuse_statements
 from agentkit.reports.claims.durations import duration_statements
-from agentkit.reports.claims.failures import failure_statements, outcome_of
-from agentkit.reports.claims.figures import Figure, figures_of
+from agentkit.reports.claims.figures import figures_of
 from agentkit.reports.claims.gate import gate_statements
 from agentkit.reports.claims.idioms import in_plain_words
 from agentkit.reports.claims.lexing import tokenize
@@ -48,17 +47,9 @@ def sentence_statements(sentence: Sentence) -> list[Statement]:
     sentence = in_plain_words(sentence)
     found: list[Statement] = []
     for figure in figures_of(sentence):
-        found += _of_calls(figure, found) or fact_statements(figure)
+        is_a_time = figure.quantity.word == "TIME"
+        of_calls = duration_statements(figure) if is_a_time else count_statements(figure, found)
+        found += of_calls or fact_statements(figure)
     counts = [each for each in found if each.kind == "calls" and each.role != "share"]
     found += (*disuse_statements(sentence, counts), *gate_statements(sentence))
     return sorted((*found, *name_statements(sentence)), key=lambda each: each.start)
-
-
-def _of_calls(figure: Figure, earlier: list[Statement]) -> list[Statement]:
-    if figure.quantity.word == "TIME":
-        is_of_calls = figure.subject is None or figure.subject.kind in ("tool", "server")
-        return duration_statements(figure, earlier) if is_of_calls else []
-    if outcome := outcome_of(figure):
-        whole = whole_statements(figure, outcome.span, earlier)
-        return failure_statements(figure, outcome, earlier) + whole
-    return count_statements(figure, earlier) + whole_statements(figure, figure.found, earlier)

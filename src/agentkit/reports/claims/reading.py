@@ -6,8 +6,8 @@ from dataclasses import replace
 
 from agentkit.reports.claims.facts import Facts
 from agentkit.reports.claims.judging import judge
-from agentkit.reports.claims.parts import Placed, among_the_others
 from agentkit.reports.claims.prose import prose_statements
+from agentkit.reports.claims.scope import Placed, among_the_others
 from agentkit.reports.claims.sentence import Context
 from agentkit.reports.claims.statement import Statement
 from agentkit.reports.claims.tables import cell_statements
@@ -32,9 +32,10 @@ def read_claims(report: Report, facts: Facts) -> tuple[list[Claim], list[Claim]]
         omitted = _omitted_tools(tally, stated, facts)
         in_header = [_claim(tally.block, each, facts) for each in (*stated, *omitted)]
         vocabulary = vocabulary.including(each.tool for each in stated if each.tool)
+    title = [Section(None, [block]) for block in report.blocks if block.text == report.title]
     found = [
         (block, Placed(statement, number, block.index))
-        for number, section in enumerate((*_title(report), *report.sections))
+        for number, section in enumerate((*title[:1], *report.sections))
         for block, statement in _section_statements(report, section, vocabulary)
     ]
     statements = among_the_others([placed for _, placed in found])
@@ -47,10 +48,6 @@ def read_claims(report: Report, facts: Facts) -> tuple[list[Claim], list[Claim]]
     return in_header, in_prose
 
 
-def _title(report: Report) -> list[Section]:
-    return [Section(None, [block]) for block in report.blocks if block.text == report.title][:1]
-
-
 def _omitted_tools(
     tally: HeaderField, stated: list[Statement], facts: Facts
 ) -> Iterator[Statement]:
@@ -59,20 +56,11 @@ def _omitted_tools(
     if named == {None}:
         return
     servers = {call.server for tool in named - {None} for call in facts.calls(tool)}
-    for tool in facts.counts:
-        if tool not in named:
-            # A header may keep to the one server that the report is about.
-            is_in_scope = not servers or any(call.server in servers for call in facts.calls(tool))
-            yield Statement(
-                start=tally.start,
-                end=tally.end,
-                kind="calls",
-                tool=tool,
-                low=0,
-                high=0,
-                total=True,
-                firm=is_in_scope and not _NOT_KNOWN.match(tally.value),
-            )
+    for tool in (tool for tool in facts.counts if tool not in named):
+        # A header may keep to the one server that the report is about.
+        is_in_scope = not servers or any(call.server in servers for call in facts.calls(tool))
+        firm = is_in_scope and not _NOT_KNOWN.match(tally.value)
+        yield Statement(tally.start, tally.end, "calls", tool, total=True, firm=firm)
 
 
 def _section_statements(

@@ -1,9 +1,13 @@
 """Whether a figure speaks of the whole session, or of a part of it."""
 
 import re
+from collections.abc import Sequence, Set
+from dataclasses import replace
+from typing import NamedTuple
 
 from agentkit.reports.claims.phrases import BREAK, phrase, words
-from agentkit.reports.claims.sentence import Context, Found
+from agentkit.reports.claims.sentence import BREAKS, Context, Found
+from agentkit.reports.claims.statement import Statement
 from agentkit.reports.facts.listing import stem
 
 # All that may stand beside a total without narrowing it.
@@ -43,35 +47,32 @@ _TURN_TO_OTHERS = re.compile(
 
 
 def covers_the_session(
-    found: Found, up_to_its_end: bool = False, also: frozenset[str] = frozenset()
+    found: Found, to_its_end: bool = False, also: Set[str] = frozenset()
 ) -> bool:
     """Whether nothing narrows the match to one file, one phase or one purpose.
 
-    `up_to_its_end` lets its segment go on in any way. `also` are further words that narrow nothing.
+    `to_its_end` lets its segment go on in any way. `also` are further words that narrow nothing.
     """
     sentence, (first, after) = found.sentence, found.segment
-    every, context = sentence.words, sentence.context
-    preamble = Found(sentence, 0, 1, {}).around if first and every[0] in _OPENERS else ()
-    lead, rest = found.lead, [] if up_to_its_end else every[found.after : after]
+    every, context, lead, rest = sentence.words, sentence.context, found.lead, found.rest
+    preamble = Found(sentence, 0, 1).around if first and every[0] in _OPENERS else ()
     # What "and" joins on is another statement, unless a place or a time may hold for both.
-    if "and" in rest and _NARROWING.isdisjoint(rest):
-        rest = rest[: rest.index("and")]
-    if "and" in lead and _NARROWING.isdisjoint(lead):
-        lead = lead[len(lead) - lead[::-1].index("and") :]
+    if _NARROWING.isdisjoint((*lead, *rest)):
+        start, end = found.within(BREAKS | {"and"})
+        lead, rest = every[start : found.first], every[found.after : end]
     is_spread = sentence.match(_SPREAD, found.after + (found.next == ",")) is not None
+    beside = (*lead, *(() if is_spread or to_its_end else rest), *preamble)
     # In the list of tools, each entry speaks for itself.
-    is_listed = context.lists_tools and found.words[0] == every[0] == "TOOL" and not lead
-    is_an_entry = is_listed and (first > 0 or context.topic not in (None, *found.tools))
-    start, end = found.within(frozenset(";")) if context.lists_tools else (0, len(every))
-    named_again = len([tool for tool in sentence.tools if tool in found.tools]) > len(found.tools)
+    is_an_entry = context.lists_tools and found.words[0] == every[0] == "TOOL" and not lead
+    is_an_entry = is_an_entry and (first > 0 or context.topic not in (None, *found.tools))
+    start, end = found.within({";"}) if context.lists_tools else (0, len(every))
     is_narrowed = sentence.word(after) in (",", "OPEN") and sentence.word(after + 1) in _NARROWING
-    beside = (*lead, *(() if is_spread else rest), *preamble)
     return (
         (is_an_entry or (not context.about_a_part and _PARTS.isdisjoint(every[start:first])))
         and all(word in _NEUTRAL or not also.isdisjoint((word, stem(word))) for word in beside)
         and _EXCEPTIONS.isdisjoint(every[after:end])
         and (is_spread or not is_narrowed)
-        and not named_again
+        and all(sentence.tools.count(tool) == 1 for tool in found.tools)
     )
 
 
@@ -79,3 +80,38 @@ def note_turns(lowered: str, context: Context) -> None:
     """Remember if this text turns to a part of the work, or to another session's."""
     context.about_a_part = context.about_a_part or bool(_TURN_TO_A_PART.search(lowered))
     context.about_others = context.about_others or bool(_TURN_TO_OTHERS.search(lowered))
+
+
+class Placed(NamedTuple):
+    statement: Statement
+    section: int
+    block: int
+
+
+def among_the_others(placed: Sequence[Placed]) -> list[Statement]:
+    """The same statements, each knowing of those that share its kind and its tool."""
+    groups: dict[tuple[str, str | None], list[Placed]] = {}
+    for each in placed:
+        groups.setdefault((each.statement.kind, each.statement.tool), []).append(each)
+    return [_among(each, groups[each.statement.kind, each.statement.tool]) for each in placed]
+
+
+def _among(own: Placed, group: Sequence[Placed]) -> Statement:
+    statement, others = own.statement, [each for each in group if each is not own]
+    if statement.kind == "seconds":
+        ends = (end for each in others for end in (each.statement.low, each.statement.high))
+        return replace(statement, others=tuple(filter(None, ends)))
+    if statement.kind in ("gate", "fact") or not statement.low:
+        return statement
+    parts = [
+        (other.low, section, block, "addition" in (other.role, statement.role))
+        for other, section, block in others
+        if (other.role == "share") == (statement.role == "share")
+        if other.role != "whole" and (other.high is not None or other.role)
+    ]
+    # "Twice more" adds to a count wherever it stands.
+    near = sum(low for low, section, _, adds in parts if section == own.section or adds)
+    in_block = sum(low for low, _, block, _ in parts if block == own.block)
+    sums = {near, in_block, sum(low for low, *_ in parts)} - {0}
+    is_a_part = bool(near) and statement.presumed
+    return replace(statement, others=tuple(sums), total=statement.total and not is_a_part)

@@ -1,7 +1,7 @@
 """A sentence as tokens, and the matches of phrases in it."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import NamedTuple, Self
 
@@ -10,7 +10,7 @@ from agentkit.reports.claims.tokens import Token
 from agentkit.reports.claims.vocabulary import Vocabulary
 
 ASIDES = words("; but because since which whereas though although so")
-_SEGMENT_BREAKS = ASIDES | words(", : OPEN CLOSE DASH while")
+BREAKS = ASIDES | words(", : OPEN CLOSE DASH while END")
 
 
 class Subject(NamedTuple):
@@ -20,6 +20,10 @@ class Subject(NamedTuple):
     """The tool, or the run, if one is singled out."""
     at: int | None
     """Where the sentence mentions it. None if an earlier sentence did."""
+
+    @property
+    def is_of_calls(self) -> bool:
+        return self.kind in ("tool", "server")
 
 
 @dataclass
@@ -47,21 +51,15 @@ class Sentence:
         self.tools = [token.name for token in tokens if token.word == "TOOL"]
         self._skeleton = f" {' '.join(self.words)} END "
 
-    def find(self, *patterns: re.Pattern[str]) -> Iterator["Found"]:
-        """The matches of each pattern in turn."""
-        for pattern in patterns:
-            for match in pattern.finditer(self._skeleton):
-                groups = {
-                    name: self.tokens[self._place(match.start(name)) : self._place(match.end(name))]
-                    for name in pattern.groupindex
-                    if match[name]
-                }
-                yield Found(self, self._place(match.start()), self._place(match.end()), groups)
+    def find(self, pattern: re.Pattern[str]) -> Iterator["Found"]:
+        for match in pattern.finditer(self._skeleton):
+            groups = [name for name in pattern.groupindex if match[name]]
+            yield Found(self, self._place(match.start()), self._place(match.end()), groups)
 
     def match(self, pattern: re.Pattern[str], at: int) -> "Found | None":
         """The match that begins at that token."""
         match = pattern.match(self._skeleton, sum(len(word) + 1 for word in self.words[:at]))
-        return match and Found(self, at, self._place(match.end()), {})
+        return match and Found(self, at, self._place(match.end()))
 
     def word(self, at: int) -> str:
         return self.words[at] if 0 <= at < len(self.words) else "END"
@@ -80,16 +78,11 @@ class Found:
     sentence: Sentence
     first: int
     after: int
-    groups: dict[str, list[Token]]
+    groups: Collection[str] = ()
+    """The names of the pattern's groups that matched."""
 
-    def __contains__(self, group: str) -> bool:
-        return group in self.groups
-
-    def __getitem__(self, group: str) -> Token:
-        return self.groups[group][0]
-
-    def widened(self, before: int = 0, after: int = 0) -> Self:
-        return replace(self, first=self.first - before, after=self.after + after)
+    def widened(self, before: int) -> Self:
+        return replace(self, first=self.first - before)
 
     @property
     def tokens(self) -> list[Token]:
@@ -113,9 +106,9 @@ class Found:
 
     @property
     def segment(self) -> tuple[int, int]:
-        return self.within(_SEGMENT_BREAKS)
+        return self.within(BREAKS)
 
-    def within(self, breaks: frozenset[str]) -> tuple[int, int]:
+    def within(self, breaks: Collection[str]) -> tuple[int, int]:
         """How far it can be widened on each side without taking in one of those words."""
         every, first, after = self.sentence.words, self.first, self.after
         while first > 0 and every[first - 1] not in breaks:
@@ -127,12 +120,16 @@ class Found:
     @property
     def clause(self) -> list[str]:
         """The words between the semicolons around it."""
-        return self.sentence.words[slice(*self.within(frozenset(";")))]
+        return self.sentence.words[slice(*self.within({";"}))]
 
     @property
     def lead(self) -> list[str]:
         """The words of its segment that come before it."""
         return self.sentence.words[self.segment[0] : self.first]
+
+    @property
+    def rest(self) -> list[str]:
+        return self.sentence.words[self.after : self.segment[1]]
 
     @property
     def around(self) -> frozenset[str]:

@@ -1,5 +1,6 @@
 """What a stretch of text says, before any run is consulted."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -9,18 +10,19 @@ from agentkit.reports.facts.listing import RunFact
 APPROXIMATION = 0.2
 
 ClaimKind = Literal["calls", "failures", "seconds", "gate", "successes", "fact", "link"]
-Sense = Literal["failed", "rejected", "refused", "broken", "each", "slowest", "typical", "sum"]
+Outcome = Literal["ok", "failed", "rejected", "refused", "broken"]
+Sense = Outcome | Literal["each", "slowest", "typical", "sum", "part"]
 
 
-@dataclass(frozen=True, kw_only=True, slots=True)
+@dataclass(frozen=True, slots=True)
 class Statement:
     start: int
     end: int
     """With `start`, the words that make it, as offsets in the block's text."""
     kind: ClaimKind
     tool: str | None
-    low: float
-    high: float | None
+    low: float = 0
+    high: float | None = 0
     approximate: bool = False
     firm: bool = True
     """False where the wording allows another reading. Such a statement is never contradicted."""
@@ -41,13 +43,15 @@ class Statement:
     """The number of calls that "none failed" speaks of, if it gives one."""
     gate: str | None = None
     """The gate's name or command, if it gives one."""
-    step: float = 0
-    """What a measurement was rounded to."""
+    steps: tuple[float, ...] = (0,)
+    """What each figure was rounded to."""
+    nth: int | None = None
+    """The index of the one call that it speaks of, as "the first" does."""
     values: tuple[float, ...] = ()
     """Each duration of a list."""
     about: str | None = None
     """The kind of run that it speaks of."""
-    facts: tuple[RunFact, ...] = ()
+    facts: Sequence[RunFact] = ()
     """The facts that its words fit."""
     name: str | None = None
     """The name of which it says that a fact holds."""

@@ -7,7 +7,8 @@ from agentkit.reports.claims.sentence import Found, Sentence, Subject
 from agentkit.reports.claims.vocabulary import runs_the_gate
 from agentkit.reports.facts.listing import stem
 
-_SERVER = words("server mcp agda-mcp")
+_TURNS = words("and against than versus where instead")
+_SERVER = words("server mcp agda-mcp lane")
 _OTHER_PROGRAMS = words(
     "shell terminal command-line cli agda grep bash profile profiler profiling ci script test "
     "suite makefile"
@@ -19,7 +20,9 @@ def subject_of(found: Found) -> Subject | None:
     sentence, (first, after) = found.sentence, found.segment
     earlier = [at for at in _outside_brackets(sentence, found.first) if at < first]
     places = (*range(found.first, found.after), *range(found.first - 1, first - 1, -1))
-    clause_end = next((at for at in range(found.after, after) if sentence.word(at) == "and"), after)
+    clause_end = next(
+        (at for at in range(found.after, after) if sentence.word(at) in _TURNS), after
+    )
     order = (*places, *range(found.after, clause_end), *earlier)
     mentions = [mention for at in order if (mention := _mention(sentence, at))]
     if not mentions:
@@ -29,10 +32,9 @@ def subject_of(found: Found) -> Subject | None:
     if nearest.kind == "other" and (nearest.at or 0) < first and "calls" in found.words:
         return Subject("server", None, None)
     # "`a`, through the server, twice" is about the tool, and "the gate, from the shell" the gate.
-    hosted = {"server": "tool", "other": "tool" if "same" in sentence.has else "gate"}.get(
-        nearest.kind
-    )
-    return others[0] if others and others[0].kind == hosted else nearest
+    is_likened = not {"same", "what"}.isdisjoint(sentence.words[: found.first])
+    guests = {"server": ("tool",), "other": ("tool", "server") if is_likened else ("gate",)}
+    return others[0] if others and others[0].kind in guests.get(nearest.kind, ()) else nearest
 
 
 def is_the_gate(subject: Subject) -> bool:

@@ -54,8 +54,7 @@ def tally_statements(text: str, start: int, vocabulary: Vocabulary) -> list[Stat
             said, earlier = _statement(found, tool), by_tool.get(tool)
             by_tool[tool] = _add(earlier, said) if earlier and tool else said
     if not by_tool and (none := _NONE.match(text, start)):
-        nothing = Statement(start=start, end=none.end(), kind="calls", tool=None, low=0, high=0)
-        return [replace(nothing, total=True)]
+        return [Statement(start, none.end(), "calls", None, total=True)]
     return list(by_tool.values())
 
 
@@ -72,20 +71,22 @@ def _tools(text: str, found: Found, so_far: dict[str | None, Statement]) -> list
     before = found.sentence.words[: found.first]
     is_in_brackets = before.count("OPEN") > before.count("CLOSE")
     opens_an_item = not found.lead or found.previous == "and"
-    if "total" in found or "grand" in found:
+    if "total" in found.groups or "grand" in found.groups:
         # "(15 calls in all)" is one tool's unless it comes last and exceeds them all.
         number = next(token.low for token in found.tokens if token.word == "N")
         is_last = "TOOL" not in found.sentence.words[found.after :] and len(so_far) > 1
         exceeds = all(number > each.low for each in so_far.values())
         is_of_all = is_last and exceeds and found.previous == "OPEN"
-        is_its_own = "N" not in found.lead and ("total" in found or (exceeds and opens_an_item))
+        is_its_own = "N" not in found.lead and (
+            "total" in found.groups or (exceeds and opens_an_item)
+        )
         return [None] if (is_of_all if is_in_brackets else is_its_own) else []
     # A bare name says that the tool was called, unless the clause says the opposite.
     if is_in_brackets or ("N" not in found.words and _NEGATIONS.intersection(found.clause)):
         return []
     names = [token for token in found.tokens if token.word in ("TOOL", "NAME", "CODE")]
-    if "word" in found and opens_an_item and found.words[0] not in _NOT_TOOLS:
-        names = found.groups["word"]
+    if "word" in found.groups and opens_an_item and found.words[0] not in _NOT_TOOLS:
+        names = found.tokens[:1]
     written = [text[token.start : token.end].strip("`") for token in names]
     return [found.sentence.context.vocabulary.tool(name) or name for name in written]
 
@@ -93,18 +94,11 @@ def _tools(text: str, found: Found, so_far: dict[str | None, Statement]) -> list
 def _statement(found: Found, tool: str | None) -> Statement:
     count = next((token for token in found.tokens if token.word == "N"), Token("N", 0, 0, low=1))
     # A word that no run knows may be no tool at all, and calls sent by hand may pass no recorder.
-    is_logged = "word" not in found and OUTSIDE_THE_LOG.isdisjoint(found.clause)
-    statement = Statement(
-        start=found.tokens[0].start,
-        end=found.tokens[-1].end,
-        kind="calls",
-        tool=tool,
-        low=count.low,
-        high=count.high,
-        approximate=count.approximate or "guess" in found,
-        total=True,
-        firm=is_logged and ("TOOL" in found.words or not tool or not found.lead),
-    )
+    is_logged = "word" not in found.groups and OUTSIDE_THE_LOG.isdisjoint(found.clause)
+    firm = is_logged and ("TOOL" in found.words or not tool or not found.lead)
+    start, end = found.tokens[0].start, found.tokens[-1].end
+    statement = Statement(start, end, "calls", tool, count.low, count.high, total=True, firm=firm)
+    statement = replace(statement, approximate=count.approximate or "guess" in found.groups)
     # In "12 (9 green plus 3 red)" the brackets split the count; in "12 (plus 1)" they add to it.
     if not tool or not (addition := found.sentence.match(_ADDITION, found.after)):
         return statement

@@ -21,8 +21,8 @@ class Token:
     low: float = 0
     high: float | None = None
     approximate: bool = False
-    step: float = 0
-    """The unit of a figure's last digit."""
+    steps: tuple[float, ...] = (0,)
+    """The unit of the last digit of each of its figures, the smallest figure first."""
     values: tuple[float, ...] = ()
     """Each figure of a list of durations."""
     is_idiom: bool = False

@@ -58,10 +58,10 @@ class Vocabulary:
         known = {tool.lower(): tool for tool in listed} | self.tools
         return replace(self, tools=known, called=self.called or listed)
 
-    @property
-    def file_checker(self) -> str | None:
-        """The tool that "the twelve checks" most likely means."""
-        return next((tool for tool in self.called if "check" in tool), None)
+    def tool_for(self, noun: str | None) -> str | None:
+        """The tool that "the twelve checks" or "six fills" most likely means."""
+        verb = {"checks": "check", "check": "check", "fills": "fill"}.get(noun or "")
+        return next((tool for tool in self.called if verb and verb in tool), None)
 
 
 def vocabulary_of(

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 from urllib.parse import quote, unquote
 
 from agentkit.reports.claims.facts import Facts
@@ -15,30 +14,19 @@ from agentkit.reports.results import Claim, Status, plain_number
 from agentkit.runs.kinds import Run
 
 _ADDRESS = re.compile(r"(?:\.{1,2}/)*runs/(?P<fact>(?:[^/#]+\.json)?#.+)")
-_OF_THE_GATE = ("seconds", "files")
 _DENIALS = frozenset({"no", "not", "never", "none", "without"})
 
 
-class _Link(NamedTuple):
-    block: Block
-    place: Place
-    identifier: str
-
-
 def link_to(listed: RunFact) -> str:
-    text = listed.fact.describe()
-    return f"[{text}](runs/{quote(listed.identifier, safe='#')})"
+    return f"[{listed.fact.describe()}](runs/{quote(listed.identifier, safe='#')})"
 
 
 def scaffold_links(runs: Sequence[Run]) -> dict[str, list[str]]:
     """What most reports state: each tool's calls, and the last gate's time and files."""
     listed = [each for each in list_facts(runs) if each.is_final and not each.is_summed]
-    return {
-        "calls": [
-            link_to(e) for e in listed if e.kind == "calls" and e.fact.key.endswith(".calls")
-        ],
-        "gate": [link_to(e) for e in listed if e.kind == "gate" and e.fact.key in _OF_THE_GATE],
-    }
+    calls = [e for e in listed if e.kind == "calls" and e.fact.key.endswith(".calls")]
+    gate = [e for e in listed if e.kind == "gate" and e.fact.key in ("seconds", "files")]
+    return {"calls": list(map(link_to, calls)), "gate": list(map(link_to, gate))}
 
 
 def is_bound(href: str) -> bool:
@@ -47,7 +35,7 @@ def is_bound(href: str) -> bool:
 
 def with_bound_claims(report: Report, in_prose: Sequence[Claim], facts: Facts) -> list[Claim]:
     """The claims of the prose and of its links, where a link speaks for the figures in it."""
-    bound = [_claim(link, facts) for link in _links(report)]
+    bound = [_claim(*link, facts) for link in _links(report)]
 
     def is_spoken_for(claim: Claim, link: Claim) -> bool:
         here, there = claim.place, link.place
@@ -66,31 +54,31 @@ def _differ(claim: Claim, link: Claim) -> bool:
     return stated != bound and not (claim.kind == "seconds" and bound.endswith(".seconds"))
 
 
-def _links(report: Report) -> Iterator[_Link]:
+def _links(report: Report) -> Iterator[tuple[Block, Place, str]]:
     for block in (block for block in report.blocks if "](" in report.text or "]:" in report.text):
         offset, start, address = 0, 0, None
         for child in report.tokens[block.index].children or ():
             if child.type == "link_open":
                 start, address = offset, _ADDRESS.fullmatch(str(child.attrs["href"]))
             elif child.type == "link_close" and address and start < offset:
-                yield _Link(block, Place(block.index, start, offset), unquote(address["fact"]))
+                yield block, Place(block.index, start, offset), unquote(address["fact"])
             offset += len(piece(child))
 
 
-def _claim(link: _Link, facts: Facts) -> Claim:
-    text = link.block.text[link.place.start : link.place.end]
+def _claim(block: Block, place: Place, identifier: str, facts: Facts) -> Claim:
+    text = block.text[place.start : place.end]
     tokens = tokenize(text, 0, len(text), facts.vocabulary())
     figures = [token for token in tokens if token.word in ("N", "TIME", "EXIT", "exit0")]
-    listed = next((each for each in facts.listed if each.identifier == link.identifier), None)
+    listed = next((each for each in facts.listed if each.identifier == identifier), None)
     if listed:
         status, logged = _judge(listed, tokens, figures, facts)
     else:
         status = "unverified" if facts.incomplete or not facts.cited else "contradicted"
-        logged = f"no fact `{link.identifier}`; `agentkit report facts` lists them"
+        logged = f"no fact `{identifier}`; `agentkit report facts` lists them"
     return Claim(
-        line=link.block.line_at(link.place.start),
+        line=block.line_at(place.start),
         text=" ".join(text.split()),
-        place=link.place,
+        place=place,
         tool=None,
         kind="link",
         low=plain_number(figures[0].low) if figures else 0,
@@ -98,7 +86,7 @@ def _claim(link: _Link, facts: Facts) -> Claim:
         status=status,
         logged=logged,
         runs=listed.runs if listed else (),
-        fact=link.identifier,
+        fact=identifier,
     )
 
 
@@ -120,12 +108,8 @@ def _judge(
         holds = _gives(listed, figures) if figures else fact.value == 0
     if not holds:
         return "contradicted", logged
-    if (
-        fact.at_least
-        and listed.is_number
-        and not listed.counts_runs
-        and not (figures and figures[0].high is None)
-    ):
+    is_open = fact.at_least and listed.is_number and not listed.counts_runs
+    if is_open and not (figures and figures[0].high is None):
         return "unverified", f"{logged}, and perhaps more"
     whole = next((e for e in facts.listed if e.identifier == f"#{fact.key}"), listed)
     if listed.is_summed and whole.number != listed.number:
@@ -136,12 +120,8 @@ def _judge(
 def _gives(listed: RunFact, figures: Sequence[Token]) -> bool:
     """Whether they are the value, rounded to the digits written, and then its whole."""
     fact, (first, *rest) = listed.fact, figures
-    rounding = 0 if fact.unit == "count" else first.step / 2 + 1e-9
+    rounding = 0 if fact.unit == "count" else first.steps[0] / 2 + 1e-9
     is_of_its_unit = first.word != "TIME" or fact.unit == "seconds"
     is_one_figure = first.high == first.low or (first.high is None and fact.at_least)
-    return (
-        is_of_its_unit
-        and is_one_figure
-        and abs(first.low - listed.number) <= rounding
-        and all(token.low == fact.out_of for token in rest)
-    )
+    is_right = abs(first.low - listed.number) <= rounding and {e.low for e in rest} <= {fact.out_of}
+    return is_of_its_unit and is_one_figure and is_right

@@ -34,14 +34,10 @@ class RunFact:
         is_of_one = len(self.runs) == 1 and not self.counts_runs
         return f"{self.runs[0]}.json#{self.fact.key}" if is_of_one else f"#{self.fact.key}"
 
-    @property
-    def loose(self) -> frozenset[str]:
-        return stems(self.fact.loose_words)
-
     @cached_property
     def groups(self) -> list[frozenset[str]]:
         groups = [stems(group) for group in self.fact.words]
-        return [group | self.loose for group in groups[:1]] + groups[1:]
+        return [group | stems(self.fact.loose_words) for group in groups[:1]] + groups[1:]
 
     @property
     def is_number(self) -> bool:
@@ -50,10 +46,6 @@ class RunFact:
     @property
     def number(self) -> float:
         return self.fact.value if isinstance(self.fact.value, int | float) else 0
-
-    @property
-    def has_names(self) -> bool:
-        return isinstance(self.fact.value, frozenset) and bool(self.fact.words)
 
     def holds_of(self, name: str) -> bool:
         """A report may give only the end of a qualified name."""
@@ -84,17 +76,11 @@ def list_facts(runs: Sequence[Run]) -> list[RunFact]:
     listed: list[RunFact] = []
     for kind, alike in by_kind.items():
         final = _final(alike)
-        own = [
-            RunFact(
-                kind,
-                (run.id,),
-                fact,
-                is_final=not run.supersedes or run is final,
-                is_summed=fact.adds_up and len(alike) > 1,
-            )
-            for run in alike
-            for fact in run.checkable_facts()
-        ]
+        own: list[RunFact] = []
+        for run in alike:
+            is_final, are_several = not run.supersedes or run is final, len(alike) > 1
+            for fact in run.checkable_facts():
+                own.append(RunFact(kind, (run.id,), fact, is_final, fact.adds_up and are_several))
         listed += (*own, *_sums(own, tuple(run.id for run in alike)))
     return [*listed, *_gate_tallies(runs)]
 

@@ -5,14 +5,14 @@ from dataclasses import replace
 
 from agentkit.reports.claims.assertion import EARLIER, state
 from agentkit.reports.claims.durations import is_of_another_clock
-from agentkit.reports.claims.figures import ALL, DEFINITE, Figure
+from agentkit.reports.claims.figures import ALL, Figure
 from agentkit.reports.claims.phrases import words
 from agentkit.reports.claims.scope import covers_the_session
 from agentkit.reports.claims.sentence import Found, Sentence, Subject
 from agentkit.reports.claims.statement import Statement
-from agentkit.reports.claims.subjects import is_the_gate
+from agentkit.reports.claims.subjects import is_the_gate, subject_of
 from agentkit.reports.claims.tokens import Token
-from agentkit.reports.facts.listing import RunFact, stem
+from agentkit.reports.facts.listing import RunFact, stem, stems
 
 # What may join a subject to its figure, besides the words of its facts.
 _LINKS = words(
@@ -22,41 +22,37 @@ _LINKS = words(
     "peaked at all the no none only just also then i we there are is agent model search"
 )
 _OF_ANOTHER_RUN = EARLIER - words("had but without then CODE") | {"cold"}
-_PREPOSITIONS = words("on of for at to from")
-_AUXILIARIES = words("was were is are has have had been got")
-# No run has a fact about these.
-_OTHER_THINGS = words(
-    "line column character word section page issue commit branch day week thing reason way step "
-    "stage name lemma theorem definition proof goal hole argument hit result match diagnostic "
-    "error module file tool test case thread core edit import fix kb mb gb percent"
+_AUXILIARIES = words("was were is are has have had been got of")
+# After one of these, the figure is of what a tool worked on or answered.
+_OF_ITS_WORK = words(
+    "on of for at to from returned listed showed reported printed named found gave checked took"
 )
 
 
 def fact_statements(figure: Figure) -> list[Statement]:
     """A figure of a run's facts; failing that, one that has to stay unconfirmed."""
-    quantity, subject = figure.quantity, figure.subject
+    found, quantity, subject = figure.found, figure.quantity, figure.subject
     candidates = _candidates(figure)
-    if quantity.word == "TIME" and is_of_another_clock(figure.found):
+    if quantity.word == "TIME" and is_of_another_clock(found):
         candidates, subject = [each for each in candidates if each.fact.words], None
     if candidates or not subject or subject.kind == "other" or subject.at is None:
         return _statements(figure, candidates) if candidates else []
-    found, noun = figure.found, stem(figure.noun or "")
-    if subject.kind in ("tool", "server"):
-        # In "`a` on five files" and "`a` listed 40 names", the figure is of what it worked on.
-        is_its_own = found.segment[0] <= subject.at and found.previous not in _PREPOSITIONS
-        is_of_it = is_its_own and quantity.word == "N" and noun not in _OTHER_THINGS
-        follows_a_code = "CODE" in found.sentence.words[: found.first][-2:] and not figure.noun
-        is_of_a_code = quantity.word == "N" and (follows_a_code or "CODE" in found.words)
-        is_of_it = (is_of_it and quantity.high != 1) or is_of_a_code
+    if subject.is_of_calls:
+        is_its_own = 0 < found.first - subject.at <= 2 and found.previous not in _OF_ITS_WORK
+        # A diagnostic's code is one word: "`NotInScope` 4", "two `ParseError`".
+        beside = found.sentence.tokens[max(found.first - 2 * (not figure.noun), 0) : found.after]
+        is_of_a_code = any(each.word == "CODE" and each.name.isalpha() for each in beside)
+        is_of_it = quantity.word == "N" and ((is_its_own and quantity.high != 1) or is_of_a_code)
     else:
         own = found.sentence.context.vocabulary.words_of(subject.kind)
-        is_of_it = _link(figure, subject, own) is not None and noun != "line"
-    return _statements(figure, []) if is_of_it and quantity.word != "EXIT" else []
+        is_of_it = bool(figure.from_its_subject(found, own | _LINKS)) and "CODE" not in found.words
+    is_of_it = is_of_it and quantity.word != "EXIT" and stem(figure.noun or "") != "line"
+    return _statements(figure, []) if is_of_it else []
 
 
 def name_statements(sentence: Sentence) -> Iterator[Statement]:
     """ "Proved `a` and `b`": each name that follows the verb of a fact."""
-    naming = [each for each in sentence.context.vocabulary.facts if each.has_names]
+    naming = [e for e in sentence.context.vocabulary.facts if isinstance(e.fact.value, frozenset)]
     for at, token in enumerate(sentence.tokens):
         if token.word not in ("CODE", "NAME") or " " in token.name:
             continue
@@ -64,23 +60,15 @@ def name_statements(sentence: Sentence) -> Iterator[Statement]:
         while sentence.word(verb) in ("CODE", "NAME", ",", "and", "the", "lemma", "theorem"):
             verb -= 1
         is_flag, said = token.name.startswith("-"), stem(sentence.word(verb))
-        facts = tuple(
+        span = Found(sentence, verb, at + 1)
+        facts = [
             each
             for each in naming
-            if said in each.groups[0]
-            and is_flag == (each.fact.key == "flags")
-            and (not each.fact.needs_subject or _mentions(sentence, verb, each.kind))
-        )
+            if each.groups and said in each.groups[0] and is_flag == (each.fact.key == "flags")
+            if not each.fact.needs_subject or each.kind == _kind(subject_of(span))
+        ]
         if facts or (said == "proved" and not is_flag):
-            span = Found(sentence, verb, at + 1, {})
             yield from state(span, "fact", None, low=1, high=1, facts=facts, name=token.name)
-
-
-def _mentions(sentence: Sentence, before: int, kind: str) -> bool:
-    subjects = sentence.context.vocabulary.subjects
-    return kind in (
-        "gate" if word == "MAKE" else subjects.get(word) for word in sentence.words[:before]
-    )
 
 
 def _kind(subject: Subject | None) -> str | None:
@@ -97,10 +85,9 @@ def _candidates(figure: Figure) -> list[RunFact]:
     ranked: dict[tuple[int, int], list[RunFact]] = {}
     for each in found.sentence.context.vocabulary.facts:
         fact, groups = each.fact, each.groups
-        is_of_another_run = (
-            subject and subject.kind == each.kind and subject.name not in (None, *each.runs)
-        )
-        is_meant = (each.kind == _kind(subject) or not fact.needs_subject) and not is_of_another_run
+        is_meant = each.kind == _kind(subject) or not fact.needs_subject
+        if subject and subject.kind == each.kind:
+            is_meant = subject.name in (None, *each.runs)
         if not is_meant or not each.is_number or (fact.unit == "seconds") != is_time:
             continue
         places = [at for at, word in enumerate(beside) if any(word in group for group in groups)]
@@ -119,7 +106,7 @@ def _beside(figure: Figure) -> list[str]:
     before, after = found.first - 1, found.after
     while sentence.word(before) in (":", "only", "just", "at", "OPEN", "x"):
         before -= 1
-    while sentence.word(after) in _AUXILIARIES | {"of"}:
+    while sentence.word(after) in _AUXILIARIES:
         after += 1
     # In "9 warnings: 3 …", the word before is another figure's noun.
     verb = "" if sentence.word(before - 1) == "N" else sentence.word(before)
@@ -128,50 +115,38 @@ def _beside(figure: Figure) -> list[str]:
     return [stem(word) for word in (verb, sentence.word(after), *own)]
 
 
-def _link(figure: Figure, subject: Subject | None, own: frozenset[str]) -> Found | None:
-    """The figure, begun at its subject, if only linking words and `own` stand between."""
-    found = figure.found
-    at = subject.at if subject and subject.at is not None and subject.at < found.first else None
-    between = found.sentence.tokens[found.segment[0] if at is None else at + 1 : found.first]
-    if not all(token.word in _LINKS or stem(token.text) in own for token in between):
-        return None
-    return replace(found, first=found.first - len(between) - (at is not None))
-
-
 def _statements(figure: Figure, candidates: list[RunFact]) -> list[Statement]:
-    found, quantity, whole = figure.found, figure.quantity, figure.whole
-    facts = [each.fact for each in candidates]
-    kind = candidates[0].kind if candidates else _kind(figure.subject)
+    found, quantity, whole, subject = figure.found, figure.quantity, figure.whole, figure.subject
+    kind = candidates[0].kind if candidates else _kind(subject)
     own = found.sentence.context.vocabulary.words_of(kind)
-    subject = figure.subject if _kind(figure.subject) == kind else None
-    span = _link(figure, subject, own)
-    is_loose = any(each.loose.intersection(_beside(figure)) for each in candidates)
+    span, links = found.widened(len(found.lead)), own | _LINKS
+    is_linked = all(word in links or stem(word) in links for word in found.lead)
+    if subject and _kind(subject) == kind and subject.at is not None and subject.at < found.first:
+        is_linked = bool(figure.from_its_subject(found, links))
+        span = replace(found, first=subject.at)
+    span = span if is_linked else found
+    is_loose = any(stems(each.fact.loose_words) & {*_beside(figure)} for each in candidates)
     is_firm = (
-        span is not None
+        is_linked
         and _OF_ANOTHER_RUN.isdisjoint(found.sentence.has)
         and own.issuperset(map(stem, filter(None, (*figure.adjectives, figure.noun))))
         and (not is_loose or quantity.word in ALL)
         and quantity.word != "EXIT"
     )
-    span = span or found
-    is_total = quantity.word in ALL or covers_the_session(span, also=own | _LINKS)
+    is_total = quantity.word in ALL or covers_the_session(span, also=links)
 
     def say(number: Token, of: list[RunFact], total: bool = is_total) -> list[Statement]:
-        stated = state(
-            span, "fact", None, is_firm, number, facts=tuple(of), about=kind, total=total
-        )
+        stated = state(span, "fact", None, is_firm, number, facts=of, about=kind, total=total)
         return [replace(each, start=number.start) for each in stated] if number is whole else stated
 
     wholes = [each.as_whole() for each in candidates if each.fact.out_of is not None]
     if figure.is_none:
-        statements = say(replace(quantity, low=0, high=0), candidates)
-    elif quantity.word in ("N", "TIME", "EXIT"):
-        statements = say(quantity, candidates, is_total and (bool(wholes) or not figure.is_share))
-    elif whole and quantity.word in ALL | DEFINITE:
+        quantity = replace(quantity, word="N", low=0, high=0)
+    elif quantity.word not in ("N", "TIME", "EXIT") and whole:
         return say(whole, candidates)
-    elif quantity.word in ("all", "every") and len({fact.out_of for fact in facts} - {None}) == 1:
-        every = wholes[0].number
-        return say(replace(quantity, low=every, high=every), candidates)
-    else:
-        statements = []
-    return statements + (say(whole, wholes or candidates) if whole else [])
+    elif quantity.word in ("all", "every") and len({each.number for each in wholes}) == 1:
+        quantity = replace(quantity, word="N", low=wholes[0].number, high=wholes[0].number)
+    elif quantity.word not in ("N", "TIME", "EXIT"):
+        return []
+    own_figure = say(quantity, candidates, is_total and (bool(wholes) or not figure.is_share))
+    return own_figure + (say(whole, wholes or candidates) if whole else [])
