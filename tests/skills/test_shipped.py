@@ -26,7 +26,8 @@ def text_of(skill):
 
 
 @each_skill
-def test_commands_and_examples_behave_as_shown(skill, agda_2_8, library, tmp_path):
+def test_commands_and_examples_behave_as_shown(skill, agda_2_8, request, tmp_path):
+    library = request.getfixturevalue("paths" if skill.checkers == ("narya",) else "library")
     steps, examples = read_program(text_of(skill))
     assert steps or examples
     environment = {

@@ -18,6 +18,8 @@ MODE = os.environ.get("AGENTKIT_TEST_NARYA")
 REAL = None if MODE == "replay" else shutil.which("narya")
 _HERE = Path(__file__).parent
 
+NAT = "def ℕ : Type ≔ data [ zero. | suc. (_ : ℕ) ]\n"
+
 
 def narya_folder(folder, module):
     """Makes a folder to put first on PATH. `module` is a test module's `__name__`."""
@@ -32,6 +34,16 @@ def paths_library(root):
     """The example library, committed."""
     shutil.copytree(ROOT / "examples/paths", root, ignore=shutil.ignore_patterns("*.nyo"))
     return Repository.create(root)
+
+
+def make_edit(edit):
+    """As an agent would, from the `edit` of `narya_solve`."""
+    file = Path(edit["file"])
+    lines = file.read_bytes().decode().split("\n")
+    start = sum(len(line) + 1 for line in lines[: edit["line"] - 1]) + edit["column"] - 1
+    before, rest = "\n".join(lines)[:start], "\n".join(lines)[start:]
+    assert rest.startswith(edit["replace"])
+    file.write_bytes((before + edit["with"] + rest.removeprefix(edit["replace"])).encode())
 
 
 @pytest.fixture

@@ -86,6 +86,9 @@ class _Answer(Struct, gc=False, rename="camel"):
     ok: Any = None
     reason: Any = None
     clean: Any = None
+    typechecked: Any = None
+    errors: Any = None
+    messages: Any = None
     first_error_code: Any = msgspec.field(default=None, name="first_error_code")
 
     @property
@@ -235,13 +238,15 @@ def _acceptance(answer: _Answer) -> str:
     if answer.status == "ok":
         left = answer.remaining_holes or answer.exit_code == _AGDA_SAID_NO
         return "holes-remain" if left else "checked"
-    clean = answer.success is True or answer.clean is True or answer.verdict == "clean"
+    is_audited = answer.verdict == "clean" and answer.typechecked is not False
+    clean = answer.success is True or answer.clean is True or is_audited
     return "checked" if clean else "answered"
 
 
 def _codes(answer: _Answer) -> tuple[list[str], tuple[str, ...]]:
     """The errors' codes, and then every distinct code. What is no code could be source text."""
-    found = list(answer.diagnostics) if isinstance(answer.diagnostics, list) else []
+    lists = (answer.diagnostics, answer.errors, answer.messages)
+    found = [each for listed in lists if isinstance(listed, list) for each in listed]
     if answer.error:
         found.append(answer.error)
     if answer.first_error_code:

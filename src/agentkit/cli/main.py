@@ -49,10 +49,10 @@ def _dispatch(arguments: Sequence[str]) -> int:
 
             say(f"agentkit {__version__}")
             return 0
-        case ["serve"]:
+        case ["serve"] | ["serve", "--name", _]:
             from agentkit.server.startup import serve_recorded
 
-            return serve_recorded()
+            return serve_recorded(name=arguments[2]) if arguments[1:] else serve_recorded()
         case ["hook", *rest]:
             from agentkit.cli.hook import run_hook
 

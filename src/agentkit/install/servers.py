@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from agentkit.checkers.registry import checker_names
+from agentkit.drivers.registry import DRIVERS
 from agentkit.install.clients.base import BUILT_IN, Client, Registration
 from agentkit.install.notes import Note
 from agentkit.install.pieces.base import recorder_words
@@ -38,7 +39,9 @@ def checker_of(registration: Registration) -> str | None:
     match = _NAME.fullmatch(registration.name) or next(filter(None, programs), None)
     if match:
         return next(filter(None, match.groups())).lower()
-    return "agda" if registration.command[:2] == BUILT_IN else None
+    if registration.command[:2] != BUILT_IN:
+        return None
+    return next((word for word in registration.command if word in DRIVERS), "agda")
 
 
 def plan_servers(
@@ -47,7 +50,7 @@ def plan_servers(
     """`chosen` is the command from `--server`."""
     existing = {client: _users_servers(worktree, client) for client in clients}
     fitting = {
-        client: [each for each in found if checker != "agda" or checker_of(each) == "agda"]
+        client: [each for each in found if checker not in DRIVERS or checker_of(each) == checker]
         for client, found in existing.items()
     }
     known = [
@@ -58,7 +61,7 @@ def plan_servers(
     ]
     default = _default_server(checker, chosen, known)
     if checker and not default and not any(existing.values()):
-        message = f"no {checker} MCP server is registered, and the built-in one serves only Agda"
+        message = f"no {checker} MCP server is registered, and the built-in one does not serve it"
         remedy = "The gate and reports work without one. To add one: agentkit init --server CMD"
         worktree.notes.append(Note("advice", None, message, remedy))
     wants: list[Want] = []
@@ -95,7 +98,9 @@ def _default_server(
         return _recorded(checker or "agda", shlex.split(chosen))
     for registration in filter(_is_portable, known):
         return _recorded(registration.name, registration.command)
-    return Server("agda", BUILT_IN) if checker == "agda" else None
+    if checker is None or checker not in DRIVERS:
+        return None
+    return Server(checker, BUILT_IN if checker == "agda" else (*BUILT_IN, "--name", checker))
 
 
 def _recorded(name: str, command: Sequence[str]) -> Server:

@@ -35,7 +35,8 @@ SWEEP_SECONDS = 1.0
 
 def serve(*, overrides: Overrides | None = None, exposed: Collection[str] = ()) -> None:
     service = Service(Path.cwd(), overrides)
-    asyncio.run(_App(service, offered_tools(service.drivers.checkers_used(), exposed)).run())
+    checkers = service.drivers.checkers_used()
+    asyncio.run(_App(service, offered_tools(checkers, exposed)).run(checkers))
 
 
 class _App:
@@ -45,11 +46,11 @@ class _App:
         self._workers = ThreadPoolExecutor(MAX_CALLS_AT_ONCE)
         self._tasks: set[Task] = set()
 
-    async def run(self) -> None:
+    async def run(self, checkers: list[str]) -> None:
         server = Server(
-            "agda",
+            checkers[0],
             version=__version__,
-            instructions=instructions(self._service.folder),
+            instructions=instructions(self._service.folder, checkers),
             on_list_tools=self._list_tools,
             on_call_tool=self._call_tool,
         )

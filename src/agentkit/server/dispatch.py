@@ -13,6 +13,7 @@ from agentkit.server.service import Service
 from agentkit.server.tools.answers import Answer, describe_failure
 from agentkit.server.tools.arguments import read_arguments
 from agentkit.server.tools.registry import TOOLS, find_tool
+from agentkit.server.tools.tool import InternalError
 
 
 class Reply(NamedTuple):
@@ -24,7 +25,9 @@ def dispatch(service: Service, task: Task, name: str, given: Mapping[str, Any]) 
     try:
         return Reply(_as_json(_run(service, task, name, given)), is_error=False)
     except Exception as error:
-        return Reply(_as_json(describe_failure(_explained(error))), is_error=True)
+        answer_failure = TOOLS[name].answer_failure if name in TOOLS else None
+        answer = (answer_failure or describe_failure)(_explained(error))
+        return Reply(_as_json(answer), is_error=answer_failure is None)
 
 
 def _run(service: Service, task: Task, name: str, given: Mapping[str, Any]) -> Answer:
@@ -41,7 +44,7 @@ def _explained(error: Exception) -> AgentkitError:
         cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
         return ToolFailure("crash", cause, "Check the path, its permissions and the disk space.")
     traceback.print_exception(error)
-    return ToolFailure(
+    return InternalError(
         "crash",
         f"internal error in agentkit: {type(error).__name__}: {error}",
         "Please report it, with the traceback from the server's stderr.",

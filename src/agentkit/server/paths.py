@@ -4,7 +4,7 @@ import os
 from pathlib import Path
 from typing import NamedTuple
 
-from agentkit.checkers.agda.coverage import SUFFIXES
+from agentkit.checkers.registry import CHECKERS
 from agentkit.drivers.errors import Refusal
 from agentkit.project.worktrees import Worktrees
 
@@ -31,15 +31,16 @@ class RequestedPath(NamedTuple):
             raise self.refusal(path, "missing", "does not exist", remedy)
         return path, owner
 
-    def locate_source(self, worktrees: Worktrees) -> tuple[Path, Path]:
+    def locate_source(self, worktrees: Worktrees, checker: str = "agda") -> tuple[Path, Path]:
+        suffixes, title = CHECKERS[checker].suffixes, checker.title()
         path, owner = self.locate(worktrees)
-        remedy = f"Name a file that ends in one of {', '.join(SUFFIXES)}."
+        remedy = f"Name a file that ends in one of {', '.join(suffixes)}."
         if path.is_dir():
             raise self.refusal(path, "notAFile", "is a folder", remedy)
         if not path.is_file():
             raise self.refusal(path, "notRegularFile", "is not a regular file", remedy)
-        if not path.name.endswith(SUFFIXES):
-            raise self.refusal(path, "notAgda", "is not an Agda file", remedy)
+        if not path.name.endswith(suffixes):
+            raise self.refusal(path, f"not{title}", f"is no {title} file", remedy)
         if not os.access(path, os.R_OK):
             raise self.refusal(path, "unreadable", "cannot be read", "Check its permissions.")
         if path.stat().st_size > MAX_SOURCE_BYTES:

@@ -18,14 +18,16 @@ def serve_recorded(
     *,
     overrides: "Overrides | None" = None,
     exposed: Sequence[str] = (),
+    name: str = "agda",
 ) -> int:
     """Serve this process's stdio until the client leaves, and return the exit code.
 
-    The recorder starts `agentkit serve` again, with `arguments` that stand for the other two.
+    The recorder starts `agentkit serve` again, with `arguments` that stand for the next two.
+    `name` is the server's in the log.
     """
     if not os.environ.pop(RECORDED_VARIABLE, None):
         # -P keeps a project's own Python files from shadowing ours.
-        return record([sys.executable, "-P", "-m", "agentkit", "serve", *arguments], "agda")
+        return record([sys.executable, "-P", "-m", "agentkit", "serve", *arguments], name)
     # The SDK's import makes many objects that last, and collecting among them frees nothing.
     gc.disable()
     from agentkit.server.app import serve

@@ -1,5 +1,6 @@
 """Narya's command line."""
 
+import re
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -11,6 +12,7 @@ _OF_ONE_RUN = frozenset({
     "-", "-e", "-exec", "-fake-interact", "-i", "-interactive", "-no-reformat", "-proofgeneral",
     "-source-only", "-use-ansi", "-v", "-verbose",
 })  # fmt: skip
+_EMACS_VARIABLE = re.compile(r"[^\n]*-\*-[^\n]*narya-prog-args: *\(([^)\n]*)\)")
 
 
 class Arguments(NamedTuple):
@@ -28,3 +30,9 @@ def read_arguments(arguments: Iterable[str]) -> Arguments:
         elif word.partition("=")[0] not in _OF_ONE_RUN:
             flags += [word, *value]
     return Arguments(tuple(files), tuple(flags))
+
+
+def flags_asked_for(text: str) -> tuple[str, ...]:
+    """Those that a file's first line sets for ProofGeneral."""
+    found = _EMACS_VARIABLE.match(text)
+    return read_arguments(re.findall(r'"([^"]*)"', found[1])).flags if found else ()

@@ -39,6 +39,10 @@ class Message:
     def is_error(self) -> bool:
         return self.severity in ("error", "bug")
 
+    @property
+    def is_complaint(self) -> bool:
+        return self.is_error or self.severity == "warning"
+
     def diagnostic(self) -> Diagnostic:
         named = _HOLES_IN.fullmatch(self.text) if self.code == OPEN_HOLES else None
         return Diagnostic(
@@ -58,7 +62,7 @@ def parse_diagnostics(lines: Iterable[str]) -> Iterator[Diagnostic]:
 
 
 def complaints(messages: Iterable[Message]) -> Iterator[Diagnostic]:
-    return (each.diagnostic() for each in messages if each.is_error or each.severity == "warning")
+    return (each.diagnostic() for each in messages if each.is_complaint)
 
 
 def parse_messages(lines: Iterable[str], max_lines: int | None = None) -> Iterator[Message]:

@@ -31,13 +31,14 @@ def serve(
     expose: Annotated[
         list[str] | None, typer.Option(metavar="TOOLS", help="Offer only these, comma-separated.")
     ] = None,
+    name: Annotated[str, typer.Option(help="The server's name in the log.")] = "agda",
     # agda-mcp's other options, so that its registration starts this server too.
     corpus: Unused = None,
     check_command: Unused = None,
     check_timeout: Unused = None,
     _auto: Annotated[bool, typer.Option("--auto", "--verbose", hidden=True)] = False,
 ) -> None:
-    """Run the built-in Agda MCP server on stdio, and log its calls."""
+    """Run the built-in MCP server on stdio, and log its calls."""
     from agentkit.drivers.types import Overrides
 
     if corpus:
@@ -53,4 +54,4 @@ def serve(
     arguments = [f"--{name}={value}" for name, value in given.items() if value]
     arguments += [f"--expose={each}" for each in exposed]
     with contextlib.chdir(cwd):
-        raise typer.Exit(serve_recorded(arguments, overrides=overrides, exposed=exposed))
+        raise typer.Exit(serve_recorded(arguments, overrides=overrides, exposed=exposed, name=name))

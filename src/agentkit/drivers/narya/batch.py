@@ -23,6 +23,7 @@ from agentkit.process.task import milliseconds_since
 
 REJECTED = 1
 STOPPED = -1
+_NOT_STARTED = (1, 2, 126, 127, 255)
 SOURCE_ONLY = "-source-only"
 # Only colour shows a column, and only `-v` the axioms, the goals and the compiled files.
 _OPTIONS = ("-no-reformat", "-use-ansi", "-v")
@@ -57,6 +58,12 @@ class BatchRun:
         is_no = bool(self.errors) and all(each.severity != "bug" for each in self.errors)
         return self.exit_code == 0 or is_no
 
+    @property
+    def never_began(self) -> bool:
+        """Whether it stopped at its arguments, or the launcher could not start it."""
+        is_mute = all(each.severity == "output" for each in self.messages)
+        return is_mute and self.exit_code in _NOT_STARTED and "Fatal error" not in tail(self.output)
+
     @cached_property
     def gaps(self) -> list[tuple[Path, Gap]]:
         """From the text of the whole import closure: a compiled import hides its axioms."""
@@ -86,7 +93,8 @@ class BatchRun:
         elif self.errors:
             message = f"Narya met a fault of its own: {self.errors[0].text}"
         else:
-            message = f"Narya exited {self.exit_code}, and named no fault in the file"
+            first = without_colour(self.output[0]) if self.output and self.never_began else ""
+            message = f"Narya exited {self.exit_code}: {first or 'it named no fault in the file'}"
         limit = self.limit.limit if self.limit else None
         return Failure(message, limit, without_colour(tail(self.output)))
 
@@ -140,7 +148,7 @@ def run_batch(
 
     budget.check_time()
     first = run(SOURCE_ONLY) if source_only else run()
-    if source_only or first.limit:
+    if source_only or first.limit or first.never_began:
         return first
     compiled = compiled_files(first.messages)
     fault = None if (failure := first.failure()) is None else failure.message

@@ -4,6 +4,8 @@ import os
 import threading
 import time
 from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
 from agentkit.checkers.narya.commands import Command, commands_run, split_commands
@@ -12,12 +14,12 @@ from agentkit.checkers.narya.imports import read_source
 from agentkit.drivers.narya.drafts import Draft, Site, site_of, without_numbers
 from agentkit.drivers.narya.places import moved_to, span_in
 from agentkit.drivers.narya.protocol import HoleGoal, Reply
+from agentkit.drivers.narya.screening import refusal_in_a_file
 from agentkit.drivers.narya.target import NO_FILE, Target
-from agentkit.drivers.narya.timeline import Limits, Timeline
+from agentkit.drivers.narya.timeline import Limits, OutOfStep, Step, Timeline
 from agentkit.drivers.types import Span
+from agentkit.process.errors import ToolFailure
 from agentkit.stamps import Stamp, stamp_of
-
-_ONLY_INTERACTIVE = ("fmt", "show", "solve", "split", "undo")
 
 
 @dataclass(frozen=True)
@@ -38,10 +40,10 @@ class Load:
     """Where a sync ended. All but the counts of work are as a fresh start would give them."""
 
     loaded: list[Command]
-    total: int
     failed: Command | None
-    reply: Reply | None
-    """To the command that failed."""
+    failed_in_preamble: bool
+    failure: ToolFailure | None
+    """If Narya broke on the command that failed, rather than reject it."""
     messages: list[tuple[Command, Message]]
     """Of every loaded command and the failed one, placed in the file."""
     retracted: int
@@ -49,6 +51,10 @@ class Load:
     restarted_because: str | None
     undid_extras: bool
     """Whether solutions or commands that the file does not hold were taken back."""
+
+    @property
+    def errors(self) -> list[Message]:
+        return [message for _, message in self.messages if message.is_error]
 
 
 class KeptFile:
@@ -63,7 +69,11 @@ class KeptFile:
         self.created = self.used = time.monotonic()
         self.loaded: list[Command] = []
         """The file's commands that Narya has accepted, where they now stand."""
+        self.total = 0
+        self.failed: Command | None = None
+        """Where the last sync stopped short."""
         self._preamble = preamble
+        self._is_lost = False
         self._drafts = [Draft("", {})]
         self._saved: tuple[Stamp | None, str] = None, ""
 
@@ -76,46 +86,19 @@ class KeptFile:
         self, target: Target, limits: Limits, line: int | None = None, content: bytes | None = None
     ) -> Load:
         """Load the file, or `content`, up to the command that holds the line."""
-        text = self._read(content)
-        commands = commands_run(self._split(text))
-        wanted = [*self._preamble, *(each for each in commands if not line or each.line <= line)]
-        restarted_because = self._restart_if_needed(target)
-        timeline, before = self.timeline, len(self.loaded)
-        undid_extras = len(timeline.steps) > len(self._preamble) + before
-        kept = self._shared_steps(wanted)
-        timeline.retract(kept)
         try:
-            failed, reply = self._advance(wanted[kept:], limits)
-        finally:
-            self._note_loaded(text, wanted)
-        said = [(each, step.reply) for each, step in zip(wanted, timeline.steps, strict=False)]
-        said += [(failed, reply)] if failed and reply else []
-        kept_of_file = max(kept - len(self._preamble), 0)
-        return Load(
-            loaded=self.loaded,
-            total=len(commands),
-            failed=failed,
-            reply=reply,
-            messages=[
-                (command, self._placed(message, command))
-                for command, answer in said
-                for message in answer.messages
-                if message.severity not in ("info", "hint")
-            ],
-            retracted=before - kept_of_file,
-            replayed=len(self.loaded) - kept_of_file,
-            restarted_because=restarted_because,
-            undid_extras=undid_extras,
-        )
+            return self._sync(target, limits, line, content)
+        except OutOfStep:  # The timeline is empty now, so this cannot happen twice.
+            return self._sync(target, limits, line, content)
 
     def run(self, command: Command, limits: Limits) -> Reply:
         """A command that is not the file's. The next sync takes it back."""
-        reply = self.timeline.run(command, limits)
+        with self._watching_the_timeline():
+            reply = self.timeline.run(command, limits)
         if reply.ok and command.keyword == "solve":
             number = self.timeline.steps[-1].solved
             if number is not None and number in (latest := self._drafts[-1]).holes:
                 self._drafts.append(latest.solved(number, without_numbers(reply.reformatted)))
-        self._forget_what_is_undone()
         return reply
 
     def holes(self, limits: Limits) -> list[OpenHole]:
@@ -123,10 +106,8 @@ class KeptFile:
         return [self.placed_goal(goal) for goal in sorted(goals)]
 
     def ask(self, text: str, limits: Limits) -> Reply:
-        try:
+        with self._watching_the_timeline():
             return self.timeline.ask(text, limits)
-        finally:
-            self._forget_what_is_undone()
 
     def placed_goal(self, goal: HoleGoal) -> OpenHole:
         site, command = self.site(goal.number), self._command_of(goal.number)
@@ -152,7 +133,7 @@ class KeptFile:
             return f"{self.file.name} has changed since it was loaded"
         if changed := self.timeline.changed_import():
             return f"the import {changed} has changed since it was loaded"
-        return None
+        return "the session was lost, and holds nothing" if self._is_lost else None
 
     def close(self) -> None:
         self.timeline.stop()
@@ -195,20 +176,61 @@ class KeptFile:
     def _shared_steps(self, wanted: list[Command]) -> int:
         steps = self.timeline.steps[: len(self._preamble) + len(self.loaded)]
         pairs = zip(steps[: self.timeline.unaltered_steps()], wanted, strict=False)
-        texts = [step.command.text == command.text for step, command in pairs]
-        return [*texts, False].index(False)
+        return _same_count(pairs)
 
-    def _advance(
-        self, commands: list[Command], limits: Limits
-    ) -> tuple[Command | None, Reply | None]:
+    def _sync(
+        self, target: Target, limits: Limits, line: int | None, content: bytes | None
+    ) -> Load:
+        text = self._read(content)
+        commands = commands_run(self._split(text))
+        wanted = [*self._preamble, *(each for each in commands if not line or each.line <= line)]
+        timeline, before = self.timeline, len(self.loaded)
+        undid_extras = len(timeline.steps) > len(self._preamble) + before
+        restarted_because = self._restart_if_needed(target)
+        kept = self._shared_steps(wanted)
+        timeline.retract(kept)
+        try:
+            timeline.running(limits.task)
+            stop = self._advance(wanted[kept:], limits)
+        finally:
+            self._note_loaded(text, wanted, len(commands))
+        replies = [step.reply for step in timeline.steps]
+        self.failed = wanted[len(replies)] if stop else None
+        replies += [stop] if isinstance(stop, Reply) else []
+        kept_of_file = max(kept - len(self._preamble), 0)
+        return Load(
+            loaded=self.loaded,
+            failed=self.failed,
+            failed_in_preamble=len(timeline.steps) < len(self._preamble),
+            failure=stop if isinstance(stop, ToolFailure) else None,
+            messages=[
+                (command, self._placed(message, command))
+                for command, reply in zip(wanted, replies, strict=False)
+                for message in reply.messages
+                if message.severity not in ("info", "hint")
+            ],
+            retracted=before - kept_of_file,
+            replayed=len(self.loaded) - kept_of_file,
+            restarted_because=restarted_because,
+            undid_extras=undid_extras,
+        )
+
+    def _advance(self, commands: list[Command], limits: Limits) -> Reply | ToolFailure | None:
+        """What became of the first command that failed."""
         for command in commands:
             limits.task.activity = f"Line {command.line}: {command.name or command.keyword}"
-            reply = _refusal(command) or self.timeline.run(command, limits)
+            try:
+                reply = refusal_in_a_file(command) or self.timeline.run(command, limits)
+            except OutOfStep:
+                raise
+            except ToolFailure as failure:
+                return failure
             if not reply.ok:
-                return command, reply
-        return None, None
+                return reply
+        return None
 
-    def _note_loaded(self, text: str, wanted: list[Command]) -> None:
+    def _note_loaded(self, text: str, wanted: list[Command], total: int) -> None:
+        self.total, self._is_lost = total, False
         steps = self.timeline.steps[len(self._preamble) :]
         self.loaded = wanted[len(self._preamble) :][: len(steps)]
         holes = {
@@ -218,11 +240,18 @@ class KeptFile:
         }
         self._drafts = [Draft(text, holes)]
 
-    def _forget_what_is_undone(self) -> None:
-        steps = self.timeline.steps[len(self._preamble) :]
-        pairs = zip(steps, self.loaded, strict=False)
-        same = [*(step.command.text == command.text for step, command in pairs), False]
-        del self.loaded[same.index(False) :]
+    @contextmanager
+    def _watching_the_timeline(self) -> Iterator[None]:
+        """An `undo`, or a rebuilding that fails, takes some of the file's commands away."""
+        try:
+            yield
+        except OutOfStep:
+            self._drafts, self._is_lost = [Draft(self.text, {})], True
+            raise
+        finally:
+            steps = self.timeline.steps[len(self._preamble) :]
+            pairs = zip(steps, self.loaded, strict=False)
+            self.loaded = self.loaded[: _same_count(pairs)]
 
     def _command_of(self, number: int) -> Command | None:
         """Through the solutions that made the hole, back to the file's own command."""
@@ -240,16 +269,5 @@ class KeptFile:
         return moved_to(message, command, self.file)
 
 
-def _refusal(command: Command) -> Reply | None:
-    """For what a kept Narya would take, and a batch run rejects."""
-    if command.keyword in _ONLY_INTERACTIVE:
-        code, text = "E2001", f"command '{command.keyword}' only allowed in interactive mode"
-    elif command.keyword is None:
-        code, text = "E0200", "parse error: this is not a command"
-    else:
-        return None
-    end = len(command.tokens[0].text.partition("\n")[0]) + 1
-    error = Message(
-        severity="error", code=code, text=text, line=1, column=1, end_line=1, end_column=end
-    )
-    return Reply(ok=False, messages=(error,))
+def _same_count(pairs: Iterable[tuple[Step, Command]]) -> int:
+    return [*(step.command.text == command.text for step, command in pairs), False].index(False)

@@ -63,7 +63,7 @@ def synthesize(
 
 def propose_split(kept: KeptFile, hole: int, term: str | None, limits: Limits) -> str:
     """A match on the terms, which commas part. Without any, an introduction of the goal."""
-    reply = kept.ask(f"split {hole} ≔ {whole_term(term) if term else '_'}", limits)
+    reply = kept.ask(f"split {hole} ≔ {whole_term(term) if term and term.strip() else '_'}", limits)
     return without_numbers(_accepted("split", reply).reformatted).text
 
 

@@ -20,7 +20,9 @@ class NaryaSession(Session):
     """Narya prints every type in normal form, whichever `Form` is asked for."""
 
     def __init__(self, kept: KeptFile, load: Load, limits: Limits, spawned: bool) -> None:
-        if load.reply and load.reply.is_interrupted:
+        if load.failure:
+            raise load.failure
+        if any(each.text == INTERRUPTED for each in load.errors):
             seconds = limits.seconds or kept.timeline.target.workspace.settings.command_timeout
             raise LimitReached("time", f"{seconds:g} s", "Narya")
         self._kept, self._limits = kept, limits
@@ -36,7 +38,7 @@ class NaryaSession(Session):
             load="first" if spawned else "changed" if load.retracted or load.replayed else "reused",
             load_ms=None,
             module=target.file.stem,
-            error=load.reply.errors[0].text if load.reply else None,
+            error=load.errors[0].text if load.errors else None,
             cut_at=load.failed.line if load.failed else None,
             diagnostics=tuple(complaints(message for _, message in load.messages)),
             holes=tuple(holes),

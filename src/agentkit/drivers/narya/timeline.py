@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from agentkit.checkers.narya.commands import Command
+from agentkit.checkers.narya.commands import Command, split_commands
 from agentkit.checkers.narya.compiled import compiled_files, reason_to_distrust
 from agentkit.checkers.narya.imports import Closure, import_closure, imported_files
 from agentkit.drivers.narya.batch import SOURCE_ONLY
 from agentkit.drivers.narya.process import INTERRUPT_SECONDS, Process
 from agentkit.drivers.narya.protocol import Reply
+from agentkit.drivers.narya.screening import refusal_of_harm
 from agentkit.drivers.narya.target import Target
 from agentkit.process.budget import Budget
 from agentkit.process.errors import ToolFailure
@@ -17,7 +18,7 @@ from agentkit.process.task import Task
 from agentkit.stamps import Stamp, stamp_of
 
 _NOT_UNDONE = ("chdir", "display")
-_SPEND_A_HOLE_NUMBER = "synth (? : Type)"
+_SPEND_A_HOLE_NUMBER = "def agentkit_spare : Type ≔ ?"
 
 
 class OutOfStep(ToolFailure):
@@ -75,15 +76,17 @@ class Timeline:
 
     def ask(self, text: str, limits: Limits) -> Reply:
         """Send a command that changes nothing."""
-        return self._answer(text, limits, None)
+        refusal = refusal_of_harm(split_commands(text)[0], self.instant)
+        return refusal or self._answer(text, limits, None)
 
     def run(self, command: Command, limits: Limits) -> Reply:
         """Send any command, and remember it if it succeeds."""
-        reply = self._answer(command.text, limits, self._note_imports(command))
+        refusal = refusal_of_harm(command, self.instant)
+        reply = refusal or self._answer(command.text, limits, self._note_imports(command))
         if reply.ok and command.keyword == "undo":
             self._forget_after(reply.instant or 0)
         elif reply.ok:
-            solved = int(command.tokens[1].text, 0) if command.keyword == "solve" else None
+            solved = int(command.tokens[1].text) if command.keyword == "solve" else None
             self.steps.append(Step(command, reply, solved))
         return reply
 
@@ -151,6 +154,8 @@ class Timeline:
             raise
         if reply.is_interrupted:
             self._confirm_state(process)
+        elif reply.fault:
+            process.close()
         return reply
 
     def _confirm_state(self, process: Process) -> None:
@@ -189,6 +194,7 @@ class Timeline:
             while next_number < min(step.reply.holes, default=0):
                 if not (spent := process.send(_SPEND_A_HOLE_NUMBER, self._budget(limits)).holes):
                     return False
+                process.send("undo 1", self._budget(limits))
                 next_number = max(spent) + 1
             reply = process.send(step.command.text, self._budget(limits))
             if (reply.instant, reply.holes) != (step.reply.instant, step.reply.holes):
@@ -229,4 +235,4 @@ class Timeline:
 
 def _kept_holes(step: Step) -> list[int]:
     """Those of an `echo` or a `synth` are forgotten at once."""
-    return [] if step.command.keyword in ("echo", "synth", None) else list(step.reply.holes)
+    return [] if step.command.keyword in ("echo", "synth") else list(step.reply.holes)

@@ -22,7 +22,8 @@ from agentkit.toolchain.nested import UNAUDITED_REMEDY, unaudited_proofs
 
 _OWN_TOOLCHAIN = re.compile(r"\s*(?:nix|guix|docker|podman|ssh)\b")
 """Gates that do not use the checker on PATH."""
-_VERSION = re.compile(r"\d+(?:\.\d+)+")
+_VERSION = re.compile(r"\d+(?:\.\d+)+|[0-9a-f]{7,40}$")
+"""Narya has no releases, and names its commit."""
 
 
 class _GateChecker(NamedTuple):
@@ -88,10 +89,12 @@ def _gate_checker(project: Project, setup: GateSetup) -> _GateChecker | None:
             return _GateChecker(seen[0], f"by receipt {run.id}")
     if _OWN_TOOLCHAIN.match(command or ""):
         return None
-    programs = CHECKERS[setup.profile.checker].programs if setup.profile.checker else ()
+    if not (checker := CHECKERS.get(setup.profile.checker or "")):
+        return None
+    programs = checker.programs
     named = [word for word in (command or "").split() if Path(word).name in programs]
     for program in (*named, *programs):
-        if version := _version_in(setup.launcher, program, project.root):
+        if version := _version_in(setup.launcher, program, checker.version_option, project.root):
             return _GateChecker(version, "in its launcher" if setup.launcher else "on PATH")
     return None
 
@@ -112,10 +115,10 @@ def version_of(command: Sequence[str], root: Path, env: Mapping[str, str]) -> st
     except (OSError, subprocess.TimeoutExpired):
         return None
     # A launcher's banner comes first, and may name versions too.
-    versions = re.findall(rf"\bversion ({_VERSION.pattern})", done.stdout)
+    versions = re.findall(r"\b(?:version (?=\d)|from commit )(\d+(?:\.\d+)+|\w{7,40})", done.stdout)
     return versions[-1] if versions and done.returncode == 0 else None
 
 
 @cache
-def _version_in(launcher: str | None, program: str, root: Path) -> str | None:
-    return version_of(launched(launcher, f"{program} --version"), root, clean_environment())
+def _version_in(launcher: str | None, program: str, option: str, root: Path) -> str | None:
+    return version_of(launched(launcher, f"{program} {option}"), root, clean_environment())

@@ -5,7 +5,7 @@ import logging
 import tempfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import anyio
 from mcp import Client, StdioServerParameters
@@ -51,7 +51,25 @@ async def _ask(client: Client, root: Path | None) -> Answer:
     with anyio.fail_after(START_SECONDS):
         async with client:
             tools = tuple(tool.name for tool in (await client.list_tools()).tools)
-            return await _check_a_module(client, root, tools) if root else Answer(tools)
+            if root and "check_file" in tools:
+                return await _check_a_module(client, root, tools)
+            return (
+                await _ask_narya(client, tools)
+                if root and "narya_health" in tools
+                else Answer(tools)
+            )
+
+
+async def _ask_narya(client: Client, tools: tuple[str, ...]) -> Answer:
+    answer = await _call(client, "narya_health", {})
+    failure = None if answer.get("ok") else str(answer.get("error"))[:300]
+    return Answer(tools, None, answer.get("version"), failure)
+
+
+async def _call(client: Client, tool: str, arguments: dict[str, str]) -> dict[str, Any]:
+    result = await client.call_tool(tool, arguments)
+    text = "".join(part.text for part in result.content if isinstance(part, TextContent))
+    return dict(json.loads(text)) if text.startswith("{") else {"error": text}
 
 
 async def _check_a_module(client: Client, root: Path, tools: tuple[str, ...]) -> Answer:
@@ -61,10 +79,8 @@ async def _check_a_module(client: Client, root: Path, tools: tuple[str, ...]) ->
         (folder / ".gitignore").write_text("*\n", encoding="utf-8")
         (folder / "doctor.agda-lib").write_text("include: .\n", encoding="utf-8")
         (folder / "Doctor.agda").write_text("module Doctor where\n", encoding="utf-8")
-        result = await client.call_tool("check_file", {"filePath": str(folder / "Doctor.agda")})
-    text = "".join(part.text for part in result.content if isinstance(part, TextContent))
-    answer = json.loads(text) if text.startswith("{") else {}
-    failure = None if answer.get("success") else str(answer.get("error") or text)[:300]
+        answer = await _call(client, "check_file", {"filePath": str(folder / "Doctor.agda")})
+    failure = None if answer.get("success") else str(answer.get("error") or answer)[:300]
     return Answer(tools, None, lookup(answer, ("checker", "version")), failure)
 
 

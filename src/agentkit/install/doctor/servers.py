@@ -95,7 +95,8 @@ def _check_server(
     yield Check("server", "ok", f"{label} starts, and lists {tools}")
     if answer.check_failure:
         message = f"{label} cannot check an empty module: {answer.check_failure}"
-        yield Check("checker", "problem", message, "See `gate.launcher` and `server.agda`.")
+        remedy = f"See `gate.launcher` and `server.{checker_of(registration)}`."
+        yield Check("checker", "problem", message, remedy)
     elif setup.profile.checker and checker_of(registration) in (setup.profile.checker, None):
         named = _named_agda(command)
         version = answer.checker_version or (

@@ -40,9 +40,9 @@ _EXIT_CODE = re.compile(r"(?:verdict\.)?exit[ _]?(?:code)?\W{1,3}?(-?\d{1,3})")
 _SNAKE_CASE = re.compile(r"[a-z][a-z0-9]*(?:_[a-z0-9]+)+")
 # Any other possessive, such as "Monday's" or a name's, may bring in someone else's work.
 _OWN_THINGS = words(
-    "agda lean rocq project library repository session report server tool lane file module proof "
-    "lemma call check gate makefile worktree checkout branch answer diagnostic client harness "
-    "benchmark review agent today it that there what week month yesterday colleague"
+    "agda lean rocq narya project library repository session report server tool lane file module "
+    "proof lemma call check gate makefile worktree checkout branch answer diagnostic client "
+    "harness benchmark review agent today it that there what week month yesterday colleague"
 )
 _AUXILIARIES = {"can't": "can", "won't": "will"}
 

@@ -16,6 +16,13 @@ AGDA_TOOLS = (
     *("normalize", "resolve_name", "definition_of", "exports_of", "get_dependencies"),
     *("search_by_name", "search_by_type", "search_in_scope"),
 )
+NARYA_TOOLS = tuple(
+    f"narya_{name}"
+    for name in (
+        *("start", "sync", "holes", "split", "try", "synth", "solve", "exec", "check"),
+        *("check_file", "audit", "search", "lookup", "toc", "close", "sessions", "health"),
+    )
+)
 USUAL_GATES = (
     "agentkit gate",
     "make check",
@@ -69,7 +76,10 @@ def vocabulary_of(
 ) -> Vocabulary:
     called = tuple(called)
     return Vocabulary(
-        {spelling_of(tool).lower(): tool for tool in (*AGDA_TOOLS, *offered, *called)},
+        {
+            spelling_of(tool).lower(): tool
+            for tool in (*AGDA_TOOLS, *NARYA_TOOLS, *offered, *called)
+        },
         called,
         frozenset(command.lower() for command in (*USUAL_GATES, *gate_commands)),
     )

@@ -21,7 +21,28 @@ _MODULES = (
     "queries",
     "library",
     "review",
+    "narya.sessions",
+    "narya.holes",
+    "narya.snippets",
+    "narya.verdicts",
 )
+
+_INSTRUCTIONS = {
+    "agda": "Agda for this project and all of its git worktrees. A verdict is the exit code of a "
+    "fresh batch Agda, or of the gate, and only check_project's shows that the work is done. Tools "
+    "marked `no verdict` answer quickly from a kept Agda and notice saved edits, but never "
+    "show that a file checks. After an edit, call load_file, and work on its holes with "
+    "try_terms, split and auto. Call check_file once it shows nothing. Find lemmas with "
+    "search, not by reading files. Name a hole by `line`, "
+    "with `col` where the line has several; a file's only hole needs neither. A question with "
+    "a hole's `line` sees its local variables.",
+    "narya": "Narya for this project and all of its git worktrees. Call narya_start on a file "
+    "once. Work on its holes with narya_split, narya_try, narya_synth and narya_solve, make the "
+    "edit that narya_solve returns, and call narya_sync after every edit. A session is quick, but "
+    "gives no verdict: finish with narya_check_file, and read `clean`. Only check_project shows "
+    "that the work is done. Find lemmas with narya_search, not by reading files. Each narya_ "
+    "answer has `ok`, and a failure has `reason` and `error`.",
+}
 
 TOOLS: dict[str, Tool] = {
     name: tool
@@ -56,15 +77,9 @@ def describe_tool(name: str, tool: Tool) -> dict[str, Any]:
     }
 
 
-def instructions(folder: Path) -> str:
-    return (
-        "Agda for this project and all of its git worktrees. A verdict is the exit code of a fresh "
-        "batch Agda, or of the gate, and only check_project's shows that the work is done. Tools "
-        "marked `no verdict` answer quickly from a kept Agda and notice saved edits, but never "
-        "show that a file checks. After an edit, call load_file, and work on its holes with "
-        "try_terms, split and auto. Call check_file once it shows nothing. Find lemmas with "
-        "search, not by reading files. Name a hole by `line`, "
-        "with `col` where the line has several; a file's only hole needs neither. A question with "
-        "a hole's `line` sees its local variables. A relative `filePath` resolves against "
-        f"{folder}, so give an absolute one in any other worktree."
+def instructions(folder: Path, checkers: Collection[str] = ("agda",)) -> str:
+    texts = [text for checker, text in _INSTRUCTIONS.items() if checker in checkers]
+    where = (
+        f"A relative path resolves against {folder}, so give an absolute one in any other worktree."
     )
+    return " ".join([*(texts or ["check_project runs this project's gate."]), where])
