@@ -28,6 +28,7 @@ MAY_LIST_CLIENTS = {
 }
 MAY_LIST_CHECKERS = {
     "checkers/registry.py",
+    "drivers/registry.py",
     # Words of English prose, as above.
     "reports/claims/lexing.py",
     "reports/claims/subjects.py",

@@ -29,7 +29,7 @@ with Path(TAPE).open("a+" if REAL else "r", encoding="utf-8") as _tape:
 def portable(text):
     for folder, mark in FOLDERS:
         text = text.replace(folder, mark)
-    return text
+    return re.sub(r"^/\S+(?=: unknown option)", "narya", text)
 
 
 def local(text):

@@ -10,7 +10,9 @@ _ONLY_INTERACTIVE = ("fmt", "show", "solve", "split", "undo")
 def refusal_in_a_file(command: Command) -> Reply | None:
     """For what a kept Narya would take, and a batch run rejects."""
     if command.keyword in _ONLY_INTERACTIVE:
-        return _no(command, "E2001", f"command '{command.keyword}' only allowed in interactive mode")
+        return _no(
+            command, "E2001", f"command '{command.keyword}' only allowed in interactive mode"
+        )
     if command.keyword is None:
         return _no(command, "E0200", "parse error: this is not a command")
     return None
