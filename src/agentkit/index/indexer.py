@@ -54,7 +54,7 @@ class Indexer:
         `exact` reads every importer of a changed module, and so learns whether it still loads.
         """
         with task.holding(self._building, "Waiting for the index"):
-            return (not rebuild and self._unchanged(exact)) or self._rebuilt(task, exact, rebuild)
+            return (not rebuild and self.up_to_date(exact)) or self._rebuilt(task, exact, rebuild)
 
     def current(self, task: Task, wait: float = 0) -> Index:
         """Refresh in a thread. If that takes longer than `wait`, answer with what there is."""
@@ -63,7 +63,7 @@ class Indexer:
             with self._starting:
                 running = self._background
                 if is_mine := running is None or not running.thread.is_alive():
-                    if index := self._unchanged(exact=False):
+                    if index := self.up_to_date():
                         return index
                     running = self._background = _Background(self._refresh_with_stand_ins)
             assert running
@@ -104,9 +104,10 @@ class Indexer:
 
     def _refresh_with_stand_ins(self, task: Task) -> Index:
         with task.holding(self._building, "Waiting for the index"):
-            return self._unchanged(exact=False) or self._rebuilt(task, stand_ins=True)
+            return self.up_to_date() or self._rebuilt(task, stand_ins=True)
 
-    def _unchanged(self, exact: bool) -> Index | None:
+    def up_to_date(self, exact: bool = False) -> Index | None:
+        """The stored index, if no file has changed. It builds nothing."""
         if (state := self._state) and state[0].holds(exact):
             return state[1]
         stored = self._stored()

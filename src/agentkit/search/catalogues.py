@@ -18,7 +18,7 @@ from agentkit.search.tables import Tables, join_sheets
 from agentkit.search.weights import SHIPPED, Weights, read_weights
 
 # Raise it with any change to what a sheet or the tables hold.
-_FORMAT = f"{__version__} 2"
+_FORMAT = f"{__version__} 3"
 # Tables are tens of megabytes, and are joined again from the sheets in under a second.
 _WORKTREES_KEPT = 8
 

@@ -191,7 +191,10 @@ def is_name(pattern: Tree) -> bool:
 
 
 def _alignments(pattern: Tree, shape: Shape) -> Iterator[tuple[Sequence[Shape], float]]:
-    """The pattern may leave out the first arguments, such as a record, or the last."""
+    """The pattern may leave out the first arguments, such as a record, or the last.
+
+    The type may leave out its module's parameters, which the pattern has.
+    """
     wanted, given = len(pattern.arguments), shape.arguments
     if wanted == len(given):
         yield given, 0.0
@@ -203,6 +206,9 @@ def _alignments(pattern: Tree, shape: Shape) -> Iterator[tuple[Sequence[Shape], 
         if wanted:
             left_out = _PART * sum(each.size - 1 for each in given[wanted:])
             yield given[:wanted], _OTHER_ARITY + left_out
+    elif (lacking := wanted - len(given)) <= len(shape.implied):
+        parameters = (Shape(each, role="variable") for each in shape.implied[-lacking:])
+        yield (*parameters, *given), _OTHER_ARITY
 
 
 def _each(patterns: Sequence[Tree], shapes: Sequence[Shape], bound: _Bound) -> Iterator[_Match]:

@@ -25,6 +25,8 @@ class Shape(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
     unfolded: "Shape | None" = None
     also: tuple[str, ...] = ()
     """What the head was called before it was renamed."""
+    implied: tuple[str, ...] = ()
+    """The parameters of the head's modules, which go unwritten inside them."""
 
     def forms(self) -> Iterator["Shape"]:
         """As written, and then each unfolding of the last."""

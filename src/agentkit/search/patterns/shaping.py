@@ -79,7 +79,9 @@ class Shaper:
             unfolded = self._shape(following, depth + 1, is_statement=is_statement)
         size = 1 + sum(each.size for each in arguments)
         binds = tree.binds if head == LAMBDA else ""
-        return Shape(head, arguments, size, _role(tree.head), binds, unfolded, tuple(also))
+        implied = () if BLANK in head else self._unfolder.parameters_of(tree.head)
+        role = _role(tree.head)
+        return Shape(head, arguments, size, role, binds, unfolded, tuple(also), implied)
 
     def _arrow(self, tree: Tree, depth: int, is_statement: bool) -> Shape:
         is_visible = tree.visibility == "visible"

@@ -34,6 +34,7 @@ class Unfolder:
         self._trees = trees
         self._definitions: dict[str, _Definition | None] = {}
         self._combinators: dict[str, bool] = {}
+        self._parameters: dict[str, tuple[str, ...]] = {}
         self._fresh = count()
 
     def prepared(self, tree: Tree, within: Declaration) -> Tree:
@@ -73,6 +74,14 @@ class Unfolder:
         values.pop(BLANK, None)
         return self._applied(self._substituted(definition.body, values), arguments[len(wanted) :])
 
+    def parameters_of(self, name: str) -> tuple[str, ...]:
+        """The visible ones of the modules that hold it."""
+        if name not in self._parameters:
+            found = self._index.get(name) if "." in name else None
+            visible = self._visible_parameters(found) if found and found.parameters else ()
+            self._parameters[name] = tuple(each.binds or BLANK for each in visible)
+        return self._parameters[name]
+
     def is_combinator(self, name: str) -> bool:
         """Whether it only rearranges its arguments, as `_∘_` and `flip` do."""
         if name not in self._combinators:
@@ -105,10 +114,9 @@ class Unfolder:
             or len(heads) > _LARGEST_BODY
         ):
             return None
-        parameters = (each.binds or BLANK for each in self._visible_parameters(declaration))
         variables = tuple(each.head for each in patterns)
         body = self.prepared(equation.right, declaration)
-        return _Definition(declaration, tuple(parameters), variables, body)
+        return _Definition(declaration, self.parameters_of(declaration.name), variables, body)
 
     def _visible_parameters(self, declaration: Declaration) -> list[Tree]:
         return [
