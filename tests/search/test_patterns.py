@@ -27,6 +27,7 @@ from agentkit.search.patterns.reading import read_pattern
         ("Commutative _", "+-comm"),
         ('_≤_, _+_, "+k"', "m≤m+n+k"),
         ("Nat → Nat → Set", "_≤_"),
+        ("Point ?r → Point ?r", "samePoint"),
     ],
 )
 def test_a_pattern_finds_its_lemma_first(found, pattern, first):

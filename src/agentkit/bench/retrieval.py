@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import Struct
 
+from agentkit.bench.baseline import LearnedBm25
 from agentkit.bench.bootstrap import Interval, mean_interval
 from agentkit.errors import AgentkitError
 from agentkit.index.index import Index
@@ -99,10 +100,11 @@ def measure_retrieval(
         )
     rows = sorted(random.Random(seed).sample(rows, min(count, len(rows))))
     queries = []
+    baseline = LearnedBm25([catalogue.declaration(row) for row in range(catalogue.size)])
     for done, row in enumerate(rows):
         task.stop_if_cancelled()
         task.activity = f"Ranking premises: {done} of {len(rows)} lemmas"
-        queries.append(_ask(catalogue, ranker, row))
+        queries.append(_ask(catalogue, ranker, baseline, row))
     _add_refitted(queries)
     return Retrieval(
         digest=catalogue.index.digest,
@@ -132,7 +134,7 @@ def _premises(catalogue: Catalogue, ranker: Ranker, row: int, statement: Stateme
     return np.setdiff1d(used[ranker.lemmas[used]], catalogue.originals(statement.names))
 
 
-def _ask(catalogue: Catalogue, ranker: Ranker, row: int) -> _Query:
+def _ask(catalogue: Catalogue, ranker: Ranker, baseline: LearnedBm25, row: int) -> _Query:
     declaration, tables = catalogue.declaration(row), catalogue.tables
     statement = catalogue.statement(row)
     scope = scope_at(catalogue, declaration.module, declaration.line)
@@ -147,6 +149,9 @@ def _ask(catalogue: Catalogue, ranker: Ranker, row: int) -> _Query:
         _WITH_NAME: ranker.scores(ranker.features(named, scope)),
         "BM25": tables.statements.bm25(keys_of(statement.words)),
         "BM25 with resolved names": features[0],
+        "narya-mcp's BM25, told the comment": baseline.scores(
+            f"{declaration.doc} {declaration.type}"
+        ),
         "nearest proofs": features[2],
         "the declarations above": features[4],
         "popularity": np.bincount(tables.proof_uses[consulted], minlength=catalogue.size),

@@ -87,7 +87,7 @@ def find_declaration(index: Index, name: str) -> Declaration:
         more = f", and {len(found) - len(names):,} more" if len(found) > len(names) else ""
         remedy = f"Give a longer ending of one: {', '.join(names)}{more}."
         raise Refusal(f"{len(found):,} names end in `{name}`", remedy, candidates=names)
-    near = _near(index, name)
+    near = near_names(index, name)
     remedy = f"Did you mean {', '.join(near)}?" if near else "Look for it with `search`."
     if not index.complete:
         remedy += " Some modules are not fully indexed: `agentkit index` says which."
@@ -114,7 +114,7 @@ def _holders(declaration: Declaration) -> list[str]:
     return [holder, holder.rpartition(".")[0]] if declaration.kind == "constructor" else [holder]
 
 
-def _near(index: Index, name: str) -> list[str]:
+def near_names(index: Index, name: str) -> list[str]:
     wanted = name.rpartition(".")[2] or name
     short_names = index.short_names()
     operators = [each for each in short_names if wanted in each.split("_")]

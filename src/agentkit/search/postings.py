@@ -16,8 +16,8 @@ from numpy.typing import NDArray
 Array = NDArray[Any]
 
 # The usual constants of BM25.
-_SATURATION = 1.2
-_LENGTH_EFFECT = 0.75
+SATURATION = 1.2
+LENGTH_EFFECT = 0.75
 
 
 def key_of(term: str) -> int:
@@ -79,7 +79,7 @@ class Postings(Struct, frozen=True, array_like=True):
         holders = np.diff(starts)
         lengths = np.bincount(rows, counts, size)
         usual = lengths.sum() / max(np.count_nonzero(lengths), 1) or 1
-        damping = _SATURATION * (1 - _LENGTH_EFFECT + _LENGTH_EFFECT * lengths / usual)
+        damping = SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * lengths / usual)
         idf = np.log1p((size - holders + 0.5) / (holders + 0.5))
         norms = np.sqrt(np.bincount(rows, np.repeat(idf**2, holders), size)) + 1e-6
         return cls(keys[firsts], starts, rows, counts, damping.astype("f4"), norms.astype("f4"))
@@ -98,7 +98,7 @@ class Postings(Struct, frozen=True, array_like=True):
         scores = np.zeros(len(self.norms), np.float32)
         for entries in map(self._entries, keys):
             rows, counts = self.rows[entries], self.counts[entries].astype(np.float32)
-            gain = counts * (_SATURATION + 1) / (counts + self.damping[rows])
+            gain = counts * (SATURATION + 1) / (counts + self.damping[rows])
             scores[rows] += self._idf(len(rows)) * gain
         return scores
 

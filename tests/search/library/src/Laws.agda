@@ -17,3 +17,9 @@ Identity e ∙ = LeftIdentity e ∙ × RightIdentity e ∙
 
 Involutive : (A → A) → Set
 Involutive f = ∀ x → f (f x) ≈ x
+
+record Point : Set where
+  field point : A
+
+samePoint : Point → Point
+samePoint p = p
