@@ -12,11 +12,12 @@ import numpy as np
 
 from agentkit.checkers.declarations import Declaration
 from agentkit.search.postings import LENGTH_EFFECT, SATURATION, Array
-from agentkit.search.words import prose_words
+from agentkit.search.words import is_filler
 
 _IN_THE_NAME, _IN_THE_COMMENT, _IN_THE_TYPE = 3, 1.5, 1
 _ABBREVIATED = 0.25
 _SHORTEST_PART, _SHORTEST_WORD, _FEWEST_SIGHTINGS = 3, 5, 2
+_WORD, _HUMP = re.compile(r"[^\W_]+"), re.compile(r"(?<=[a-z])(?=[A-Z])")
 _ENDING = re.compile(r"(?<=[a-z]{3})(?:ing|ed|e?s)$")
 _IDENTIFIER = re.compile(r"[^\s(){}\[\],:]+")
 
@@ -52,7 +53,8 @@ class LearnedBm25:
 
 
 def _words(text: str) -> list[str]:
-    return [_ENDING.sub("", word) for word in prose_words(text) if word.isalnum()]
+    words = _WORD.findall(_HUMP.sub(" ", text).lower())
+    return [_ENDING.sub("", word) for word in words if not is_filler(word) and word != "type"]
 
 
 def _weighted_terms(declaration: Declaration) -> Iterator[tuple[str, float]]:

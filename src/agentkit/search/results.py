@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import UNSET, Struct, UnsetType, field
 
-from agentkit.checkers.declarations import Declaration, Kind
+from agentkit.checkers.declarations import Declaration, Kind, spelled
 from agentkit.search.catalogue import Catalogue
 
 Fit = Literal["yes", "no", "undecided"]
@@ -21,6 +21,8 @@ class Hit(Struct, frozen=True, kw_only=True, omit_defaults=True):
     line: int
     import_line: str | None = field(name="import")
     """None where none is needed, or none would help since the declaration is `private`."""
+    definition: str | None = None
+    """In place of a type that is neither written nor known."""
     private: bool = False
     deprecated: bool = False
     has_holes: bool = False
@@ -48,16 +50,18 @@ class Results(Struct, frozen=True, kw_only=True, omit_defaults=True):
 
 
 def hit_of(catalogue: Catalogue, declaration: Declaration, import_line: str | None) -> Hit:
-    index, text = catalogue.index, declaration.type
+    index = catalogue.index
+    definition = None if declaration.type else spelled(index.syntax(declaration).body)
     is_private = declaration.private or declaration.local
     return Hit(
         name=declaration.name,
-        type=text if len(text) <= LONGEST_TYPE else _without_middle(text),
+        type=_shortened(declaration.type),
         kind=declaration.kind,
         module=declaration.module,
         file=index.shown_path(declaration.module),
         line=declaration.line,
         import_line=None if is_private else import_line,
+        definition=_shortened(definition) if definition else None,
         private=is_private,
         deprecated="WARNING_ON_USAGE" in declaration.marks,
         has_holes="hole" in declaration.marks,
@@ -76,7 +80,9 @@ def results_of(hits: list[Hit], total: int, missing: list[str]) -> Results:
     )
 
 
-def _without_middle(text: str) -> str:
+def _shortened(text: str) -> str:
     """The conclusion says the most, so more of the end is kept."""
+    if len(text) <= LONGEST_TYPE:
+        return text
     start, end = text[: LONGEST_TYPE // 3], text[-2 * LONGEST_TYPE // 3 :]
     return f"{start.rpartition(' ')[0]} … {end.partition(' ')[2]}"

@@ -38,7 +38,11 @@ def name_stems(name: str) -> tuple[str, ...]:
 
 def prose_words(text: str) -> list[str]:
     words = (word for each in text.split() for word in name_words(each))
-    return [word for word in words if not _FILLER.fullmatch(word)]
+    return [word for word in words if not is_filler(word)]
+
+
+def is_filler(word: str) -> bool:
+    return bool(_FILLER.fullmatch(word))
 
 
 def stem(word: str) -> str:
