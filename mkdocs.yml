@@ -15,6 +15,8 @@ nav:
           - guides/agent-hooks.md
           - guides/gate.md
           - guides/commits.md
+          - guides/search.md
+          - guides/corpus.md
           - guides/review.md
           - guides/bench-agents.md
           - guides/sharing.md
@@ -37,6 +39,8 @@ nav:
           - Gate: reference/gate.md
           - Server: reference/server.md
           - Index and corpus: reference/library-index.md
+          - Search: reference/search.md
+          - Narya's index: reference/narya-index.md
           - Coming from agda-mcp: reference/agda-mcp.md
           - Review: reference/review.md
           - Solvers and results: reference/bench-results.md

@@ -20,6 +20,7 @@ BENCHMARKS = (
     "server",
     "review",
     "index",
+    "search",
     "quick_loop",
 )
 

@@ -1,5 +1,5 @@
 """Model-written queries. Each pattern was written from the name of the lemma beside it, without
-reading that lemma's type, after the matcher was tuned on others."""
+reading that lemma's type. They come in two sets of thirty."""
 
 _NAT, _LIST = "Data.Nat.Properties.", "Data.List.Properties."
 _INTEGER, _BOOL = "Data.Integer.Properties.", "Data.Bool.Properties."
@@ -35,6 +35,39 @@ PATTERNS = [
     ("_ ⊧ _ ≈ _ → _ ≅ _ → _ ⊧ _ ≈ _", "Setoid.Varieties.Properties.⊧-I-invar"),
     ("hom (𝑻 _) _", "Setoid.Terms.Properties.lift-hom"),
     ("hom _ _ → Con _ _", "Setoid.Homomorphisms.Kernels.kercon"),
+    ("_ * (_ + _) ≡ _ * _ + _ * _", f"{_NAT}*-distribˡ-+"),
+    ("m + n ≡ m + o → n ≡ o", f"{_NAT}+-cancelˡ-≡"),
+    ("¬ (_ ≤ _) → _ < _", f"{_NAT}≰⇒>"),
+    ("_ ≤ _ → _ ≤ _ → _ ≡ _", f"{_NAT}≤-antisym"),
+    ("_ ^ (_ + _) ≡ _", f"{_NAT}^-distribˡ-+-*"),
+    ("_ ⊓ _ ≤ _", f"{_NAT}m⊓n≤m"),
+    ("Dec (_ < _)", f"{_NAT}_<?_"),
+    ("¬ (n < n)", f"{_NAT}n≮n"),
+    ("_ % ?n < ?n", "Data.Nat.DivMod.m%n<n"),
+    ("_ ∣ _ → _ ∣ _ → _ ∣ _ + _", "Data.Nat.Divisibility.∣m∣n⇒∣m+n"),
+    ("xs ++ [] ≡ xs", f"{_LIST}++-identityʳ"),
+    ("map f (map g xs) ≡ map _ xs", f"{_LIST}map-∘"),
+    ("reverse (reverse xs) ≡ xs", f"{_LIST}reverse-involutive"),
+    ("foldr _ _ (_ ++ _) ≡ _", f"{_LIST}foldr-++"),
+    ("_ ∈ _ → _ ∈ map _ _", "Data.List.Membership.Propositional.Properties.∈-map⁺"),
+    ("All _ _ → All _ _ → All _ (_ ++ _)", "Data.List.Relation.Unary.All.Properties.++⁺"),
+    (
+        "_ ↭ _ → length _ ≡ length _",
+        "Data.List.Relation.Binary.Permutation.Propositional.Properties.↭-length",
+    ),
+    ("∣ _ * _ ∣ ≡ _", f"{_INTEGER}abs-*"),
+    ("not (not b) ≡ b", f"{_BOOL}not-involutive"),
+    ("lookup (tabulate f) i ≡ f i", "Data.Vec.Properties.lookup∘tabulate"),
+    ("toℕ (fromℕ< _) ≡ _", "Data.Fin.Properties.toℕ-fromℕ<"),
+    ("(A → B) → ¬ B → ¬ A", "Relation.Nullary.Negation.Core.contraposition"),
+    ("(A → B) → Maybe A → Maybe B", "Data.Maybe.Base.map"),
+    ("(x ∙ y) ⁻¹ ≈ y ⁻¹ ∙ x ⁻¹", "Algebra.Properties.Group.⁻¹-anti-homo-∙"),
+    ("𝑨 ≅ 𝑩 → 𝑩 ≅ 𝑨", "Setoid.Homomorphisms.Isomorphisms.≅-sym"),
+    ("𝑨 ≤ 𝑩 → 𝑩 ≅ 𝑪 → 𝑨 ≤ 𝑪", "Setoid.Subalgebras.Properties.≤-trans-≅"),
+    ("⨅ _ ≅ ⨅ _", "Setoid.Homomorphisms.Isomorphisms.⨅≅"),
+    ("epi _ _ → hom _ _", "Setoid.Homomorphisms.Basic.epi→hom"),
+    ("_ ⊧ p ≈ q → _ ≤ _ → _ ⊧ p ≈ q", "Setoid.Varieties.Properties.⊧-S-invar"),
+    ("hom 𝑨 (𝑨 ╱ _)", "Setoid.Homomorphisms.Kernels.πhom"),
 ]
 
 WORDS = [

@@ -39,7 +39,7 @@ def search_imported(
         scores = query_scores(catalogue, query, allowed, task) + catalogue.standing
         listed = np.isfinite(scores)
     scores += _THE_VERY_NAME * _named(catalogue, query.words.strip())
-    found = []
+    found: list[tuple[Declaration, float]] = []
     for row in best(scores, listed, catalogue.size).tolist():
         if len(found) == query.limit:
             break
