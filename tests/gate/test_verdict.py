@@ -26,6 +26,7 @@ from agentkit.runs.store import Store
 from agentkit.runs.verdict import CONTRADICTIONS, verdict_for
 from agentkit.sources.snapshot import working_snapshot
 from tests.support.gates import GOOD, agda_project, gate, is_verified, settings
+from tests.support.installing import cli
 from tests.support.programs import ROOT
 from tests.support.reports import SESSION, SOURCES, Desk, receipt
 from tests.support.repository import Repository
@@ -189,7 +190,7 @@ def test_a_real_red_run_after_a_green_one(project, switch, monkeypatch, capsys):
     with monkeypatch.context() as other:
         other.setenv("AGENTKIT_SESSION", "another")
         assert gate(project).verdict == "red"
-    project.agentkit("verify", expect=1)
+    cli(project, "verify", expect=1)
     assert readers.answers() == dict.fromkeys(READERS, False)
 
 
@@ -207,7 +208,7 @@ def test_a_real_green_run_that_imported_an_ignored_module(tmp_path, agda, monkey
 
 def cite(repository, *receipts):
     for each in receipts:
-        repository.agentkit("runs", "cite", each.id)
+        cli(repository, "runs", "cite", each.id)
     repository.commit("Cite")
 
 
@@ -235,11 +236,11 @@ def test_order_holds_between_a_sandboxs_store_and_the_common_one(project, switch
     gate(project)
     switch.unlink()
     with monkeypatch.context() as sandbox:
-        sandbox.setattr("agentkit.runs.location.os.access", lambda path, _: ".git" not in str(path))
+        sandbox.setattr("agentkit.runs.location.is_writable", lambda path: ".git" not in path.parts)
         sandbox.setattr("agentkit.gate.run.worktree.now", lambda: now() - timedelta(days=1))
         assert Path(gate(project).log).is_relative_to(project.root / ".agentkit")
     assert is_verified(project)
-    project.agentkit("runs", "list")
+    cli(project, "runs", "list")
     assert not list(project.root.glob(".agentkit/runs/*"))
     assert is_verified(project)
 
