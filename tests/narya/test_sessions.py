@@ -40,7 +40,11 @@ def test_a_proof_over_real_stdio_is_logged(paths):
     paths.write({"src/a.ny": LEMMA})
     with serving(paths.root) as server:
         listed = {tool.name for tool in server.portal.call(server.client.list_tools).tools}
-        assert {"narya_start", "check_project"} <= listed and "check_file" not in listed
+        assert {
+            "narya_start",
+            "narya_search",
+            "check_project",
+        } <= listed and "check_file" not in listed
         started = server.call("narya_start", file="src/a.ny")
         (hole,) = started["holes"]
         assert (hole["at"]["line"], hole["at"]["column"], hole["context"]) == (3, 45, ["n : ℕ"])

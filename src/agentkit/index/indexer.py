@@ -30,17 +30,24 @@ class Indexer:
     """Any thread may call it. While no file has changed, it imports and starts no driver.
 
     `root` is a checkout other than the project's, such as a scratch one of an earlier commit.
-    It shares the project's readings.
+    It shares the project's readings. `checker` chooses whose sources, where there are several.
     """
 
     def __init__(
-        self, project: Project, drivers: "Drivers | None" = None, *, root: Path | None = None
+        self,
+        project: Project,
+        drivers: "Drivers | None" = None,
+        *,
+        root: Path | None = None,
+        checker: str | None = None,
     ) -> None:
         self._project = project
         self._root = root or project.root
         self._drivers = drivers
         self._store = Store()
         self._manifests = cache_folder(project, shared=False) / "manifests"
+        self._manifest_path = self._manifests / digest_of(str(self._root), *filter(None, [checker]))
+        self._checker = checker
         self._state: tuple[Manifest, Index] | None = None
         self._building = threading.Lock()
         self._starting = threading.Lock()
@@ -114,7 +121,7 @@ class Indexer:
         return self._adopt(stored) if stored and stored.holds(exact) else None
 
     def _stored(self) -> Manifest | None:
-        found = load_manifest(self._manifests / digest_of(str(self._root)))
+        found = load_manifest(self._manifest_path)
         return found if found and found.release == __version__ else None
 
     def _adopt(self, manifest: Manifest) -> Index:
@@ -132,7 +139,7 @@ class Indexer:
         project = open_project(self._root)
         folders = {own: cache_folder(self._project, shared=not own) for own in (True, False)}
         with self._open_drivers() as drivers:
-            checker = drivers.main_checker()
+            checker = self._checker or drivers.main_checker()
             for _ in range(_ATTEMPTS):
                 reader = drivers.get(self._root, checker).reader()
                 last = None if rebuild else self._stored()
@@ -147,7 +154,7 @@ class Indexer:
                 manifest = build.manifest()
                 if not build.is_lasting:
                     return self._index(manifest, manifest.records)
-                save_manifest(self._manifests / digest_of(str(self._root)), manifest)
+                save_manifest(self._manifest_path, manifest)
                 return self._adopt(manifest)
         raise AgentkitError("the sources kept changing while they were indexed", "Try again.")
 

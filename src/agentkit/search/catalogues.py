@@ -70,7 +70,7 @@ class Catalogues:
         return read_weights(self.project.path(setting)) if setting else SHIPPED
 
     def _tables(self, index: Index, task: Task) -> Tables:
-        path = self._path("tables", str(index.root), shared=False)
+        path = self._path("tables", f"{index.checker} {index.root}", shared=False)
         tables = cache_files.load(path, Tables)
         if tables is None or tables.digest != index.digest:
             tables = join_sheets(index.digest, self._all_sheets(index, task))

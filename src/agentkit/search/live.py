@@ -14,8 +14,8 @@ _LATER_WAIT_SECONDS = 0.5
 
 
 class LiveLibrary:
-    def __init__(self, project: Project, drivers: Drivers) -> None:
-        self._indexer = Indexer(project, drivers)
+    def __init__(self, project: Project, drivers: Drivers, checker: str | None = None) -> None:
+        self._indexer = Indexer(project, drivers, checker=checker)
         self._catalogues = Catalogues(project)
         self._seconds = _FIRST_WAIT_SECONDS
 

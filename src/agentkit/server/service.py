@@ -23,7 +23,7 @@ class Service:
         checkout = find_checkout(self.folder)
         within = Path(os.path.relpath(self.folder, checkout.root))
         self.drivers = Drivers(checkout, (overrides or Overrides())._replace(folder=within))
-        self._libraries: dict[Path, LiveLibrary] = {}
+        self._libraries: dict[tuple[Path, str | None], LiveLibrary] = {}
         self._lock = threading.Lock()
 
     def source(self, file_path: str) -> tuple[Driver, Path]:
@@ -36,20 +36,20 @@ class Service:
         requested = RequestedPath("projectPath", project_path, self.folder)
         return requested.locate(self.drivers.worktrees)[1]
 
-    def library(self, project_path: str) -> "LiveLibrary":
-        """That of the worktree which holds the path."""
+    def library(self, project_path: str, checker: str | None = None) -> "LiveLibrary":
+        """That of the worktree which holds the path. By default, of the project's main checker."""
         # Searching needs numpy, and a server should start quickly.
         from agentkit.search.live import LiveLibrary
 
         root = self.worktree(project_path)
         with self._lock:
-            if root not in self._libraries:
-                self._libraries[root] = LiveLibrary(open_project(root), self.drivers)
-            return self._libraries[root]
+            if (key := (root, checker)) not in self._libraries:
+                self._libraries[key] = LiveLibrary(open_project(root), self.drivers, checker)
+            return self._libraries[key]
 
     def close_idle(self) -> None:
         with self._lock:
-            gone = [self._libraries.pop(root) for root in [*self._libraries] if not root.is_dir()]
+            gone = [self._libraries.pop(key) for key in [*self._libraries] if not key[0].is_dir()]
         for library in gone:
             library.close()
         self.drivers.close_idle()

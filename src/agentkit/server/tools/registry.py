@@ -25,6 +25,7 @@ _MODULES = (
     "narya.holes",
     "narya.snippets",
     "narya.verdicts",
+    "narya.index",
 )
 
 _INSTRUCTIONS = {
