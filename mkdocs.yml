@@ -21,6 +21,7 @@ nav:
           - guides/bench-agents.md
           - guides/sharing.md
           - guides/server.md
+          - guides/remote.md
           - guides/calls.md
           - guides/reports.md
           - guides/site.md

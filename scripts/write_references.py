@@ -66,6 +66,7 @@ VARIABLES = """
 |---|---|
 | `AGENTKIT_SESSION` | Names the agent's session, for a client that exports none |
 | `AGENTKIT_SCRIPTED=1` | Labels new runs as a script's work |
+| `AGENTKIT_REMOTE` | Stands in for `remote.host`. Empty, it means this machine |
 | `AGENTKIT_NO_LOG=1` | `record` and `serve` relay without logging |
 | `AGENTKIT_DEBUG=1` | A bug prints its traceback |
 | `NO_COLOR` | No colour on a terminal |

@@ -115,6 +115,12 @@ class Checker:
     libraries: Callable[[Path], Libraries] = lambda root: Libraries()
     """From the root alone, for a checker that has no `libraries_read`."""
     libraries_read: Callable[[Observation], Libraries] | None = None
+    files_named: Callable[[Path], Mapping[str, Sequence[str]]] | None = None
+    """From what `watch` kept: each path in it, with the sources that it may stand for."""
+    reads_build: bool = True
+    """Whether `evidence` needs the build's products, which a remote run leaves where it ran."""
+    imports: Callable[[Iterable[Path]], Mapping[Path, Iterable[Path]]] | None = None
+    """Each file's direct imports, for a checker that overlooks a change two imports away."""
     inquiry: str = ""
     """Arguments, in `sh`, with which the wrapper asks it once how it is set up."""
     commands: Mapping[str, tuple[str, ...]] = field(default_factory=dict)

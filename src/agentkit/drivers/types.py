@@ -72,6 +72,8 @@ class Setup:
     program: str
     version: str
     launcher: str | None
+    host: str | None = None
+    """The machine that the checker runs on, if not this one."""
     library_root: Path
     library_file: Path | None = None
     library_name: str | None = None

@@ -9,6 +9,8 @@ from agentkit.project.worktrees import Worktrees
 from agentkit.runs.access import account_folder
 from agentkit.runs.location import writable_store
 from agentkit.stamps import Stamps
+from agentkit.toolchain.detect import GateSetup
+from agentkit.toolchain.environment import Environment
 
 
 class Workspace:
@@ -33,3 +35,7 @@ class Workspace:
         folder = account_folder(writable_store(self.project.checkout), "server") / name
         folder.mkdir(parents=True, exist_ok=True)
         return folder
+
+    def enter(self, setup: GateSetup, budget: Budget) -> Environment:
+        scratch = self.scratch("") if setup.remote else None
+        return Environment(self.root, setup, budget, scratch, self.settings.max_memory_mb)

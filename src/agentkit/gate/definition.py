@@ -11,6 +11,7 @@ from agentkit.checkers.registry import CHECKERS
 from agentkit.errors import AgentkitError
 from agentkit.project.profiles import Profile
 from agentkit.project.project import Project
+from agentkit.project.settings.remote import RemoteSettings
 from agentkit.sources.globs import Globs
 from agentkit.toolchain.detect import gate_setup
 
@@ -30,6 +31,7 @@ class Gate:
     """Globs of the only files that it has to check."""
     others_files: tuple[str, ...] = ()
     """Globs of files that other gates have to check."""
+    remote: RemoteSettings | None = None
 
     def files_to_check(self, paths: Iterable[str]) -> list[str]:
         if self.own_files:
@@ -84,6 +86,7 @@ def resolve_gate(
         timeout=timeout or settings.timeout,
         strict=audit and (strict or settings.strict),
         audit=audit,
+        remote=setup.remote,
         own_files=setup.covers.get(name, ()) if name else (),
         others_files=tuple(glob for globs in setup.covers.values() for glob in globs if name),
     )

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 from agentkit.runs.receipt import Receipt
 
 CONTRADICTED, TIMED_OUT = 123, 124
+CONNECTION_LOST = 255
+"""As ssh itself exits."""
 
 
 class Outcome(NamedTuple):
@@ -27,4 +29,6 @@ def exit_status(receipt: Receipt) -> int:
             return CONTRADICTED
         case "timeout":
             return TIMED_OUT
+    if receipt.why_unfinished:
+        return CONNECTION_LOST
     return 128 + (receipt.interrupted_by or signal.SIGINT)

@@ -45,7 +45,9 @@ def _command(receipt: Receipt) -> str:
 
 
 def _headline(receipt: Receipt) -> str:
-    opening = f"{receipt.verdict}: {_command(receipt)}"
+    opening = (
+        f"{receipt.verdict}: {_command(receipt)}{f' on {receipt.host}' if receipt.host else ''}"
+    )
     took = "" if receipt.seconds is None else f"{receipt.seconds:.1f} s"
     match receipt.verdict:
         case "running":
@@ -63,6 +65,8 @@ def _headline(receipt: Receipt) -> str:
 
 
 def _cause(receipt: Receipt) -> Iterator[str]:
+    if receipt.why_unfinished:
+        yield f"cause: {receipt.why_unfinished}"
     if receipt.cause is None or receipt.cause == "other":
         return
     failed = (run for run in receipt.checker_runs if run.exit_code and not run.expected_failure)
@@ -80,7 +84,7 @@ def _errors(receipt: Receipt) -> Iterator[str]:
         yield from (f"  {line}" for line in error.message.splitlines()[:_LINES_OF_AN_ERROR])
     if receipt.errors > _ERRORS:
         yield f"and {counted(receipt.errors - _ERRORS, 'more error')}"
-    if not errors and receipt.verdict in ("red", "timeout"):
+    if (not errors and receipt.verdict in ("red", "timeout")) or receipt.why_unfinished:
         yield from (f"| {line}" for line in _end_of(receipt.log, receipt.id))
 
 

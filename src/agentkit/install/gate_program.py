@@ -21,6 +21,10 @@ def gate_program(setup: GateSetup) -> str | None:
 
 def missing_gate_program(setup: GateSetup) -> str | None:
     program = gate_program(setup)
+    if setup.remote:
+        return next(
+            (each for each in (setup.remote.ssh[0], "rsync") if not shutil.which(each)), None
+        )
     if program is None or shutil.which(program):
         return None
     # It may be one of the shell's own words, such as `cd`.

@@ -3,6 +3,7 @@
 import os
 import resource
 import select
+import signal
 import subprocess
 import sys
 import time
@@ -94,6 +95,11 @@ class Child:
     def interrupt(self) -> None:
         """As Ctrl-C would, but spare any shell that waits for the program: that would end it."""
         self._family.interrupt()
+
+    def interrupt_leader(self) -> None:
+        """For one that passes the signal on itself."""
+        if not self.has_exited():
+            os.kill(self.pid, signal.SIGINT)
 
     def output(self, should_stop: Callable[[], bool] = bool) -> Iterator[bytes]:
         """Everything that it prints, until it exits. An empty chunk marks a moment of silence."""

@@ -95,6 +95,10 @@ class Receipt(Record, frozen=True, kw_only=True, tag="gate"):
     strict: bool = False
     command: str
     launcher: str | None = None
+    host: str | None = None
+    """The machine that it ran on, in a copy of the checkout, if not the worktree's own."""
+    why_unfinished: str | None = None
+    """For a remote run whose outcome never came back."""
     profile: str | None = None
     checker: str | None = None
     checker_version: str | None = None
@@ -228,6 +232,8 @@ class Receipt(Record, frozen=True, kw_only=True, tag="gate"):
             gate=self.gate and redact.command(self.gate),
             command=redact.command(self.command),
             launcher=self.launcher and redact.command(self.launcher),
+            host=self.host and "another machine",
+            why_unfinished=self.why_unfinished and "the other machine did not answer",
             checker_version=self.checker_version and redact.text(self.checker_version),
             checker_runs=tuple(
                 structs.replace(

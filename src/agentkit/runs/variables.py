@@ -2,12 +2,12 @@
 
 import hashlib
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 
-def variable_digest(name: str, salt: str = "") -> str:
+def variable_digest(name: str, salt: str = "", among: Mapping[str, str] = os.environ) -> str:
     """Of a variable that is set. It covers the name, so that a redacted copy can drop that."""
-    return hashlib.sha256(os.fsencode(f"{salt}\0{name}={os.environ[name]}")).hexdigest()[:16]
+    return hashlib.sha256(os.fsencode(f"{salt}\0{name}={among[name]}")).hexdigest()[:16]
 
 
 def variable_digests(names: Iterable[str]) -> dict[str, str | None]:

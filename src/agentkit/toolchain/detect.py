@@ -1,5 +1,6 @@
 """Finding a project's acceptance command."""
 
+import os
 import re
 import shlex
 import shutil
@@ -9,9 +10,10 @@ from pathlib import Path, PurePosixPath
 from msgspec import structs
 
 from agentkit.checkers.registry import CHECKERS
-from agentkit.errors import FileError
+from agentkit.errors import AgentkitError, FileError
 from agentkit.project.profiles import Profile, detect_profile, load_profile
 from agentkit.project.project import Project
+from agentkit.project.settings.remote import HOST_PATTERN, HOST_VARIABLE, RemoteSettings
 from agentkit.toolchain.nested import library_folders, nested_profile
 
 NIX_LAUNCHER = "nix develop --command"
@@ -37,6 +39,8 @@ class GateSetup:
     """The gate that commits run, if it is not the first."""
     covers: dict[str, tuple[str, ...]] = field(default_factory=dict)
     """By gate name, the files that it alone has to check."""
+    remote: RemoteSettings | None = None
+    """With a host, on which the launcher and all within it run."""
 
     def profile_of(self, gate: str | None) -> Profile:
         """A gate that checks no proofs, such as a link check, has no checker and may read prose."""
@@ -70,7 +74,21 @@ def gate_setup(project: Project) -> GateSetup:
     commit = settings.commit or (profile.commit if profile.commit in commands else None)
     covers = {name: globs for name, globs in profile.covers.items() if name in commands}
     commit_gate = None if commit == next(iter(commands), None) else commit
-    return GateSetup(profile, launcher, commands, commit_gate, covers | settings.covers)
+    covers |= settings.covers
+    return GateSetup(profile, launcher, commands, commit_gate, covers, remote_settings(project))
+
+
+def remote_settings(project: Project) -> RemoteSettings | None:
+    """None for this machine. The variable beats the file, which a whole team may share."""
+    settings = project.settings.remote
+    if not (host := os.environ.get(HOST_VARIABLE, settings.host)):
+        return None
+    if not re.fullmatch(HOST_PATTERN, host):
+        raise AgentkitError(
+            f"{HOST_VARIABLE} is `{host}`, which is no host",
+            "Give a name or `user@name`. A port and other options belong in ssh's own settings.",
+        )
+    return structs.replace(settings, host=host)
 
 
 def split_launcher(command: str) -> tuple[str | None, str]:

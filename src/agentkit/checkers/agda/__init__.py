@@ -3,7 +3,7 @@
 import re
 from typing import TYPE_CHECKING
 
-from agentkit.checkers.agda.coverage import SUFFIXES, TRACE_PREFIX, WATCH, evidence
+from agentkit.checkers.agda.coverage import SUFFIXES, TRACE_PREFIX, WATCH, evidence, files_named
 from agentkit.checkers.agda.diagnostics import parse_diagnostics
 from agentkit.checkers.agda.hazards import scan
 from agentkit.checkers.agda.imported import scan_imports
@@ -47,6 +47,8 @@ CHECKER = Checker(
     language=_language,
     scan_build=lambda build: (*scan_settings(build), *scan_imports(build)),
     libraries_read=find_libraries,
+    files_named=files_named,
+    reads_build=False,
     inquiry=INQUIRY,
     make_target="agda",
     setup_variables=("AGDA_DIR", "Agda_datadir"),

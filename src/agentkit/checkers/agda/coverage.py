@@ -92,11 +92,21 @@ def _trace(output: Path) -> Iterator[tuple[str, str | None]]:
                     yield found["verb"], found["path"]
 
 
+def files_named(output: Path) -> dict[str, list[str]]:
+    return {path: _possible_sources(path) for _, path in _trace(output) if path}
+
+
 def source_of(path: str) -> Path | None:
     """The source file that a path in the trace stands for."""
     if not path.endswith(".agdai"):
         return Path(path)
+    return next((Path(each) for each in _possible_sources(path) if os.access(each, os.F_OK)), None)
+
+
+def _possible_sources(path: str) -> list[str]:
+    if not path.endswith(".agdai"):
+        return [path]
     stem = path.removesuffix(".agdai")
     if built := _BUILD_FOLDER.match(stem):
         stem = f"{built[1]}/{stem[built.end() :]}"
-    return next((Path(stem + end) for end in SUFFIXES if os.access(stem + end, os.F_OK)), None)
+    return [stem + end for end in SUFFIXES]

@@ -7,7 +7,7 @@ from agentkit.checkers.checker import Checker
 from agentkit.checkers.narya.coverage import WATCH, evidence
 from agentkit.checkers.narya.diagnostics import parse_diagnostics
 from agentkit.checkers.narya.hazards import UNSAFE_FLAGS, scan, scan_imports
-from agentkit.checkers.narya.imports import SUFFIX
+from agentkit.checkers.narya.imports import SUFFIX, direct_imports
 
 if TYPE_CHECKING:
     from agentkit.checkers.language import Indexed, Language
@@ -41,6 +41,8 @@ CHECKER = Checker(
     },
     parse_diagnostics=parse_diagnostics,
     evidence=evidence,
+    reads_build=False,
+    imports=direct_imports,
     scan=scan,
     language=_language,
     scan_build=scan_imports,

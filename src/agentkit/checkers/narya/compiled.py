@@ -17,12 +17,13 @@ def compiled_files(messages: Iterable[Message]) -> list[Path]:
 
 
 def reason_to_distrust(
-    closure: Closure, compiled: Collection[Path], fault: str | None
+    closure: Closure, compiled: Collection[Path], fault: str | None, is_remote: bool = False
 ) -> str | None:
     """Why a run must be repeated from source, if it must. `fault` is Narya's own, if it had one."""
-    if fault and any(_compiled_form(file).is_file() for file in closure):
+    if fault and any(is_remote or _compiled_form(file).is_file() for file in closure):
         return f"{fault}. Compiled imports can cause that"
-    if stale := stale_sources(closure, compiled):
+    # A remote copy's importers are dated anew with each change, so none is stale there.
+    if not is_remote and (stale := stale_sources(closure, compiled)):
         return f"{_compiled_form(stale[0])} was compiled before its source or an import changed"
     return None
 

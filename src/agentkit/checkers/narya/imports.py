@@ -43,3 +43,10 @@ def import_closure(files: Iterable[Path], known: Container[Path] = ()) -> Closur
         else:
             pending += (path for _, path in imported_files(file.parent, commands))
     return closure
+
+
+def direct_imports(files: Iterable[Path]) -> dict[Path, list[Path]]:
+    return {
+        file: [path for _, path in imported_files(file.parent, commands or ())]
+        for file, commands in import_closure(files).items()
+    }

@@ -18,6 +18,7 @@ from agentkit.process.budget import MEGABYTE, Budget
 from agentkit.process.child import Child, Command, tail
 from agentkit.process.errors import LimitReached, ToolFailure
 from agentkit.process.task import milliseconds_since
+from agentkit.toolchain.remote.connection import Unreachable, was_lost
 
 REJECTED, HEAP_EXHAUSTED = 42, 251
 TIMED_OUT = -1
@@ -81,6 +82,8 @@ class BatchRun:
             f"Agda ended with code {self.exit_code}, and named no fault in the file",
             "See `outputTail`. Code -9 is usually the system's answer to a lack of memory.",
         )
+        if (host := self.target.executable.environment.host) and was_lost(self.exit_code):
+            error = Unreachable(f"no exit code came back from {host}, so nothing was judged")
         limit = self.limit.limit if self.limit else None
         return Failure(f"{error.cause}. {error.remedy}", limit, tail(self.output) or error.cause)
 

@@ -1,6 +1,7 @@
 """Agda behind the `Driver` interface."""
 
 import threading
+import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import replace
@@ -33,9 +34,10 @@ from agentkit.drivers.types import Address, CheckResult, Overrides, ProfileMode,
 from agentkit.drivers.workspace import Workspace
 from agentkit.process.budget import Budget
 from agentkit.process.task import Task
+from agentkit.project.project import open_project
 from agentkit.project.worktrees import Worktrees
 from agentkit.sources.build_cache import warm_worktree
-from agentkit.toolchain.detect import gate_setup
+from agentkit.toolchain.detect import gate_setup, remote_settings
 
 
 class AgdaDriver:
@@ -44,9 +46,16 @@ class AgdaDriver:
     exercises = AgdaExercises()
 
     def __init__(
-        self, root: Path, worktrees: Worktrees, overrides: Overrides | None = None
+        self,
+        root: Path,
+        worktrees: Worktrees,
+        overrides: Overrides | None = None,
+        *,
+        stays_here: bool = False,
     ) -> None:
         self._overrides = overrides or Overrides()
+        self._stays_here = stays_here
+        self._local_twin: AgdaDriver | None = None
         self._root = root
         self._worktrees = worktrees
         self._lock = threading.Lock()
@@ -85,12 +94,12 @@ class AgdaDriver:
                 cause = "importers are checked only as they stand, and without a profile"
                 raise Refusal(cause, "Ask for one thing at a time.")
             run, modules = check_importers(target, budget, memory_mb)
-        elif content is None and profile is None:
+        elif content is None and profile is None and target.has_copy:
             run = run_batch(target, budget, max_heap_mb=memory_mb)
         else:
             mirror = Mirror(target, "trials", slot)
             with mirror.refreshed(task):
-                mirror.write_source(source.content)
+                mirror.write_source(source.content + _unseen_ending(target, profile))
                 options = [profile_option(profile, target.executable.version)] if profile else []
                 if profile:  # Only a check from source has a profile.
                     mirror.forget_interfaces(of_all_modules=profile == "modules")
@@ -128,10 +137,10 @@ class AgdaDriver:
             yield session
 
     def reader(self) -> AgdaReader:
-        return AgdaReader(self._root, self.target)
+        return AgdaReader(self._root, self._on_this_machine().target)
 
     def resolve(self, file: Path, known: Known, files: Mapping[str, Path], task: Task) -> Reading:
-        target = self.target(file, task)
+        target = self._on_this_machine().target(file, task)
         with task.holding(self._resolving, "Waiting for an earlier reading"):
             budget, root = self._budget(target.workspace, task), target.library.root
             if root not in self._resolvers:
@@ -168,7 +177,16 @@ class AgdaDriver:
     def close(self) -> None:
         for kept in self._kept.values():
             kept.close()
+        if self._local_twin:
+            self._local_twin.close()
         self._leave_launcher()
+
+    def _on_this_machine(self) -> "AgdaDriver":
+        """For the index, which reads the libraries' sources as well as Agda's answers."""
+        if not self._local_twin and remote_settings(open_project(self._root)):
+            arguments = (self._root, self._worktrees, self._overrides)
+            self._local_twin = AgdaDriver(*arguments, stays_here=True)
+        return self._local_twin or self
 
     def _kept_for(self, target: Target, slot: int = 0) -> KeptAgda:
         return self._kept.setdefault((target.library.root, slot), KeptAgda(slot))
@@ -207,7 +225,9 @@ class AgdaDriver:
             warm_worktree(project)
             agda = self._overrides.program or workspace.settings.agda
             budget = self._budget(workspace, task)
-            self._executable = Executable(self._root, gate_setup(project), agda, budget)
+            setup = gate_setup(project)
+            setup = replace(setup, remote=None) if self._stays_here else setup
+            self._executable = Executable(workspace.enter(setup, budget), agda, budget)
         return workspace, self._executable
 
     def _leave_launcher(self) -> None:
@@ -216,3 +236,13 @@ class AgdaDriver:
         executable, self._executable, self._registries = self._executable, None, {}
         if executable:
             executable.close()
+
+
+def _unseen_ending(target: Target, profile: ProfileMode | None) -> bytes:
+    """A remote host keeps its own interfaces, so only a new text makes it check from source."""
+    if not (profile and target.executable.environment.host):
+        return b""
+    if profile == "modules":
+        cause = "a profile of modules needs their interfaces gone, and those lie on the remote host"
+        raise Refusal(cause, "Ask for `definitions`, or profile on this machine.")
+    return f"\n-- {time.time_ns()}\n".encode()

@@ -8,13 +8,12 @@ from agentkit.process.budget import Budget
 from agentkit.process.child import Command, run_briefly, tail
 from agentkit.process.errors import SETUP_REMEDY, ToolFailure
 from agentkit.stamps import ContentStamps
-from agentkit.toolchain.detect import GateSetup
 from agentkit.toolchain.environment import Environment
 
 
 class Executable:
-    def __init__(self, root: Path, setup: GateSetup, agda: str, budget: Budget) -> None:
-        self.environment = Environment(root, setup, budget)
+    def __init__(self, environment: Environment, agda: str, budget: Budget) -> None:
+        self.environment = environment
         self._takes_heap_cap: bool | None = None
         try:
             self.path = self._find(agda, budget)
@@ -44,8 +43,7 @@ class Executable:
     def _find(self, agda: str, budget: Budget) -> str:
         if found := self.environment.find(agda, budget):
             return found
-        launcher = self.environment.launcher
-        where = f"inside `{launcher}`" if launcher else "on the server's PATH"
+        where = self.environment.whereabouts
         raise ToolFailure(
             "spawn-failure", f"there is no `{agda}` {where}", f"Install Agda. {SETUP_REMEDY}"
         )

@@ -9,7 +9,7 @@ from agentkit.checkers.agda.coverage import TRACE_OPTION, source_of
 from agentkit.drivers.agda.load import Load, endings, fails_past_the_end, read_load
 from agentkit.drivers.agda.mirror import Mirror
 from agentkit.drivers.agda.output import announced_module
-from agentkit.drivers.agda.protocol import Interaction, Message, haskell_string
+from agentkit.drivers.agda.protocol import Interaction, Message
 from agentkit.drivers.agda.recovery import above, failed_statement
 from agentkit.drivers.agda.source import Source
 from agentkit.drivers.agda.target import Target
@@ -89,6 +89,7 @@ class AgdaProcess:
         with self.mirror.refreshed(budget.task):
             for ending in endings(target.source, imports):
                 self.mirror.write_source(source.content + ending.encode())
+                target.executable.environment.synchronise(budget)
                 load = read_load(target.source, source, self._send_load(budget))
                 if not fails_past_the_end(load):
                     break
@@ -119,7 +120,7 @@ class AgdaProcess:
 
     def _send_load(self, budget: Budget) -> list[Message]:
         path, messages = self.mirror.source, []
-        for raw in self.agda.ask(path, f"Cmd_load {haskell_string(str(path))} []", budget):
+        for raw in self.agda.ask(path, f"Cmd_load {self.agda.quoted(path)} []", budget):
             self.mirror.refuse_bypass(raw.get("info", {}).get("error", {}).get("message", ""))
             messages.append(message := self._as_original(raw))
             # A module is announced only once, so these grow over the process's life.

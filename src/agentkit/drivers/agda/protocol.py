@@ -26,6 +26,7 @@ class Interaction:
     def __init__(self, agda: Executable, folder: Path, arguments: Sequence[str] = ()) -> None:
         self.command = agda.command(folder, [*arguments, "--interaction-json"])
         self.child = Child(self.command, takes_input=True)
+        self._environment = agda.environment
         self._has_prompted = False
         self.requests: deque[str] = deque(maxlen=_REQUESTS_KEPT)
 
@@ -59,8 +60,12 @@ class Interaction:
                 raise reached from None
             return None
 
+    def quoted(self, file: Path) -> str:
+        """The path for a command."""
+        return haskell_string(str(self._environment.path_within(file)))
+
     def _send(self, file: Path, command: str, highlighting: str = "None") -> None:
-        self.requests.append(f"IOTCM {haskell_string(str(file))} {highlighting} Direct ({command})")
+        self.requests.append(f"IOTCM {self.quoted(file)} {highlighting} Direct ({command})")
         self.child.send(f"{self.requests[-1]}\n")
 
     def _messages(self, budget: Budget) -> Iterator[Message]:

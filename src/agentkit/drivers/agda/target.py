@@ -15,6 +15,7 @@ from agentkit.drivers.errors import Refusal
 from agentkit.drivers.types import Setup
 from agentkit.drivers.workspace import Workspace
 from agentkit.files import write_atomically
+from agentkit.toolchain.remote.machine import ELSEWHERE
 
 
 @dataclass(frozen=True)
@@ -31,6 +32,12 @@ class Target:
     @property
     def module(self) -> str:
         return self.placement.module
+
+    @property
+    def has_copy(self) -> bool:
+        """False for a file outside the worktree, where Agda runs on a remote host."""
+        environment = self.executable.environment
+        return not environment.host or environment.path_within(self.source) != self.source
 
     @property
     def includes(self) -> list[Path]:
@@ -55,7 +62,8 @@ class Target:
         """What makes Agda see these libraries. The last `--library-file` beats a wrapper's."""
         if tuple(libraries) == self.registry.libraries:
             return []
-        listing = b"".join(os.fsencode(each) + b"\n" for each in libraries)
+        seen = map(self.executable.environment.path_within, libraries)
+        listing = b"".join(os.fsencode(each) + b"\n" for each in seen)
         path = self.workspace.scratch("registries") / hashlib.sha256(listing).hexdigest()[:16]
         if not path.exists():
             write_atomically(path, listing)
@@ -67,6 +75,11 @@ class Target:
         others = [each for each in worktrees.roots() if each != root]
         prefixes = tuple(f"{each}{os.sep}" for each in others)
         for path in paths:
+            if path.startswith(f"{ELSEWHERE}{root}/"):
+                raise Refusal(
+                    f"Agda read the remote host's own {path.removeprefix(ELSEWHERE)}, not the copy",
+                    "Remove that folder from Agda's include paths and libraries there.",
+                )
             if path.startswith(prefixes) and (owner := worktrees.owner(Path(path))) != root:
                 raise Refusal(
                     f"Agda read {path}, which belongs to the worktree {owner}, not to {root}",
@@ -89,6 +102,7 @@ class Target:
             program=self.executable.path,
             version=self.executable.version,
             launcher=self.executable.environment.launcher,
+            host=self.executable.environment.host,
             library_root=library.root,
             library_file=library.file,
             library_name=library.name,

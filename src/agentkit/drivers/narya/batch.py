@@ -20,6 +20,7 @@ from agentkit.process.budget import Budget
 from agentkit.process.child import Child, tail
 from agentkit.process.errors import LimitReached
 from agentkit.process.task import milliseconds_since
+from agentkit.toolchain.remote.connection import was_lost
 
 REJECTED = 1
 STOPPED = -1
@@ -148,11 +149,11 @@ def run_batch(
 
     budget.check_time()
     first = run(SOURCE_ONLY) if source_only else run()
-    if source_only or first.limit or first.never_began:
+    if source_only or first.limit or first.never_began or was_lost(first.exit_code):
         return first
     compiled = compiled_files(first.messages)
     fault = None if (failure := first.failure()) is None else failure.message
-    reason = reason_to_distrust(imports, compiled, fault)
+    reason = reason_to_distrust(imports, compiled, fault, target.is_remote)
     return replace(run(SOURCE_ONLY), retried_because=reason) if reason else first
 
 

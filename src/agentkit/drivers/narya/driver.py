@@ -158,7 +158,9 @@ class NaryaDriver:
         if self._executable is None or self._executable.stamps.changed():
             self._leave_launcher()
             setup, budget = gate_setup(workspace.project), self._budget(workspace, task)
-            self._executable = Executable(self._root, setup, workspace.settings.narya, budget)
+            self._executable = Executable(
+                workspace.enter(setup, budget), workspace.settings.narya, budget
+            )
         return workspace, self._executable
 
     def _leave_launcher(self) -> None:

@@ -1,21 +1,18 @@
 """One worktree's Narya, reached as the gate reaches it: through the project's launcher."""
 
-from pathlib import Path
-
 from agentkit.checkers.narya import CHECKER
 from agentkit.process.budget import Budget
 from agentkit.process.child import run_briefly, tail
 from agentkit.process.errors import ToolFailure
 from agentkit.stamps import ContentStamps
-from agentkit.toolchain.detect import GateSetup
 from agentkit.toolchain.environment import Environment
 
 SETUP_REMEDY = "Check `gate.launcher`, `server.narya` and `server.narya_flags` in agentkit.yaml."
 
 
 class Executable:
-    def __init__(self, root: Path, setup: GateSetup, narya: str, budget: Budget) -> None:
-        self.environment = Environment(root, setup, budget)
+    def __init__(self, environment: Environment, narya: str, budget: Budget) -> None:
+        self.environment = environment
         try:
             self.path = self._find(narya, budget)
             self.version = self._ask_version(budget)
@@ -30,8 +27,7 @@ class Executable:
     def _find(self, narya: str, budget: Budget) -> str:
         if found := self.environment.find(narya, budget):
             return found
-        launcher = self.environment.launcher
-        where = f"inside `{launcher}`" if launcher else "on the server's PATH"
+        where = self.environment.whereabouts
         raise ToolFailure(
             "spawn-failure", f"there is no `{narya}` {where}", f"Install Narya. {SETUP_REMEDY}"
         )

@@ -1,7 +1,10 @@
 """A kept Narya, which is sent one command at a time."""
 
+import time
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 
 from agentkit.checkers.narya.diagnostics import INTERRUPTED, Message, without_colour
 from agentkit.drivers.narya.executable import SETUP_REMEDY
@@ -11,6 +14,7 @@ from agentkit.process.budget import Budget
 from agentkit.process.child import Child, tail
 from agentkit.process.errors import Cancelled, LimitReached, ToolFailure
 from agentkit.process.task import Task
+from agentkit.stamps import Stamps
 
 INTERRUPT_SECONDS = 3.0
 """How long an interrupted Narya may take to show its prompt again."""
@@ -22,7 +26,8 @@ class Process:
 
     def __init__(self, target: Target, options: tuple[str, ...], budget: Budget) -> None:
         self.command = target.command([OPTION, *options])
-        self._takes_signals = target.executable.environment.is_local
+        self._environment = target.executable.environment
+        self._synchronised_ns = time.time_ns()
         self._child = Child(self.command, takes_input=True)
         self._is_closed = False
         self.pid = self._child.pid
@@ -53,14 +58,20 @@ class Process:
             self.close()
             raise
 
+    def prepare_to_read(self, files: Iterable[Path], budget: Budget) -> None:
+        """A remote host has the files as they were when this process started."""
+        # File times come from a coarser clock, and may lag it.
+        if self._environment.host and Stamps(files).any_since(self._synchronised_ns - 50_000_000):
+            self._synchronised_ns = time.time_ns()
+            self._environment.synchronise(budget)
+
     def close(self) -> None:
         self._is_closed = True
         self._child.end()
 
     def _interrupt(self, command: str, budget: Budget) -> bool:
         """Whether Narya gave the command up. One that ended first leaves the signal to kill it."""
-        if self._takes_signals:
-            self._child.interrupt()
+        if self._environment.interrupt(self._child):
             with suppress(ToolFailure):
                 grace = replace(budget, task=Task(), seconds=INTERRUPT_SECONDS).renewed()
                 return read_reply(self._read(grace), command).is_interrupted

@@ -27,6 +27,10 @@ class Target:
         """Where Narya runs, since commands that come from no file import relative to that."""
         return self.file.parent
 
+    @property
+    def is_remote(self) -> bool:
+        return bool(self.executable.environment.host)
+
     def command(self, arguments: Sequence[str]) -> Command:
         return self.executable.environment.command(self.folder, self._words(arguments))
 
@@ -44,6 +48,7 @@ class Target:
             program=self.executable.path,
             version=self.executable.version,
             launcher=self.executable.environment.launcher,
+            host=self.executable.environment.host,
             library_root=self.workspace.root,
             flags=self.flags,
             flag_sources=(self.flags_from,) if self.flags_from else (),

@@ -140,13 +140,15 @@ class Timeline:
     def _turn_to_source(self, closure: Closure, compiled: list[Path], fault: str | None) -> bool:
         if self._source_only or self.from_source_because or not (compiled or fault):
             return False
-        if reason := reason_to_distrust(closure, compiled, fault):
+        if reason := reason_to_distrust(closure, compiled, fault, self.target.is_remote):
             self.from_source_because = reason
             self.stop()
         return bool(reason)
 
     def _send(self, text: str, limits: Limits, is_import: bool) -> Reply:
         process = self.running(limits.task)
+        if is_import:
+            process.prepare_to_read(self._closure, self._budget(limits, is_import))
         try:
             reply = process.send(text, self._budget(limits, is_import))
         except BaseException:

@@ -9,10 +9,9 @@ from agentkit.checkers.hazards import PlacedHazard
 from agentkit.gate.audit.coverage import CheckedFiles
 from agentkit.gate.run.execute import Execution
 from agentkit.process.budget import Budget, shared_memory_bytes
-from agentkit.process.child import Child, Command
+from agentkit.process.child import Child
 from agentkit.process.errors import LimitReached
 from agentkit.process.task import Task
-from agentkit.toolchain.launcher import launched
 
 ASKING_SECONDS = 3600
 """For a gate that has no timeout of its own."""
@@ -35,9 +34,12 @@ def listed_axioms(
     gate = execution.job.gate
     if not (gate.strict and gate.checker and gate.checker.list_axioms):
         return None
+    if execution.remote:
+        message = "The checker is not asked for its axioms on a remote host. Run this gate there."
+        return [PlacedHazard("axioms-unknown", message)]
     build, seconds = passed_build(execution, files), gate.timeout or ASKING_SECONDS
     budget = Budget(Task(cancelled=cancel), seconds, shared_memory_bytes(), "The checker")
-    shell = Command(launched(gate.launcher, "exec sh"), build.root, execution.environment)
+    shell = execution.job.shell("exec sh", execution.environment)
 
     def ask(question: Question) -> str:
         with Child(shell, takes_input=True) as child:

@@ -11,7 +11,7 @@ from agentkit.gate.run.make import MakeCall, inherited_switches, make_call
 from agentkit.runs.receipt import Receipt
 from agentkit.runs.record import Finding
 from agentkit.terminal import counted
-from agentkit.toolchain.launcher import launched
+from agentkit.toolchain.remote.connection import Unreachable, was_lost
 
 ASKING_MAKE_SECONDS = 120
 
@@ -155,12 +155,13 @@ def _is_older(path: Path, moment: float) -> bool:
 
 
 def _make_is_up_to_date(execution: Execution, question: str) -> bool:
-    gate = execution.job.gate
+    job = execution.job
+    command = job.shell(f"{job.gate.command.strip()} {question}", execution.environment)
     try:
         asked = subprocess.run(
-            launched(gate.launcher, f"{gate.command.strip()} {question}"),
-            cwd=execution.job.root,
-            env=execution.environment,
+            command.arguments,
+            cwd=command.folder,
+            env=command.environment,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.DEVNULL,
@@ -168,6 +169,8 @@ def _make_is_up_to_date(execution: Execution, question: str) -> bool:
         )
     except subprocess.TimeoutExpired:
         return False
+    if job.remote and was_lost(asked.returncode):
+        raise Unreachable("the connection was lost before the audit was done")
     return asked.returncode == 0
 
 

@@ -2,11 +2,11 @@
 
 import os
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from pathlib import Path
 
-from agentkit.checkers.checker import Libraries, Observation
+from agentkit.checkers.checker import Checker, Libraries, Observation
 from agentkit.gate.run.execute import Execution, Job
 from agentkit.project.git import git
 from agentkit.project.trees import SUBMODULE_MODE
@@ -36,15 +36,28 @@ class CheckedFiles:
 def checked_files(execution: Execution) -> CheckedFiles:
     job = execution.job
     if job.gate.checker is None:
-        return CheckedFiles()
+        return CheckedFiles(unlisted=execution.remote.strays if execution.remote else ())
+    if not (remote := execution.remote):
+        return _as_the_checker_says(execution, job.gate.checker)
+    # Whatever a build left on this machine says nothing of the other's.
+    files = (
+        CheckedFiles()
+        if job.gate.checker.reads_build
+        else _as_the_checker_says(execution, job.gate.checker)
+    )
+    return replace(files, stale=(), foreign=remote.foreign, unlisted=remote.strays)
+
+
+def _as_the_checker_says(execution: Execution, checker: Checker) -> CheckedFiles:
+    job = execution.job
     proofs = sorted(filter(job.roles.is_proof, job.place.before.files))
     succeeded = [each for each in execution.invocations if each.exit_code == 0]
-    evidence = job.gate.checker.evidence(succeeded, job.root, proofs)
-    if find := job.gate.checker.libraries_read:
+    evidence = checker.evidence(succeeded, job.root, proofs)
+    if find := checker.libraries_read:
         answer = execution.watch.answer() if execution.watch else ""
         libraries = find(Observation(job.root, succeeded, evidence.checked or frozenset(), answer))
     else:
-        libraries = job.gate.checker.libraries(job.root)
+        libraries = checker.libraries(job.root)
     stale = tuple(filter(None, map(job.relative, (*evidence.stale, *libraries.stale))))
     if evidence.checked is None:
         unlisted = tuple(stray_proofs(job.place.checkout, job.roles))

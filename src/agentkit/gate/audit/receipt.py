@@ -39,7 +39,8 @@ def with_observations(receipt: Receipt, execution: Execution) -> Receipt:
         exit_code=ending.exit_code,
         cause=cause_of(execution) if failed else None,
         variables={
-            name: variable_digest(name, receipt.id) for name in steering_variables(execution)
+            name: variable_digest(name, receipt.id, execution.variables)
+            for name in steering_variables(execution)
         },
         checkout=None if str(place.checkout.root) == receipt.worktree else str(place.checkout.root),
         why_elsewhere=place.why_elsewhere,
@@ -69,6 +70,7 @@ def audited(
     after = working_listing(place.checkout, job.roles, place.index)
     changed, new_files = differences(place.before.without(unread), after.without(unread), job.roles)
     changed = changed or sorted(execution.monitor.changed)
+    changed = changed or (execution.remote.changed if execution.remote else [])
     against = [*contradictions(execution, files, changed), *objections()]
     if job.gate.checker and not (against or execution.invocations or files.coverage):
         against += unrepeated_check(last_run_with_checker(project, receipt))

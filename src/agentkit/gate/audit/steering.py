@@ -69,8 +69,8 @@ def steering_variables(execution: Execution) -> list[str]:
     names.append("MAKEFILES")
     # make takes definitions from these too, as in `MAKEFLAGS=AGDA_FLAGS=`.
     for name in {"MAKEFLAGS", "GNUMAKEFLAGS"}.difference(job.roles.harmless_variables):
-        names += [name] if re.search(r"(?:^| )\w+:?=", os.environ.get(name, "")) else []
-    return [name for name in names if name in os.environ]
+        names += [name] if re.search(r"(?:^| )\w+:?=", execution.variables.get(name, "")) else []
+    return [name for name in names if name in execution.variables]
 
 
 def _typed(execution: Execution) -> str:

@@ -25,7 +25,8 @@ def untracked_reads(execution: Execution, files: CheckedFiles) -> dict[str, bool
     """For each untracked source, whether the run read it, or may have."""
     job, opened = execution.job, execution.opened
     untracked = job.place.before.untracked
-    if builds_with_nix(job.gate.command):
+    # A remote copy has no `.git`, so there a flake sees every file.
+    if builds_with_nix(job.gate.command) and not job.remote:
         read = set[str]()  # Whoever opened one, it was not the build.
     elif opened is None:
         read = set(untracked)

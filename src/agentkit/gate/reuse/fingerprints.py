@@ -10,6 +10,7 @@ from agentkit.gate.definition import Gate
 from agentkit.gate.reuse.inputs import Inputs, digest_of, receipt_digest
 from agentkit.project.profiles import profile_path
 from agentkit.project.project import Project, private_home_pointer
+from agentkit.project.settings.remote import HOST_VARIABLE
 from agentkit.runs.location import FALLBACK_FOLDER, common_store
 from agentkit.sources.globs import Globs
 
@@ -19,7 +20,8 @@ def configuration_digest(project: Project, gate: Gate) -> str:
     settings = msgspec.structs.replace(
         project.settings.gate, commands={}, timeout=None, strict=False
     )
-    return digest_of([__version__, gate.command, gate.launcher, gate.profile, settings])
+    host = [gate.remote.host] if gate.remote else []
+    return digest_of([__version__, gate.command, gate.launcher, gate.profile, settings, *host])
 
 
 def toolchain_digest(project: Project, gate: Gate) -> str:
@@ -43,7 +45,7 @@ def reuse_inputs(project: Project, gate: Gate) -> list[Inputs]:
     return [
         *_toolchain_inputs(project, gate),
         # What decides where the settings are, and what they leave open.
-        Inputs("variables", ["HOME"], in_receipt=False),
+        Inputs("variables", ["HOME", HOST_VARIABLE], in_receipt=False),
         Inputs("files", _settings_files(project), in_receipt=False),
         Inputs("programs", (gate.profile.launcher or "").split()[:1], in_receipt=False),
         # Which paths are inert depends on where this leads.

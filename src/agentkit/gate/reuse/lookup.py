@@ -56,6 +56,10 @@ def decide_reuse(project: Project, gate: Gate, snapshot: Snapshot) -> Reuse:
         return Reuse(refusal=f"{green.id} has findings, and this run is strict")
     if gate.strict and green.axioms_listed is False and not green.strict:
         return Reuse(refusal=f"{green.id} did not ask the checker for axioms, as a strict run does")
+    if green.host:
+        return Reuse(
+            refusal=f"{green.id} ran on {green.host}, whose toolchain cannot be seen from here"
+        )
     if not green.reads:
         return Reuse(
             refusal=f"it is not known which files {green.id} loaded, as the checker was not seen. "

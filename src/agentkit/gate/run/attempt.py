@@ -1,12 +1,15 @@
 """One execution of a gate's command, from entering its place to the finished receipt."""
 
-from collections.abc import Callable, Iterable
-from contextlib import AbstractContextManager
+import tempfile
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import BinaryIO
 
 from msgspec import structs
 
+from agentkit.checkers.checker import Checker
 from agentkit.gate.audit.coverage import CheckedFiles, checked_files
 from agentkit.gate.audit.dependencies import dependency_folders, list_dependencies
 from agentkit.gate.audit.receipt import audited, with_observations
@@ -15,7 +18,8 @@ from agentkit.gate.control import Control
 from agentkit.gate.definition import Gate
 from agentkit.gate.reuse.dependencies import save_dependencies
 from agentkit.gate.run.execute import Execution, Job, RunSite, execute
-from agentkit.gate.run.wrapper import watching
+from agentkit.gate.run.remote import RemoteRun
+from agentkit.gate.run.wrapper import Watch, watching
 from agentkit.project.project import Project
 from agentkit.runs.receipt import Receipt
 from agentkit.runs.record import Finding
@@ -40,14 +44,27 @@ class Attempt:
         """The receipt, and for a run in the worktree a file that it read and git does not track."""
         project, gate, receipt = self.project, self.gate, self.running
         watched = gate.checker if gate.audit and project.settings.gate.watch else None
-        with place as entered, watching(self.store, receipt.id, watched) as watch:
+        with place as entered, self._observers(entered, watched) as (watch, remote):
             roles, worktrees = PathRoles(project, gate.profile), project.checkout.worktrees()
-            job = Job(receipt.id, gate, roles, entered, worktrees)
+            job = Job(receipt.id, gate, roles, entered, worktrees, remote)
             execution = execute(job, watch, self.log, self.control)
             receipt = with_observations(receipt, execution)
             if execution.ending.stopped:
                 return stopped(receipt, self.control), None
             return self._judged(receipt, execution)
+
+    @contextmanager
+    def _observers(
+        self, place: RunSite, watched: Checker | None
+    ) -> Iterator[tuple[Watch | None, RemoteRun | None]]:
+        if not self.gate.remote:
+            with watching(self.store, self.running.id, watched) as watch:
+                yield watch, None
+            return
+        with tempfile.TemporaryDirectory(prefix=f"{self.running.id}-") as name:
+            roots = (place.checkout.root, self.project.root)
+            remote = RemoteRun(self.gate, *roots, Path(name).resolve(), self.control.cancel)
+            yield remote.watch() if watched else None, remote
 
     def _judged(self, receipt: Receipt, execution: Execution) -> tuple[Receipt, str | None]:
         job, gate = execution.job, self.gate
@@ -77,7 +94,8 @@ class Attempt:
                 self.objections,
                 self.control.cancel,
             )
-        if receipt.verdict == "green" and gate.acceptance:
+        # Nothing here would show that a remote host's checker or libraries have changed.
+        if receipt.verdict == "green" and gate.acceptance and not job.remote:
             listed = list_dependencies(execution, files)
             receipt = structs.replace(
                 receipt,

@@ -1,10 +1,11 @@
 """Running the command once, and gathering everything that can be observed of it."""
 
+import math
 import os
 import shlex
 import time
-from collections.abc import Iterator
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
@@ -13,6 +14,7 @@ from agentkit.checkers.checker import Invocation
 from agentkit.gate.control import Control, Progress
 from agentkit.gate.definition import Gate
 from agentkit.gate.run.output import Markers, OutputParser
+from agentkit.gate.run.remote import RemoteEvidence, RemoteRun
 from agentkit.gate.run.wrapper import Watch
 from agentkit.process.child import CHUNK_BYTES, Child, Command, Exit
 from agentkit.project.checkout import Checkout
@@ -21,6 +23,7 @@ from agentkit.sources.opens import OpenedFiles, OpenWatch, watching_opens
 from agentkit.sources.roles import PathRoles
 from agentkit.sources.snapshot import SourceListing
 from agentkit.toolchain.launcher import checker_environment, command_environment, launched
+from agentkit.toolchain.remote.connection import Unreachable, was_lost
 from agentkit.toolchain.script import shell_script
 
 PROGRESS_SECONDS = 0.2
@@ -49,10 +52,17 @@ class Job:
     place: RunSite
     worktrees: list[Path]
     """The user's own."""
+    remote: RemoteRun | None = None
 
     @property
     def root(self) -> Path:
         return self.place.checkout.root
+
+    def shell(self, script: str, environment: Mapping[str, str]) -> Command:
+        """A further script, inside the launcher and where the command ran."""
+        if self.remote:
+            return self.remote.shell(script)
+        return Command(launched(self.gate.launcher, script), self.root, environment)
 
     def relative(self, path: Path) -> str | None:
         return str(path.relative_to(self.root)) if path.is_relative_to(self.root) else None
@@ -76,10 +86,17 @@ class Execution:
     opened: OpenedFiles | None
     """None where that cannot be seen."""
     watch: Watch | None
+    remote: RemoteEvidence | None = None
+    """None also for a remote run that was stopped."""
+
+    @property
+    def variables(self) -> Mapping[str, str]:
+        """The user's own, on the machine that ran it."""
+        return self.remote.variables if self.remote else os.environ
 
     @property
     def programs(self) -> list[Path]:
-        return self.watch.programs() if self.watch else []
+        return self.watch.programs() if self.watch and not self.remote else []
 
     def is_expected(self, invocation: Invocation) -> bool:
         """A kill or a crash is no rejection, so it is never the failure that was meant."""
@@ -106,24 +123,34 @@ def execute(job: Job, watch: Watch | None, log: BinaryIO, control: Control) -> E
     environment = checker_environment() if gate.checker else command_environment()
     command = f"sh -c {shlex.quote(shell_script(gate.command))}"
     script = markers.around(command) if gate.launcher else f"exec /bin/{command}"
-    if watch and (jobs := min(gate.profile.jobs or 1, os.cpu_count() or 1)) > 1:
+    cores = math.inf if job.remote else os.cpu_count() or 1
+    if watch and (jobs := min(gate.profile.jobs or 1, cores)) > 1:
         script = f"export AGENTKIT_JOBS={jobs}; {script}"
-    with watching_opens(job.place.checkout, before.files) as opens:
+    opening = nullcontext() if job.remote else watching_opens(job.place.checkout, before.files)
+    with opening as opens:
         is_reading, was_read = watch.is_busy if watch else None, opens.has_read if opens else bool
         monitor = Monitor(job.root, before, is_reading, was_read)
         script = "".join(each.preamble() for each in (watch, opens) if each) + script
         began_ns = time.time_ns()
-        with Child(Command(launched(gate.launcher, script), job.root, environment)) as process:
+        started = job.remote.gate_command(script) if job.remote else job.shell(script, environment)
+        with Child(started) as process:
             follower = _Follower(process, parsed, monitor, opens, log, control)
             parsed.read(follower.chunks(gate.timeout))
         opened = opens.result() if opens else None
-    first_start = watch.first_start_ns() if watch else None
+    evidence = None
+    if job.remote and not process.exit.stopped:
+        if was_lost(process.end()):
+            last_words = follower.tail.decode(errors="replace").strip().rpartition("agentkit: ")[2]
+            raise Unreachable(last_words.rstrip("."))
+        evidence = job.remote.fetch_evidence(before, job.roles)
+    # Another machine's clock says nothing of the files here.
+    first_start = watch.first_start_ns() if watch and not job.remote else None
     execution = Execution(
         job=job,
-        environment=environment,
+        environment=evidence.variables if evidence else environment,
         began_ns=began_ns,
         checker_began_ns=first_start or began_ns,
-        ending=process.exit,
+        ending=_without_usage(process.exit) if job.remote else process.exit,
         parsed=parsed,
         tail=follower.tail.decode(errors="replace"),
         invocations=watch.invocations() if watch else [],
@@ -131,6 +158,7 @@ def execute(job: Job, watch: Watch | None, log: BinaryIO, control: Control) -> E
         rewritten=monitor.rewritten_since(first_start) if first_start else [],
         opened=opened,
         watch=watch,
+        remote=evidence,
     )
     # A recipe that hides a failure often hides its message as well.
     for each in execution.invocations if not parsed.errors else ():
@@ -181,6 +209,11 @@ class _Follower:
 
     def _seconds(self) -> float:
         return time.monotonic() - self._process.began
+
+
+def _without_usage(ending: Exit) -> Exit:
+    """What was measured here is only the connection's."""
+    return ending._replace(cpu_seconds=None, peak_memory_bytes=None)
 
 
 def _words(invocation: Invocation) -> list[str]:

@@ -53,14 +53,22 @@ finish() {{
 
 
 class Watch:
-    def __init__(self, checker: Checker, wrappers: dict[str, Path], journal: Path) -> None:
+    def __init__(
+        self,
+        checker: Checker,
+        wrappers: dict[str, Path],
+        journal: Path,
+        far_journal: Path | None = None,
+    ) -> None:
+        """A remote host writes `far_journal`, which must be fetched to `journal` to be read."""
+        self._written_to = far_journal or journal
         self._checker = checker
         self._wrappers = wrappers
         self._journal = journal
 
     def preamble(self) -> str:
         """Shell for inside the launcher, whose own hook may put another checker first."""
-        journal = shlex.quote(str(self._journal))
+        journal = shlex.quote(str(self._written_to))
         steps = [f'export AGENTKIT_JOURNAL={journal} AGENTKIT_PATH="$PATH"']
         # Only where the real one is, so that a build that looks for it finds what it would.
         steps += [
@@ -115,15 +123,19 @@ def watching(store: Store, run_id: str, checker: Checker | None) -> Iterator[Wat
         shutil.rmtree(journal, ignore_errors=True)
 
 
-def _install(store: Store, program: str, checker: Checker) -> Path:
-    folder = account_folder(store.root, "wrappers") / program
+def wrapper_script(checker: Checker, program: str, folder: Path) -> str:
     opening = _WRAPPER.format(
         program=program,
         here=shlex.quote(str(folder)),
         inquiry=shlex.quote(checker.inquiry),
         version=checker.version_option,
     )
-    script, path = os.fsencode(opening + checker.watch), folder / program
+    return opening + checker.watch
+
+
+def _install(store: Store, program: str, checker: Checker) -> Path:
+    folder = account_folder(store.root, "wrappers") / program
+    script, path = os.fsencode(wrapper_script(checker, program, folder)), folder / program
     if not (os.access(path, os.X_OK) and path.read_bytes() == script):
         write_atomically(path, script, mode=0o700)
     return folder

@@ -83,11 +83,16 @@ def compare_with_gate(project: Project, setup: GateSetup, label: str, version: s
 def _gate_checker(project: Project, setup: GateSetup) -> _GateChecker | None:
     """A receipt comes first: a recipe may pick its own."""
     command = next(iter(setup.commands.values()), None)
+    host = setup.remote.host if setup.remote else None
     for run in Store(project.checkout).runs(Receipt, newest_first=True):
-        same_gate = run.acceptance and (run.launcher, run.command) == (setup.launcher, command)
+        same_gate = run.acceptance and (run.host, run.launcher, run.command) == (
+            host,
+            setup.launcher,
+            command,
+        )
         if same_gate and (seen := _VERSION.search(run.checker_version or "")):
             return _GateChecker(seen[0], f"by receipt {run.id}")
-    if _OWN_TOOLCHAIN.match(command or ""):
+    if host or _OWN_TOOLCHAIN.match(command or ""):
         return None
     if not (checker := CHECKERS.get(setup.profile.checker or "")):
         return None

@@ -10,6 +10,7 @@ from agentkit.project.settings.agents import AgentSettings
 from agentkit.project.settings.gate import GateSettings
 from agentkit.project.settings.hooks import HookSettings
 from agentkit.project.settings.index import IndexSettings
+from agentkit.project.settings.remote import RemoteSettings
 from agentkit.project.settings.reports import ReportSettings
 from agentkit.project.settings.review import ReviewSettings
 from agentkit.project.settings.search import SearchSettings
@@ -29,6 +30,7 @@ class Settings(Struct, frozen=True, kw_only=True):
     agents: AgentSettings = field(default_factory=AgentSettings)
     hooks: HookSettings = field(default_factory=HookSettings)
     server: ServerSettings = field(default_factory=ServerSettings)
+    remote: RemoteSettings = field(default_factory=RemoteSettings)
     index: IndexSettings = field(default_factory=IndexSettings)
     search: SearchSettings = field(default_factory=SearchSettings)
     review: ReviewSettings = field(default_factory=ReviewSettings)

@@ -112,6 +112,8 @@ def describe_setup(setup: Setup, verbose: bool) -> Answer:
             "launcher": setup.launcher,
         }
     checker: Answer = {"path": setup.program, "version": setup.version}
+    if setup.host:
+        checker["host"] = setup.host
     if setup.flags:
         checker |= {"flags": setup.flags, "flagsFrom": setup.flag_sources}
     return {"project": project, "checker": checker}
