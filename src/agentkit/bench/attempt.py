@@ -23,7 +23,9 @@ from agentkit.files import MAX_TEXT_BYTES
 from agentkit.process.budget import MEGABYTE, MEMORY
 from agentkit.process.errors import Cancelled
 from agentkit.process.task import Task
+from agentkit.project.project import open_project
 from agentkit.runs.benchmark import Attempt
+from agentkit.search.catalogues import Catalogues
 
 _PATCH_CHARACTERS = 20_000
 _BROKE_OFF = "broke off"
@@ -126,6 +128,7 @@ def _sandbox(job: Job, case: Case, gold: bytes | None) -> Iterator[Sandbox]:
             holes=tuple(each.short_name for each in case.holes),
             drivers=drivers,
             library=library,
+            catalogue=lambda: Catalogues(open_project(job.root)).of(library, Task()),
             excluded=() if job.control else (*case.originals, *case.twins),
             control=job.control,
             seed_index=lambda: station.indexer.lend(library.entries, project),

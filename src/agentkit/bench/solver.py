@@ -14,6 +14,7 @@ from agentkit.index.index import Index
 from agentkit.process.task import Task
 from agentkit.project.project import Project
 from agentkit.runs.benchmark import Arm, Retrieval, Step
+from agentkit.search.catalogue import Catalogue
 
 
 class SolverOptions(Struct, frozen=True, kw_only=True):
@@ -61,6 +62,8 @@ class Sandbox:
     """The copy's. They are closed after the attempt."""
     library: Index
     """The modules that `file` may import. It starts no checker, and lacks `file` itself."""
+    catalogue: Callable[[], Catalogue]
+    """Of `library`. It takes a second or two."""
     excluded: tuple[str, ...]
     """The original and its twins, where they are still in reach. Using one is no solve."""
     control: bool

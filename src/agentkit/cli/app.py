@@ -27,6 +27,7 @@ COMMANDS = (
     "review",
     "index",
     "search",
+    "prove",
     "bench",
     "lookup",
     "corpus",

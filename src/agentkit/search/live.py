@@ -25,6 +25,10 @@ class LiveLibrary:
         self._seconds = _LATER_WAIT_SECONDS if index.pending else _FIRST_WAIT_SECONDS
         return index
 
+    def whole_index(self, task: Task) -> Index:
+        """However long that takes."""
+        return self._indexer.refresh(task)
+
     def catalogue(self, task: Task) -> Catalogue:
         seconds = self._seconds
         catalogue = self._catalogues.current(index := self.index(task), task, seconds)

@@ -62,13 +62,13 @@ def importable_by(catalogue: Catalogue, module: str) -> set[str]:
     for name, options in zip(tables.modules, tables.options, strict=True):
         library = index.entries[name].library
         if (theirs := library.options + options) not in verdicts:
-            verdicts[theirs] = _allow_import(ours, set(theirs))
+            verdicts[theirs] = allow_import(ours, set(theirs))
         if verdicts[theirs] and name not in barred and own.library.is_own >= library.is_own:
             found.add(name)
     return found
 
 
-def _allow_import(ours: set[str], theirs: set[str]) -> bool:
+def allow_import(ours: set[str], theirs: set[str]) -> bool:
     if "--cubical" in ours:
         ours = ours | {"--erased-cubical", "--two-level"}
     if "--with-K" in ours:

@@ -17,7 +17,7 @@ _GRACE_SECONDS = 0.5
 _SECONDS_TO_CONFIRM = 5.0
 _OFFERED = "Agda offers"
 _MODES = {"none": [], "module": ["-m"], "unqualified": ["-u"]}
-_SOLUTION = re.compile(r"(?m)^(?: {1,2}\d+\. |\d+  )")
+SOLUTION = re.compile(r"(?m)^(?: {1,2}\d+\. |\d+  )")
 
 
 def search(file: LoadedFile, hole: Hole, options: SearchOptions) -> Search:
@@ -50,7 +50,7 @@ def _search(file: LoadedFile, hole: Hole, options: SearchOptions) -> Search:
             file.forget()
         else:
             report = answer_in(messages, "search")["info"]
-            given, nothing = _SOLUTION.split(report)[1:], replace(nothing, message=report.strip())
+            given, nothing = SOLUTION.split(report)[1:], replace(nothing, message=report.strip())
         return _first_that_fits(file, hole, [" ".join(each.split()) for each in given], nothing)
 
     deadline = options.seconds + _GRACE_SECONDS

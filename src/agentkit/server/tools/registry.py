@@ -16,6 +16,7 @@ _MODULES = (
     "try_terms",
     "split",
     "auto",
+    "prove",
     "fill_hole",
     "check_project",
     "queries",
@@ -33,7 +34,7 @@ _INSTRUCTIONS = {
     "fresh batch Agda, or of the gate, and only check_project's shows that the work is done. Tools "
     "marked `no verdict` answer quickly from a kept Agda and notice saved edits, but never "
     "show that a file checks. After an edit, call load_file, and work on its holes with "
-    "try_terms, split and auto. Call check_file once it shows nothing. Find lemmas with "
+    "prove, try_terms and split. Call check_file once it shows nothing. Find lemmas with "
     "search, not by reading files. Name a hole by `line`, "
     "with `col` where the line has several; a file's only hole needs neither. A question with "
     "a hole's `line` sees its local variables.",

@@ -13,6 +13,7 @@ from agentkit.review.summary import added_by_hypotheses, concerns_of
 from agentkit.runs.benchmark import BenchmarkRun
 from agentkit.runs.calls import OUTCOMES, Call, CallsRun
 from agentkit.runs.kinds import KINDS, Run
+from agentkit.runs.proof import REASONS_IN_WORDS, ProofRun
 from agentkit.runs.receipt import CAUSES, Receipt
 from agentkit.runs.record import Record
 from agentkit.runs.review import ReviewRun
@@ -152,6 +153,12 @@ def _steps(kit: Kit, run: CallsRun) -> list[Step]:
         ]
         steps.append(Step(number, call, offset, run_link(gate.run) if gate else None, notes))
     return steps
+
+
+@_template_values.register
+def _proof_values(run: ProofRun, _kit: Kit) -> dict[str, Any]:
+    events = [event for goal in run.goals for event in goal.ledger.events]
+    return {"reasons": REASONS_IN_WORDS, "is_withheld": events and not any(e.text for e in events)}
 
 
 @_template_values.register

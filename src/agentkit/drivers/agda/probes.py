@@ -1,0 +1,144 @@
+"""The quick questions of a proof search, which loads its own texts and asks many things of each.
+
+Unlike a session's questions, none reloads to make sure, and a no is `None`. So an answer is a
+lead: only a load of the text with a term in it shows that the term fits.
+"""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Literal
+
+import psutil
+
+from agentkit.drivers.agda.auto import SOLUTION
+from agentkit.drivers.agda.load import Load
+from agentkit.drivers.agda.loaded import LoadedFile
+from agentkit.drivers.agda.protocol import Message, displayed, haskell_string
+from agentkit.drivers.agda.source import Source
+from agentkit.drivers.agda.why_in_scope import parse_meanings
+from agentkit.drivers.types import Binding, Form, Goal, Meaning
+
+Lead = Literal["fits", "unsure", "no"]
+"""`unsure`: the term waits for an argument that Agda has not inferred."""
+META = re.compile(r"(?<![^\s({⦃])_(?:[^\s(){}]*_)?\d+(?![^\s)}⦄])")
+MIMER_SINCE = (2, 7)
+NO_GOAL = -1
+
+
+class Prober:
+    """`allowance` is called before each probe. It says how long that may take, or raises."""
+
+    def __init__(self, file: LoadedFile, allowance: Callable[[], float]) -> None:
+        self._file = file
+        self._allowance = allowance
+        self._agda = psutil.Process(file.process.agda.child.pid)
+        self._spent: set[int] = set()
+        self.version = tuple(map(int, file.target.executable.version.split(".")))
+        self.has_mimer = self.version >= MIMER_SINCE
+
+    @property
+    def modules(self) -> dict[str, str]:
+        """The source of each module that Agda has read, by the module's name."""
+        return self._file.process.modules
+
+    def cpu_seconds(self) -> float:
+        """Of Agda, and of any wrapper around it."""
+        try:
+            family = [self._agda, *self._agda.children(recursive=True)]
+            return sum(sum(each.cpu_times()[:2]) for each in family)
+        except psutil.Error:
+            return 0.0
+
+    def load(self, source: Source) -> Load:
+        self._spent.clear()
+        return self._file.load_instead(source)
+
+    def has_spent(self, goal: int) -> bool:
+        """Whether it is gone until the next load."""
+        return goal in self._spent
+
+    def goal(self, goal: int, form: Form) -> Goal | None:
+        if not (info := self._at(goal, f"Cmd_goal_type_context {form}")):
+            return None
+        context = (
+            Binding(each["reifiedName"], _one_line(each["binding"]), each["inScope"])
+            for each in info["entries"]
+        )
+        return Goal(_one_line(info["type"]), tuple(context))
+
+    def type_of(self, goal: int, term: str, form: Form) -> str | None:
+        info = self._at(goal, f"Cmd_infer {form}", term)
+        return _one_line(info["expr"]) if info else None
+
+    def normal_form(self, goal: int, term: str) -> str | None:
+        info = self._at(goal, "Cmd_compute DefaultCompute", term)
+        return _one_line(info["expr"]) if info else None
+
+    def check(self, goal: int, term: str) -> Lead:
+        if not (info := self._at(goal, "Cmd_goal_type_context_check Instantiated", term)):
+            return "no"
+        return "unsure" if META.search(info["typeAux"]["term"]) else "fits"
+
+    def meanings(self, goal: int, name: str) -> list[Meaning]:
+        """At the top level, for a goal that is gone.
+
+        This is no probe: it costs a hundredth of what an error about a missing name does.
+        """
+        place = "_toplevel" if goal == NO_GOAL or goal in self._spent else f" {goal} noRange"
+        request = f"Cmd_why_in_scope{place} {haskell_string(name)}"
+        info = displayed(self._file.process.ask(request, self._file.budget.renewed()))
+        return parse_meanings(info.get("message", ""))
+
+    def top_level_names(self, form: Form) -> list[Binding] | None:
+        """Those that the end of the file can write unqualified."""
+        info = _answer(self._send(f'Cmd_search_about_toplevel {form} "\\"\\""'))
+        return _bindings(info["results"]) if info else None
+
+    def contents(self, goal: int, module: str, form: Form) -> list[Binding]:
+        info = self._at(goal, f"Cmd_show_module_contents {form}", module)
+        return _bindings(info["contents"]) if info else []
+
+    def cases(self, goal: int, variables: Sequence[str]) -> list[str] | None:
+        """Agda's clauses, each ending in `?` unless it is absurd."""
+        names = haskell_string(" ".join(variables))
+        replies = self._send(f"Cmd_make_case {goal} noRange {names}")
+        found = next((each for each in replies if each["kind"] == "MakeCase"), None)
+        return [*map(_one_line, found["clauses"])] if found else None
+
+    def introductions(self, goal: int) -> tuple[str | None, list[str]]:
+        """The one way to build a value, which spends the goal; or else the constructors."""
+        replies = self._send(f'Cmd_refine_or_intro False {goal} noRange ""')
+        if given := [each["giveResult"].get("str") for each in replies if "giveResult" in each]:
+            self._file.forget()
+            self._spent.add(goal)
+            return _one_line(given[0]), []
+        return None, (_answer(replies) or {}).get("constructors", [])
+
+    def solutions(self, goal: int, hints: Sequence[str], seconds: float) -> list[str]:
+        """From Agda's own search, which skips the termination check."""
+        command = "Cmd_autoOne AsIs" if self.has_mimer else "Cmd_autoOne"
+        info = self._at(goal, command, " ".join(["-l", "-t", f"{seconds * 1000:.0f}ms", *hints]))
+        return [*map(_one_line, SOLUTION.split(info.get("info", ""))[1:])] if info else []
+
+    def _at(self, goal: int, command: str, text: str = "") -> Message | None:
+        return _answer(self._send(f"{command} {goal} noRange {haskell_string(text)}"))
+
+    def _send(self, command: str) -> list[Message]:
+        file = self._file
+        return file.process.ask_within(self._allowance(), command, file.budget.renewed()) or []
+
+
+def _answer(replies: Sequence[Message]) -> Message | None:
+    shown = [each["info"] for each in replies if each["kind"] == "DisplayInfo"]
+    if not shown or shown[-1]["kind"] == "Error":
+        return None
+    answer: Message = shown[-1].get("goalInfo", shown[-1])
+    return answer
+
+
+def _bindings(entries: Sequence[Message]) -> list[Binding]:
+    return [Binding(each["name"], _one_line(each["term"])) for each in entries]
+
+
+def _one_line(text: str) -> str:
+    return " ".join(text.split())

@@ -1,0 +1,1 @@
+"""Proof search: tactics propose, the kept Agda sifts, and only batch Agda judges."""

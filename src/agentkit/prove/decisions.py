@@ -1,0 +1,25 @@
+"""`yes` and `no`. They are pattern synonyms, which Agda neither lists, types nor splits by."""
+
+from agentkit.checkers.trees import ARROW, Tree, unqualified
+from agentkit.prove.rules import Rule, rule_of
+from agentkit.prove.terms import BOUND, FALSE
+from agentkit.prove.workshop import Workshop
+
+_DECISION = "Dec"
+ANSWERS = ("yes", "no")
+
+
+def is_decision(type_: Tree, workshop: Workshop) -> bool:
+    return unqualified(type_.head) == _DECISION and all(map(workshop.meanings, ANSWERS))
+
+
+def decision_rules(workshop: Workshop) -> list[Rule]:
+    if not all(map(workshop.meanings, (_DECISION, *ANSWERS))):
+        return []
+    claim = Tree(f"{BOUND}A")
+
+    def rule(name: str, evidence: Tree) -> Rule:
+        type_ = Tree(ARROW, (evidence, Tree(_DECISION, (claim,))))
+        return rule_of(name, Tree(ARROW, (Tree("Set"), type_), claim.head, "hidden"), is_local=True)
+
+    return [rule("yes", claim), rule("no", Tree(ARROW, (claim, FALSE)))]

@@ -1,0 +1,33 @@
+"""The definition itself as a rule, on what a clause's patterns have made smaller."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+
+from agentkit.checkers.agda.mixfix import parse_type
+from agentkit.checkers.trees import HIDDEN, Tree
+from agentkit.prove.rules import Parameter, Rule
+from agentkit.prove.terms import heads, unify
+from agentkit.prove.workshop import Workshop
+
+
+def induction_hypotheses(
+    own: Rule, left: str | None, context: Mapping[str, Tree], workshop: Workshop
+) -> Iterator[Rule]:
+    patterns = (left or "").partition(" with ")[0].partition(" rewrite ")[0].partition(" | ")[0]
+    clause = parse_type(patterns, workshop.library.grammar, [own.name, *context])
+    for parameter, pattern in _matched(own, clause.arguments if clause.head == own.name else ()):
+        for name in sorted(heads(pattern) & context.keys() if pattern.arguments else ()):
+            found = unify(parameter.type, context[name], {parameter.variable: Tree(name)})
+            if found is not None:
+                yield replace(own.specialised(found), is_local=True)
+
+
+def _matched(own: Rule, patterns: tuple[Tree, ...]) -> Iterator[tuple[Parameter, Tree]]:
+    parameters = iter(own.parameters)
+    for pattern in patterns:
+        if pattern.head != HIDDEN:
+            parameter = next((each for each in parameters if each.is_visible), None)
+        else:
+            parameter = next((e for e in parameters if pattern.binds in ("", e.label)), None)
+        if parameter:
+            yield parameter, pattern.arguments[0] if pattern.head == HIDDEN else pattern

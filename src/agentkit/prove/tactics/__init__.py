@@ -1,0 +1,43 @@
+"""Every tactic, in the order in which a goal meets them. A new one is a module and a line below."""
+
+from collections.abc import Callable, Iterable
+from typing import NamedTuple
+
+from agentkit.prove.situation import Situation
+from agentkit.prove.sketch import Proposal
+from agentkit.prove.tactics import (
+    cases,
+    chain,
+    construct,
+    equations,
+    imports,
+    introduce,
+    mimer,
+    rewrite,
+    ring,
+)
+
+
+class Tactic(NamedTuple):
+    name: str
+    propose: Callable[[Situation], Iterable[Proposal]]
+    efforts: tuple[int, ...]
+    """The rounds in which it runs. Most look further in a later one."""
+
+
+EFFORT_COSTS = (0.0, 1.5, 4.0, 4.0)
+"""How much less promising each round at a goal is than the first."""
+
+TACTICS = (
+    Tactic("mimer", mimer.alone, (0,)),
+    Tactic("ring", ring.propose, (0,)),
+    Tactic("introduce", introduce.propose, (0,)),
+    Tactic("chain", chain.propose, (0, 1, 3)),
+    Tactic("equations", equations.propose, (0, 1, 3)),
+    Tactic("rewrite", rewrite.propose, (1,)),
+    Tactic("hints", mimer.with_hints, (1,)),
+    Tactic("imports", imports.propose, (2,)),
+    Tactic("cases", cases.propose, (0,)),
+    # It spends the goal until the next load, so it comes last.
+    Tactic("construct", construct.propose, (0,)),
+)

@@ -1,0 +1,90 @@
+"""Case splits, which also find absurd patterns and make the variables that induction needs."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from agentkit.checkers.agda.reading.lexer import lex
+from agentkit.checkers.trees import ARROW, Tree
+from agentkit.drivers.agda.spelling import without_generalised
+from agentkit.prove.decisions import ANSWERS, is_decision
+from agentkit.prove.notation import unused_name
+from agentkit.prove.rules import is_sort
+from agentkit.prove.situation import Situation
+from agentkit.prove.sketch import HOLE, Proposal, Slot, clauses
+from agentkit.prove.terms import EQUALITY, heads, subterms
+
+_MOST_VARIABLES, _MOST_CLAUSES = 4, 9
+_COST, _COST_OF_ONE_CLAUSE, _COST_OF_RANK = 0.8, 0.3, 0.4
+
+
+def propose(situation: Situation) -> Iterator[Proposal]:
+    if situation.goal.slot.left is None or situation.target.head == ARROW:
+        return
+    hypotheses, data = _variables(situation)
+    splittable: list[str] = []
+    for name in (*hypotheses, *data)[:_MOST_VARIABLES]:
+        if proposal := _split(situation, [name], len(splittable)):
+            splittable.append(name)
+            yield proposal
+    # Several at once save a load for each.
+    for group in (hypotheses, data):
+        together = [each for each in splittable if each in group]
+        if len(together) > 1 and (proposal := _split(situation, together[:3], 1)):
+            yield proposal
+
+
+def _variables(situation: Situation) -> tuple[list[str], list[str]]:
+    """The clause's own: those that no type mentions, and the others as the goal has them."""
+    context, workshop = situation.context, situation.workshop
+    words = (each.text for each in lex(situation.goal.slot.left or ""))
+    own = [
+        name
+        for name in dict.fromkeys(words)
+        if (type_ := context.get(name))
+        and type_.head not in (ARROW, *situation.variables)
+        and not is_sort(type_)
+        and not workshop.is_projection(type_.head)
+        and not _is_stuck_equation(situation, type_)
+    ]
+    order = [each.head for each in subterms(situation.target)]
+    mentioned = heads(situation.target).union(*map(heads, context.values()))
+    data = [each for each in own if each in mentioned]
+    data.sort(key=lambda name: order.index(name) if name in order else len(order))
+    return [each for each in own if each not in mentioned], data
+
+
+def _is_stuck_equation(situation: Situation, type_: Tree) -> bool:
+    if type_.head != EQUALITY:
+        return False
+    sides = type_.arguments
+    has_variable = any(e.head in situation.variables and not e.arguments for e in sides)
+    return not has_variable and not all(situation.is_constructor(each.head) for each in sides)
+
+
+def _split(situation: Situation, names: Sequence[str], rank: int) -> Proposal | None:
+    workshop, slot = situation.workshop, situation.goal.slot
+    if len(names) == 1 and is_decision(situation.context[names[0]], workshop):
+        printed: list[str] | None = list(_answers(situation, names[0]))
+    else:
+        printed = workshop.prober.cases(workshop.goal, names)
+    if not printed or len(printed) > _MOST_CLAUSES:
+        return None
+    if not (repaired := workshop.repaired(without_generalised("\n".join(printed)))):
+        return None
+    ending = f" {slot.sign} {HOLE}"
+    lefts = [
+        Slot(each.removesuffix(ending), slot.sign) if each.endswith(ending) else each
+        for each in repaired[0].split("\n")
+    ]
+    goals = sum(isinstance(each, Slot) for each in lefts)
+    cost = _COST + _COST_OF_RANK * rank if goals > 1 else _COST_OF_ONE_CLAUSE
+    is_closed = not goals and not repaired[1]
+    return Proposal(clauses(lefts, slot.sign), cost, is_checked=is_closed, imports=repaired[1])
+
+
+def _answers(situation: Situation, name: str) -> Iterator[str]:
+    slot = situation.goal.slot
+    variable = re.compile(rf"(?<![^\s({{]){re.escape(name)}(?![^\s)}}])(?! =)")
+    for answer, evidence in zip(ANSWERS, ("p", "¬p"), strict=True):
+        pattern = f"({answer} {unused_name(evidence, situation.variables)})"
+        yield Slot(variable.sub(pattern, slot.left or ""), slot.sign).holding(HOLE)

@@ -1,0 +1,33 @@
+"""A record field by field, or a constructor argument by argument."""
+
+from collections.abc import Iterator
+
+from agentkit.checkers.trees import ARROW
+from agentkit.drivers.agda.statements import unbracketed
+from agentkit.prove.decisions import is_decision
+from agentkit.prove.situation import Situation
+from agentkit.prove.sketch import HOLE, Proposal, with_holes
+from agentkit.prove.terms import EQUALITY, FALSE, unify
+
+_COST, _COST_OF_A_CHOICE = 0.4, 1.2
+
+
+def propose(situation: Situation) -> Iterator[Proposal]:
+    workshop, target = situation.workshop, situation.target
+    is_abstract = target.head in situation.variables or workshop.is_projection(target.head)
+    if is_abstract or target.head in (ARROW, EQUALITY, FALSE.head):
+        return
+    only, choices = None, ["yes", "no"]
+    if not is_decision(target, workshop):
+        only, choices = workshop.prober.introductions(workshop.goal)
+    for term in [unbracketed(only)] if only else _applications(situation, choices):
+        if HOLE in term and (repaired := workshop.repaired(term)):
+            pieces = with_holes(situation.goal.slot, repaired[0])
+            yield Proposal(pieces, _COST if only else _COST_OF_A_CHOICE, imports=repaired[1])
+
+
+def _applications(situation: Situation, constructors: list[str]) -> Iterator[str]:
+    for rule in situation.rules.concluding(situation.target.head):
+        found = unify(rule.conclusion, situation.target, {})
+        if found is not None and rule.name in constructors:
+            yield situation.with_holes(rule, found)
