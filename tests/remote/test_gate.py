@@ -76,6 +76,14 @@ def test_a_file_that_only_the_copy_has_is_kept_and_passes_nothing(repo, gate, pr
     assert planted.exists() and not receipt.passed
 
 
+def test_an_ignored_proof_is_sent_and_counts_against_a_run_that_reads_it(repo, gate, proofs):
+    repo.write(
+        {".gitignore": "*.agdai\nB.agda\nUnread.agda\n", "Unread.agda": "module Unread where"}
+    )
+    findings = gate("agda A.agda").findings
+    assert [(each.rule, each.file) for each in findings] == [("outside-tree", "B.agda")]
+
+
 @pytest.mark.parametrize(
     "command",
     [

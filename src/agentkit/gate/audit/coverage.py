@@ -40,12 +40,12 @@ def checked_files(execution: Execution) -> CheckedFiles:
     if not (remote := execution.remote):
         return _as_the_checker_says(execution, job.gate.checker)
     # Whatever a build left on this machine says nothing of the other's.
-    files = (
-        CheckedFiles()
-        if job.gate.checker.reads_build
-        else _as_the_checker_says(execution, job.gate.checker)
-    )
-    return replace(files, stale=(), foreign=remote.foreign, unlisted=remote.strays)
+    if job.gate.checker.reads_build:
+        files = CheckedFiles(unlisted=tuple(stray_proofs(job.place.checkout, job.roles)))
+    else:
+        files = _as_the_checker_says(execution, job.gate.checker)
+    unlisted = tuple(dict.fromkeys((*files.unlisted, *remote.strays)))
+    return replace(files, stale=(), foreign=remote.foreign, unlisted=unlisted)
 
 
 def _as_the_checker_says(execution: Execution, checker: Checker) -> CheckedFiles:

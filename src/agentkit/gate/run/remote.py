@@ -45,7 +45,7 @@ class RemoteEvidence:
     changed: list[str]
     """Sources that differ there from here, or were written to after the checker started."""
     strays: tuple[str, ...]
-    """Files in the copy that are not among the sources, and that the run could have rested on."""
+    """Files that only the copy has, and that the run could have rested on."""
     foreign: tuple[Path, ...]
     """Proofs from that machine's own folder at this checkout's path."""
 
@@ -94,13 +94,14 @@ class RemoteRun:
         kept = [*run.glob("journal/run.*/call"), *run.glob("journal/run.*/output")]
         texts = [_replace_contents(file, connection.paths.here(file.read_bytes())) for file in kept]
         self._fetch_libraries([file for file in kept if file.name == "output"])
-        sources = self._sources(before)
+        sent = set(connection.files_of(self._root))
+        sources = _file_by_file(before, sent)
         differing = connection.differing(sources, self._scratch, self._budget())
         variables = (each.partition("=") for each in _entries(run / "variables"))
         return RemoteEvidence(
             variables={name: value for name, _, value in variables},
             changed=sorted({*differing, *(sources & _entries(run / "rewritten"))}),
-            strays=self._strays(_entries(run / "present") - sources, before, roles),
+            strays=self._strays(_entries(run / "present") - sources - sent, before, roles),
             foreign=self._foreign(texts, roles),
         )
 
@@ -117,13 +118,6 @@ class RemoteRun:
                 file=folder / program,
                 text=wrapper_script(self._gate.checker, program, folder),
             )
-
-    def _sources(self, before: SourceListing) -> set[str]:
-        """File by file, also within submodules."""
-        inner = _inner_folders(before)
-        sent = self._connection.files_of(self._root) if inner else ()
-        own = (path for path, entry in before.files.items() if entry.mode != SUBMODULE_MODE)
-        return {*own, *(path for path in sent if path.startswith(inner))}
 
     def _strays(self, others: set[str], before: SourceListing, roles: PathRoles) -> tuple[str, ...]:
         """As on this machine, an ignored file counts only if it is a proof."""
@@ -179,6 +173,13 @@ def _replace_contents(file: Path, contents: bytes) -> bytes:
 
 def _entries(file: Path) -> set[str]:
     return {each.removeprefix("./") for each in os.fsdecode(file.read_bytes()).split("\0") if each}
+
+
+def _file_by_file(sources: SourceListing, sent: set[str]) -> set[str]:
+    """With a submodule's files in its place."""
+    inner = _inner_folders(sources)
+    own = (path for path, entry in sources.files.items() if entry.mode != SUBMODULE_MODE)
+    return {*own, *(path for path in sent if path.startswith(inner))}
 
 
 def _inner_folders(sources: SourceListing) -> tuple[str, ...]:

@@ -9,11 +9,16 @@ from pathlib import Path, PurePosixPath
 from agentkit.checkers.registry import CHECKERS
 from agentkit.project.git import git
 
+_UNTRACKED = ("ls-files", "-z", "--others", "--exclude-standard")
+_READ_BY_A_CHECKER = [
+    end for each in CHECKERS.values() for end in each.suffixes + each.project_files
+]
+
 
 def files_to_send(folder: Path, generated: Sequence[str]) -> list[str]:
-    """What git tracks or would add, less what the globs say that a build makes.
+    """What git tracks or would add, and all proofs, less what the globs say that a build makes.
 
-    So an ignored file, which may hold a secret, stays here. Without a repository, all else goes.
+    So another ignored file, which may hold a secret, stays here. Without a repository, all goes.
     """
     listed = _listed_by_git if (folder / ".git").exists() else _walked
     return sorted(set(listed(folder, generated)))
@@ -47,8 +52,11 @@ def _listed_by_git(folder: Path, generated: Sequence[str]) -> Iterator[str]:
     patterns = (each.removeprefix("./").strip("/").replace("**/", "") for each in generated)
     excluded = [f":(exclude){each}{end}" for each in patterns if each for end in ("", "/*")]
     tracked = git(folder, "ls-files", "-z", "--cached")
-    others = git(folder, "ls-files", "-z", "--others", "--exclude-standard", "--", ".", *excluded)
-    for name in filter(None, f"{tracked}\0{others}".split("\0")):
+    others = git(folder, *_UNTRACKED, "--", ".", *excluded)
+    proofs = (f"*{ending}" for ending in _READ_BY_A_CHECKER)
+    ignored = git(folder, *_UNTRACKED, "--ignored", "--", *proofs, *excluded).split("\0")
+    names = f"{tracked}\0{others}".split("\0")
+    for name in filter(None, (*names, *(each for each in ignored if not each.endswith("/")))):
         path = folder / name
         if path.is_symlink() or path.is_file():
             yield name
