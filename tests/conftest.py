@@ -12,7 +12,7 @@ from hypothesis import HealthCheck, settings
 from tests.support.programs import ROOT, require, require_agda
 from tests.support.repository import Repository
 
-pytest_plugins = ["tests.support.cpu_budget", "tests.support.narya"]
+pytest_plugins = ["tests.support.bench", "tests.support.cpu_budget", "tests.support.narya"]
 
 # Seeded and quick by default. `--hypothesis-profile fuzz` explores for longer.
 _COMMON = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
