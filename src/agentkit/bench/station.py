@@ -29,6 +29,8 @@ from agentkit.project.checkout import SETTINGS_FILE
 from agentkit.project.project import Project, open_project
 from agentkit.search.twins import Twins
 
+_ORIGIN, _ATTEMPTS = "origin", "attempts"
+
 
 class Station:
     def __init__(self, project: Project, suite_files: Collection[Path], task: Task) -> None:
@@ -38,6 +40,9 @@ class Station:
         with ExitStack() as stack:
             self._number, lock = _claim(self.home)
             stack.enter_context(lock)
+            with suppress(FileExistsError):
+                (self.home / _ORIGIN).symlink_to(project.root)
+                _remove_orphans(self.home.parent)
             with Drivers(project.checkout) as drivers:
                 self.checker = drivers.main_checker()
                 self._surveyor = drivers.get(project.root, self.checker).reader()
@@ -122,7 +127,7 @@ class Station:
     def copy_without(self, hidden: Collection[str]) -> Iterator[Project]:
         """The solver's copy. Its path is new each time, since agents keep memories by path."""
         prefix = f"{self.home.name}-{self._number}-"
-        root = self.home.parent.with_name("attempts") / f"{prefix}{os.urandom(4).hex()}"
+        root = self.home.parent.with_name(_ATTEMPTS) / f"{prefix}{os.urandom(4).hex()}"
         for last in root.parent.glob(f"{prefix}*"):
             shutil.rmtree(root, ignore_errors=True)
             last.rename(root)
@@ -161,6 +166,14 @@ def _claim(home: Path) -> tuple[int, IO[bytes]]:
             return number, lock
         lock.close()
     raise AssertionError
+
+
+def _remove_orphans(homes: Path) -> None:
+    """Projects come and go, and each copy is as large as a library's build."""
+    for home in homes.iterdir():
+        if (home / _ORIGIN).is_symlink() and not (home / _ORIGIN).exists():
+            for folder in (*homes.with_name(_ATTEMPTS).glob(f"{home.name}-*"), home):
+                shutil.rmtree(folder, ignore_errors=True)
 
 
 _idle: list[tuple[object, Station]] = []

@@ -67,6 +67,9 @@ def _fault_of_gold(case: Case, judge: Judge) -> str | None:
 
 
 def _fault_of_holes(case: Case, judge: Judge) -> str | None:
+    with case.station.holding(case.place, case.problem.content) as file:
+        if case.station.driver.has_only_holes(file, Task()):
+            return None
     check, exercises = judge.check(case.problem.content), case.station.driver.exercises
     if check.passed:
         return "The checker passes the obligation, holes and all."

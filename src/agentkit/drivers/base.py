@@ -163,6 +163,9 @@ class Driver(Protocol):
         `known` and `files` are of the modules that it may import.
         """
 
+    def has_only_holes(self, file: Path, task: Task) -> bool:
+        """Whether `check` would fail for holes alone, if that is quicker to learn. Else False."""
+
     def close_idle(self) -> None:
         """End the kept processes that nobody has asked for a while."""
 

@@ -27,7 +27,7 @@ DRAIN_SECONDS = 1.0
 """How long what the child left in the background may go on writing."""
 
 # Listing a family reads the whole process table, so it is done sparingly.
-_LISTING_SECONDS = 0.25
+_LISTING_SECONDS, _LONGEST_LISTING_SECONDS = 0.25, 2.0
 _MAXRSS_UNIT = 1 if sys.platform == "darwin" else 1024
 
 
@@ -183,7 +183,9 @@ class Child:
         if now - max(self._sampled, budget.began) < POLL_SECONDS / 2:
             return
         self._sampled = now
-        if now - max(self._listed, budget.began) > _LISTING_SECONDS:
+        # A listing reads the whole process table, and a long run seldom gains a member.
+        pause = min(max(_LISTING_SECONDS, (now - budget.began) / 4), _LONGEST_LISTING_SECONDS)
+        if now - max(self._listed, budget.began) > pause:
             self._listed, self._members = now, self._family.members()
         resident = sum(map(_resident_bytes, self._members))
         self.peak_memory_bytes = max(self.peak_memory_bytes, resident)

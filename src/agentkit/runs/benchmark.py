@@ -269,7 +269,7 @@ def _results(attempts: Sequence[Attempt], prefix: str = "", group: str = "") -> 
     restated = sum(each.restated for each in attempts)
     for key, number, words in (
         ("solved", solved, _SOLVED),
-        ("unsolved", len(attempts) - solved, "unsolved"),
+        ("unsolved", sum(not (each.solved or each.is_anomaly) for each in attempts), "unsolved"),
         ("restated", restated, "restated restatement"),
     ):
         yield Fact(

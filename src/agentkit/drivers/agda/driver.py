@@ -141,11 +141,13 @@ class AgdaDriver:
 
     def resolve(self, file: Path, known: Known, files: Mapping[str, Path], task: Task) -> Reading:
         target = self._on_this_machine().target(file, task)
-        with task.holding(self._resolving, "Waiting for an earlier reading"):
-            budget, root = self._budget(target.workspace, task), target.library.root
-            if root not in self._resolvers:
-                self._resolvers[root] = Resolver(target, budget)
-            return self._resolvers[root].read(target, known, files, budget)
+        with self._resolver(target, task) as resolver:
+            return resolver.read(target, known, files)
+
+    def has_only_holes(self, file: Path, task: Task) -> bool:
+        target = self._on_this_machine().target(file, task)
+        with self._resolver(target, task) as resolver:
+            return resolver.has_only_holes(target)
 
     def target(self, file: Path, task: Task, content: bytes | None = None) -> Target:
         """The file, with its library, its Agda, and that Agda's flags and registry."""
@@ -187,6 +189,15 @@ class AgdaDriver:
             arguments = (self._root, self._worktrees, self._overrides)
             self._local_twin = AgdaDriver(*arguments, stays_here=True)
         return self._local_twin or self
+
+    @contextmanager
+    def _resolver(self, target: Target, task: Task) -> Iterator[Resolver]:
+        with task.holding(self._resolving, "Waiting for an earlier reading"):
+            budget, root = self._budget(target.workspace, task), target.library.root
+            if root not in self._resolvers:
+                self._resolvers[root] = Resolver(target, budget)
+            with self._resolvers[root].working(budget) as resolver:
+                yield resolver
 
     def _kept_for(self, target: Target, slot: int = 0) -> KeptAgda:
         return self._kept.setdefault((target.library.root, slot), KeptAgda(slot))

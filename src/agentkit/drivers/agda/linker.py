@@ -20,6 +20,7 @@ from agentkit.process.budget import Budget
 from agentkit.process.errors import LimitReached
 
 ROOT_MODULE = "AgentkitIndexRoot"
+ONLY_HOLES = "It has holes."
 # A module that imports one with such an option must have it too.
 _INFECTIVE = re.compile(
     r"--(?:cohesion|cubical|erased-cubical|erased-matches|erasure|flat-split|guarded|guardedness"
@@ -142,8 +143,8 @@ class Linker:
             return Loaded(messages, info["error"]["message"], None)
         complaints = [
             *(each["message"] for each in info["errors"]),
-            *(["It has holes."] if info["visibleGoals"] else []),
             *(["It has unsolved metas."] if info["invisibleGoals"] else []),
+            *([ONLY_HOLES] if info["visibleGoals"] else []),
         ]
         return Loaded(messages, None, next(iter(complaints), None))
 

@@ -1,21 +1,23 @@
-"""A kept Agda that reads the links of files that batch Agda has just passed.
+"""A kept Agda that reads one unindexed file after another, and keeps their imports loaded.
 
-It takes them from the interface, and keeps the imports loaded for the next file.
+A file that batch Agda has just passed is not checked again: its interface holds the links.
 """
 
 import os
 import shutil
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+from typing import Self
 
 from agentkit.checkers.agda.library import LIBRARY_SUFFIX
 from agentkit.checkers.agda.reading.lexer import options_in, source_text
 from agentkit.checkers.agda.reading.reader import read_module
 from agentkit.checkers.declarations import Known, Reading
 from agentkit.drivers.agda.highlighting import links_in
-from agentkit.drivers.agda.linker import Linker
+from agentkit.drivers.agda.linker import ONLY_HOLES, Linker
 from agentkit.drivers.agda.target import Target
 from agentkit.process.budget import MEGABYTE, MEMORY, Budget
 from agentkit.process.errors import ToolFailure
@@ -36,19 +38,21 @@ class Resolver:
         arguments = [*flags.words(), *target.registry_arguments(target.own_libraries())]
         self._linker = Linker(target.executable, arguments, self._folder, budget)
 
-    def read(
-        self, target: Target, known: Known, files: Mapping[str, Path], budget: Budget
-    ) -> Reading:
+    @contextmanager
+    def working(self, budget: Budget) -> Iterator[Self]:
+        self._linker.budget = budget
+        yield self
+        allowed = MEMORY.capacity_bytes or budget.memory_bytes
+        if self._linker.peak_memory_bytes > min(_MOST_BYTES, allowed // 2):
+            self._linker.close()
+
+    def read(self, target: Target, known: Known, files: Mapping[str, Path]) -> Reading:
         linker, text = self._linker, source_text(target.source.read_bytes())
-        linker.budget = budget
         inherited = target.library.field("flags")
         error = linker.import_all([target.module], [*inherited, *options_in(text)]).error
         modules = {**files, target.module: target.source}
         module_at = cache(lambda path: _module_at(Path(path), modules))
         links = {} if error else links_in(linker.highlighting(target.source), module_at)
-        allowed = MEMORY.capacity_bytes or budget.memory_bytes
-        if linker.peak_memory_bytes > min(_MOST_BYTES, allowed // 3):
-            linker.close()
         if not links:
             cause = f"Agda gave no links for {target.module}: {error or 'it has changed'}"
             raise ToolFailure("crash", cause, "Check the file, and ask again.")
@@ -56,6 +60,11 @@ class Resolver:
         return read_module(
             target.module, name, text, known, status="checked", inherited=inherited, links=links
         )
+
+    def has_only_holes(self, target: Target) -> bool:
+        if "--allow-unsolved" in target.source.read_text("utf-8", "replace") + target.options_text:
+            return False  # Batch Agda passes such a file, and a load does not show that.
+        return self._linker.load(target.source).complaint == ONLY_HOLES
 
     def close(self) -> None:
         self._linker.close()

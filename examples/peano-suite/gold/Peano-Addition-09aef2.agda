@@ -1,0 +1,18 @@
+{-# OPTIONS --safe #-}
+
+module Peano-Addition-09aef2 where
+
+open import Agda.Builtin.Nat
+open import Peano.Equality
+
++-zero : (n : Nat) → n + 0 ≡ n
++-zero zero    = refl
++-zero (suc n) = cong suc (+-zero n)
+
++-suc : (m n : Nat) → m + suc n ≡ suc (m + n)
++-suc zero    n = refl
++-suc (suc m) n = cong suc (+-suc m n)
+
++-assoc : (l m n : Nat) → (l + m) + n ≡ l + (m + n)
++-assoc zero    m n = refl
++-assoc (suc l) m n = cong suc (+-assoc l m n)
