@@ -21,7 +21,9 @@ data Vec (A : Set) : Nat → Set where
   _∷_ : ∀ {n} → A → Vec A n → Vec A (suc n)
 record Σ (A : Set) (B : A → Set) : Set where
   constructor _,_
-  field fst : A ; snd : B fst
+  field
+    fst : A
+    snd : B fst
 
 one : Vec Nat 1
 one = k ∷ []
@@ -36,8 +38,8 @@ Claim = k ≡ k
 +-zero (suc n) = cong suc (+-zero n)
 again : ∀ {m} → m + zero ≡ m
 again {m} = +-zero m
-synonym : (f : Nat → Nat) {x y : Nat} → x ≡ y → f x ≡ f y
-synonym = cong
+synonym : {x y z : Nat} → x ≡ y → y ≡ z → x ≡ z
+synonym = trans
 exists : Σ Nat λ n → n ≡ k + 0
 exists = k , step where
   step : k ≡ k + 0

@@ -38,6 +38,8 @@ class Candidates:
 
     def objection(self, lemma: Declaration, whole_module: bool) -> str | None:
         """Why it is left out. In a whole module, it then keeps its proof."""
+        if self._index.entries[lemma.module].status in ("open", "text"):
+            return "its module has holes, or was not checked"
         if lemma.assumes or _SPECIAL_MARKS.intersection(lemma.marks):
             return "an instance, a rewrite rule, generated, deprecated or unsafe"
         if not self.propositions.fixes_meaning(lemma):

@@ -103,8 +103,7 @@ def mine(project: Project, folder: Path, options: MiningOptions, task: Task) -> 
 
 def _pool(index: Index, candidates: Candidates, options: MiningOptions) -> list[list[Declaration]]:
     """What may become one obligation each, in the seed's order."""
-    own = (each for each in index.entries.values() if each.library.is_own)
-    modules = [each.name for each in own if each.status in ("checked", "parsed")]
+    modules = [each.name for each in index.entries.values() if each.library.is_own]
     lemmas = [each for module in modules for each in candidates.in_module(module)]
     for pattern in (*options.include, *options.exclude):
         if not any(_matches(each, [pattern]) for each in lemmas):

@@ -3,7 +3,6 @@
 No prover marks the difference, so these are rules of thumb. In doubt they say "definition".
 """
 
-from collections import Counter
 from collections.abc import Hashable
 from functools import cache, cached_property
 
@@ -19,13 +18,13 @@ class Propositions:
         self._index = index
         self._language = index.language()
         trees = self._language.trees
-        self._types = trees and TypeReader(index, trees, lambda name: self._mentions[name])
+        self._types = trees and TypeReader(index, trees)
         self.claim = cache(self._claim)
         """Equal for two declarations that say the same, also where their indexes differ."""
 
     def fixes_meaning(self, declaration: Declaration) -> bool:
         """Its type is a proposition, and no statement depends on which proof it is."""
-        if self._mentions[declaration.name]:
+        if declaration.name in self._vocabulary:
             return False
         try:
             return (self._types or self._language).is_proposition(declaration)
@@ -47,11 +46,7 @@ class Propositions:
         )
 
     @cached_property
-    def _mentions(self) -> Counter[str]:
-        """How many statements name each declaration. Not those of `where` blocks."""
-        return Counter(
-            name
-            for each in self._index.declarations()
-            if not each.local and each.kind != "constructor"
-            for name in set(map(self._index.original, each.statement_uses))
-        )
+    def _vocabulary(self) -> set[str]:
+        """What any statement names, outside `where` blocks."""
+        stating = (e for e in self._index.declarations() if not e.local and e.kind != "constructor")
+        return set(map(self._index.original, {name for e in stating for name in e.statement_uses}))

@@ -1,6 +1,6 @@
 """What a type says, once its abbreviations are unfolded, and whether that is a proposition."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -15,8 +15,6 @@ _SAME_AS = {"Agda.Builtin.Nat.Nat.zero": "0"}
 _SORTS = ("Set", "Prop", "SSet")
 _NO_TERMS = ("Level", "Size", BLANK)
 _SUBSCRIPTS = "0123456789₀₁₂₃₄₅₆₇₈₉ω"
-# A family is data, as `Vec` is, if this share of the statements about it name its constructors.
-_SHARE_OF_DATA = 0.12
 
 _Variables = Mapping[str, Tree]
 """Their types, by name."""
@@ -28,11 +26,9 @@ class _Spine(NamedTuple):
 
 
 class TypeReader:
-    def __init__(self, index: Index, trees: Trees, mentions: Callable[[str], int]) -> None:
-        """`mentions` says how many statements name a declaration."""
+    def __init__(self, index: Index, trees: Trees) -> None:
         self._index = index
         self._trees = trees
-        self._mentions = mentions
         self._unfolder = Unfolder(index, trees)
         self._fields = cache(self._field_types)
 
@@ -97,6 +93,8 @@ class TypeReader:
         laws = [self._holds(e, self._variables(head), depth + 1) for e in self._fields(head.name)]
         if laws and all(laws):
             return True
+        if self._is_a_kind_of_thing(tree):
+            return False
         if self._takes_terms(self._type_of(head)):
             return self._specifies(head, laws) if head.kind == "record" else self._is_relation(head)
         return self._connects(head, arguments, variables, depth + 1)
@@ -141,10 +139,21 @@ class TypeReader:
         return self._fields(self._index.original(self._spine(tree).conclusion.head))
 
     def _is_relation(self, family: Declaration) -> bool:
-        if all(map(self._is_bundle, self._domains(self._type_of(family)))):
+        """Not so `Fin`, whose one index does not tell its constructors apart."""
+        domains = list(self._domains(self._type_of(family)))
+        if all(map(self._is_bundle, domains)):
             return False
-        spelled_out = max(self._mentions(each.name) for each in self._parts(family))
-        return spelled_out <= max(2, _SHARE_OF_DATA * self._mentions(family.name))
+        parts = self._parts(family)
+        results = {self._term(self._spine(self._type_of(e)).conclusion, {}) for e in parts}
+        return len(domains) > 1 or len(results) == len(parts)
+
+    def _is_a_kind_of_thing(self, tree: Tree) -> bool:
+        """As `Group` is: a name that takes only levels, and so can make no claim about anything."""
+        while tree.head == ARROW:
+            tree = tree.arguments[1]
+        named = self._index.get(self._index.original(tree.head))
+        domains = self._domains(self._type_of(named)) if named else ()
+        return bool(named) and all(unqualified(each.head) in _NO_TERMS for each in domains)
 
     def _takes_terms(self, kind: Tree) -> bool:
         """As a relation does. What is given a plain type, as `Vec` is, holds its values."""
