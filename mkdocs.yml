@@ -18,6 +18,7 @@ nav:
           - guides/search.md
           - guides/corpus.md
           - guides/review.md
+          - guides/bench.md
           - guides/bench-agents.md
           - guides/sharing.md
           - guides/server.md
@@ -44,6 +45,7 @@ nav:
           - Narya's index: reference/narya-index.md
           - Coming from agda-mcp: reference/agda-mcp.md
           - Review: reference/review.md
+          - Suites and the judge: reference/bench.md
           - Solvers and results: reference/bench-results.md
           - Calls: reference/calls.md
           - Reports: reference/reports.md

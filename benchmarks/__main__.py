@@ -22,6 +22,7 @@ BENCHMARKS = (
     "index",
     "search",
     "quick_loop",
+    "solving",
 )
 
 
