@@ -112,17 +112,22 @@ class Build:
     def _choose(self) -> None:
         """Give each pending module the stored reading that fits it, if one does."""
         contexts = KnownContexts(self._files, self.records, self._store)
+        unread: set[str] = set()  # With their importers, whose contexts cannot be known yet.
         for name, source in self._files.items():
-            if name in self.pending and self._find(source, contexts):
+            must_wait = not unread.isdisjoint(source.imports)
+            if name in self.pending and self._find(source, None if must_wait else contexts):
                 self.pending.discard(name)
+            elif must_wait or name not in self.records:
+                unread.add(name)
 
-    def _find(self, source: SourceFile, contexts: KnownContexts) -> bool:
+    def _find(self, source: SourceFile, contexts: KnownContexts | None) -> bool:
         name, key = source.module, self._keys[source.module]
         may_be_inexact = source.library.is_own and not self._exact
         last = self._last.get(name)
         if (
             last
-            and (last.key, last.entry.status != "text") == (key, True)
+            and last.key == key
+            and not self._has_failed(source, last.entry)
             and (last.is_exact or may_be_inexact)
             and stamp_of(last.reading) == self._last_stamps.get(last.reading)
         ):
@@ -131,7 +136,8 @@ class Build:
             return True
         folder = self._folder(source)
         versions = [(f"{folder}/{each}", *each.split(".", 1)) for each in stored_versions(folder)]
-        for wanted in (key, self._failure_key(source)) if versions else ():
+        has_failures = any(context == _NONE for *_, context in versions)
+        for wanted in (key, self._failure_key(source)) if has_failures else (key,):
             for path, version_key, *_ in versions:
                 if version_key == wanted and (head := self._store.head(path)):
                     self._record(source, path, head, is_exact=True)
@@ -139,6 +145,8 @@ class Build:
         for path, *_, context in versions if may_be_inexact else ():
             if context != _NONE and (head := self._store.head(path)):
                 self._record(source, path, head, is_exact=False)
+                if contexts is None:
+                    break
                 if context == contexts.of(source, head.surface):
                     return True
         return False
@@ -153,10 +161,29 @@ class Build:
         for name, source in self._files.items():
             if not doubtful.isdisjoint(source.imports):
                 doubtful.add(name)
-        return [name for name in pending if name in new or name not in doubtful]
+        return self._readable({name for name in pending if name in new or name not in doubtful})
+
+    def _readable(self, wanted: set[str]) -> list[str]:
+        """Deferred files are read first, so one waits for a round if the prover has its imports."""
+        behind_the_prover: set[str] = set()
+        held: set[str] = set()
+        for name, source in self._files.items():
+            is_behind = not behind_the_prover.isdisjoint(source.imports)
+            is_deferred = name in wanted and bool(self._why_text(source))
+            if (is_behind and is_deferred) or not held.isdisjoint(source.imports):
+                held.add(name)
+            if is_behind or (name in wanted and not is_deferred):
+                behind_the_prover.add(name)
+        return [name for name in self._files if name in wanted and name not in held]
 
     def _has_reading(self, name: str) -> bool:
-        return name in self.records and self.records[name].entry.status != "text"
+        return name in self.records and not self._has_failed(
+            self._files[name], self.records[name].entry
+        )
+
+    def _has_failed(self, source: SourceFile, summary: Head | Entry) -> bool:
+        """Any change of an import may mend it. One that is only deferred stays as it is."""
+        return summary.status == "text" and not self._why_text(source)
 
     def _read(self, wanted: list[str]) -> None:
         contexts = KnownContexts(self._files, self.records, self._store)
@@ -185,12 +212,12 @@ class Build:
     def _keep(self, source: SourceFile, outcome: Outcome, contexts: KnownContexts | None) -> None:
         head, packed = pack(outcome.reading)
         imports = (self.records[each] for each in source.imports if each in self.records)
-        is_exact = head.status == "text" or all(each.is_exact for each in imports)
+        is_exact = self._has_failed(source, head) or all(each.is_exact for each in imports)
         if not outcome.lasts or contexts is None:
             path = f"{self._folder(source)}/{head.digest}"
             self._store.hold(path, packed)
         else:
-            if head.status == "text":
+            if self._has_failed(source, head):
                 name = f"{self._failure_key(source)}.{_NONE}"
             else:
                 context = contexts.of(source, head.surface) if source.library.is_own else _NONE

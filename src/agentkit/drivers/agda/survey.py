@@ -123,8 +123,10 @@ class Surveyor:
         root = self._root if is_own else library.root
         files: dict[str, str] = {}
         for include in library.includes:
-            for module, path in self._modules(os.path.normpath(include), "", set()):
-                file = os.path.relpath(path, root)
+            folder = os.path.normpath(include)
+            way = os.path.relpath(folder, root)
+            for module, path in self._modules(folder, "", set()):
+                file = (way + path.removeprefix(folder)).removeprefix("./")
                 if files.setdefault(module, file) != file:
                     self._skipped.append(f"{file}: {files[module]} is the module {module} too.")
         self._watched += [str(library.root), *([str(library.file)] if library.file else [])]
