@@ -2,6 +2,7 @@
 
 import os
 
+import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -13,6 +14,7 @@ from agentkit.toolchain.detect import gate_setup
 from agentkit.toolchain.environment import Environment
 from agentkit.toolchain.remote.machine import Machine, PathMap
 from agentkit.toolchain.remote.relay import mapped_back
+from tests.support.programs import require
 
 MACHINE = Machine("far", (), 30, "/far")
 ROOT, STORE = "/home/a/lib", "/home/a/lib/.git/server"
@@ -43,16 +45,25 @@ def test_output_is_the_same_in_chunks_of_any_size(pieces, size):
     assert mapped_back([sent[:-1]], written.append, PATHS, b"token") is None
 
 
-def test_input_an_interrupt_and_the_exit_code_pass_through(repo, far, monkeypatch):
+@pytest.fixture(params=["sh", "bash"])
+def far_shell(request, far):
+    """Many systems' `sh` is bash, which treats signals differently."""
+    (link := far.programs / "sh").symlink_to(require(request.param))
+    yield
+    link.unlink()
+
+
+def test_input_an_interrupt_and_the_exit_code_pass_through(repo, far, far_shell, monkeypatch):
     repo.write({"agentkit.yaml": far.settings().replace("  host: far\n", "")})
     monkeypatch.setenv("AGENTKIT_REMOTE", "far")
     budget = Budget(Task(), 120, 1 << 30)
     environment = Environment(repo.root, gate_setup(open_project(repo.root)), budget)
     text = " a\\n ₁\f\t$HOME \n\nno newline"
-    script = "od -An -v -tx1 | tr -d ' \\n'; echo; sh -c 'echo ready; exec sleep 600'"
+    script = "od -An -v -tx1 | tr -d ' \\n'; echo; "
+    script += "sh -c 'echo ready; exec sleep 600'; sleep 2; exit 7"
     with Child(environment.command(repo.root, ["sh", "-c", script]), takes_input=True) as child:
         child.send(text, is_last=True)
         lines = child.lines(budget)
         assert (next(lines), next(lines)) == (os.fsencode(text).hex(), "ready")
         assert environment.interrupt(child)
-        assert child.wait(budget) == 130
+        assert child.wait(budget) == 7

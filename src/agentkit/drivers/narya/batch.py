@@ -144,7 +144,7 @@ def run_batch(
             messages=[_placed(each, target.file, text) for each in parse_messages(output)],
             limit=limit,
             elapsed_ms=milliseconds_since(budget.began),
-            peak_memory_bytes=child.peak_memory_bytes or None,
+            peak_memory_bytes=None if target.is_remote else child.peak_memory_bytes or None,
         )
 
     budget.check_time()

@@ -46,7 +46,8 @@ class Machine(NamedTuple):
         return [*self.ssh_words(), self.host, _BOOTSTRAP]
 
     def rsync(self, *arguments: str) -> list[str]:
-        return ["rsync", "--protect-args", f"--rsh={shlex.join(self.ssh_words())}", *arguments]
+        shell, timeout = f"--rsh={shlex.join(self.ssh_words())}", f"--timeout={self.patience}"
+        return ["rsync", "--protect-args", shell, timeout, *arguments]
 
     def home_of(self, local: str) -> str:
         """Holds the copy of a local folder, as `files`, and what is kept beside it."""

@@ -151,7 +151,7 @@ def _give_up(reason: str) -> NoReturn:
 
 
 def main(text: str) -> NoReturn:
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # So that ssh ignores it too.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Until there is a command to pass it to.
     machine, *rest = json.loads(text)
     order = Order(Machine(*machine), *rest)
     try:

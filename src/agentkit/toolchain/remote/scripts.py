@@ -85,7 +85,7 @@ trap : INT
 (
   reader=$(own_pid) LC_ALL=C
   exec 4>"$run/input"
-  trap '' HUP PIPE
+  trap '' HUP INT PIPE
   trap exit TERM
   trap stop EXIT
   while IFS= read -r line; do
@@ -99,6 +99,7 @@ trap : INT
 ) <&3 >/dev/null 2>&1 &
 reader=$!
 (
+  trap '' INT
   silent=0
   while sleep 1 && [ "$silent" -lt "$patience" ]; do
     rm "$run/heard" && silent=0 || silent=$((silent + 1))

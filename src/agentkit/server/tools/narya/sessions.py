@@ -144,6 +144,7 @@ def health(service: Service, task: Task, request: Health) -> Answer:
         "root": setup.worktree,
         "narya": setup.program,
         "launcher": setup.launcher,
+        **({"host": setup.host} if setup.host else {}),
         "flags": setup.flags,
         "flags_from": target.flags_from,
         "max_sessions": settings.max_sessions,
