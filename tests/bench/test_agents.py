@@ -120,6 +120,8 @@ def test_arms_differ_in_their_tools_and_not_in_their_prompt(solve, tmp_path, nam
 
 WORKED = claude_call(1, "Read", {}, "text")
 RETRY = printed({"type": "system", "subtype": "api_retry", "error": "rate_limit"})
+CANCELLED = printed({"type": "result", "error": {"message": "Operation cancelled."}})
+CANCELS = f"trap {shlex.quote(CANCELLED)} TERM"
 TOO_MANY_TURNS = printed({"type": "result", "error": {"type": "FatalTurnLimitedError"}})
 
 
@@ -138,6 +140,7 @@ TOO_MANY_TURNS = printed({"type": "result", "error": {"type": "FatalTurnLimitedE
             {"max_cost_usd": 0.03, "extra": PRICES},
             ("cost", 2, 0.031),
         ),
+        ("gemini", (CANCELS, *gemini_responses(2), HANG), {"seconds": 1}, ("time", 2, None)),
         ("gemini", (*gemini_responses(2), TOO_MANY_TURNS, "exit 53"), {}, ("turn", 2, None)),
         (
             "gemini",

@@ -1,5 +1,6 @@
 """Attempts on a Dask cluster, whose machines all have this agentkit and the project at one path."""
 
+import logging
 from collections.abc import Iterator, Sequence
 from concurrent.futures import CancelledError
 from functools import partial
@@ -25,8 +26,12 @@ def on_cluster(address: str) -> Scheduler:
 def _results(address: str, jobs: Sequence[Job]) -> Iterator[Result]:
     """Dask hands a dead worker's attempts to another. Closing the client drops the unstarted."""
     from distributed import Client, KilledWorker, as_completed
+    from distributed.comm import get_address_host_port
 
+    # It would print a traceback for each try to reach a lost scheduler.
+    logging.getLogger("distributed").setLevel(logging.CRITICAL)
     try:
+        get_address_host_port(address)  # A client with a malformed one hangs as it closes.
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
         raise AgentkitError(
@@ -48,7 +53,7 @@ def _results(address: str, jobs: Sequence[Job]) -> Iterator[Result]:
                 result = anomaly(job, "Each worker that began it died.")
             except CancelledError as error:
                 raise AgentkitError(
-                    "the scheduler was lost", "Start it again, and continue with --resume."
+                    "the scheduler was lost", "Start it, and run the same command again."
                 ) from error
             except Exception as error:  # An attempt raises nothing, so its worker is at fault.
                 result = anomaly(job, cause_of(error))

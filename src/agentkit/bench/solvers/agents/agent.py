@@ -48,7 +48,7 @@ class Agent:
         }
         uses = uses_in(files["transcript.jsonl"] or files["stream.jsonl"])
         effort = Effort(
-            ending=headless.ending or watch.cap,
+            ending=watch.cap or headless.ending,
             turns=headless.turns,
             cost_usd=watch.cost_usd,
             tool_calls=Counter(use.tool for use in uses or () if has_run(use)),
@@ -85,11 +85,11 @@ class Agent:
 
 
 def _fault(headless: Headless, watch: Watch, exit_code: int) -> str | None:
-    if headless.failure:
+    if headless.failure and not watch.cap:
         return headless.failure
     if not headless.ending and not watch.cap:
         return f"it ended with exit code {exit_code} and no result. {tail(watch.messages)}".strip()
-    if watch.cap == TIME_LIMIT and not headless.ending and headless.retried:
+    if watch.cap == TIME_LIMIT and headless.retried:
         return f"its time ran out after waiting for the model: {headless.retried}"
     if not headless.turns:
         return f"no response of the model was seen. {tail(watch.messages)}".strip()

@@ -1,5 +1,6 @@
 """Following a client as it works, and stopping it at a cap."""
 
+import math
 import time
 from pathlib import Path
 
@@ -25,7 +26,7 @@ class Watch:
         """What it printed beside its stream."""
         self.transcript: Path | None = None
         self.cap: str | None = None
-        """The one at which it was stopped from outside."""
+        """The one at which it was stopped from outside. What it says after that is no failure."""
         self._headless, self._settings = headless, settings
         self._transcript_size, self._searched = 0, 0.0
 
@@ -76,14 +77,13 @@ class Watch:
         headless, options = self._headless, self._headless.options
         if headless.tokens and self.cost_usd is None and options.max_cost_usd is not None:
             headless.failure = _UNPRICED
-        # Its last response may reach a cap, and is then no reason to stop it.
-        turns = None if headless.ending or headless.caps_turns else headless.turns
-        cost = None if headless.ending or headless.caps_cost else self.cost_usd
-        for cap, used, limit in (
-            (TIME_LIMIT, seconds, options.seconds),
-            (TURN_LIMIT, turns, options.max_turns),
-            (COST_LIMIT, cost, options.max_cost_usd),
-        ):
-            if used and limit is not None and used >= limit:
-                self.cap = cap
-        return bool(self.cap or headless.failure)
+        is_late = seconds >= (options.seconds or math.inf)
+        if headless.failure or headless.ending:
+            return is_late or bool(headless.failure)
+        if not headless.caps_turns and headless.turns >= (options.max_turns or math.inf):
+            self.cap = TURN_LIMIT
+        elif not headless.caps_cost and (self.cost_usd or 0) >= (options.max_cost_usd or math.inf):
+            self.cap = COST_LIMIT
+        elif is_late:
+            self.cap = TIME_LIMIT
+        return self.cap is not None
