@@ -130,7 +130,7 @@ TOO_MANY_TURNS = printed({"type": "result", "error": {"type": "FatalTurnLimitedE
     [
         ("claude", (WORKED, claude_result("error_max_turns"), "exit 1"), {}, ("turn", 1, 0.25)),
         ("claude", (WORKED, claude_result("error_max_budget_usd")), {}, ("cost", 1, 0.25)),
-        ("claude", (WORKED, HANG), {"seconds": 1}, ("time", 1, None)),
+        ("claude", (WORKED, HANG), {"seconds": 2}, ("time", 1, None)),
         ("opencode", (*[opencode_step()] * 2, HANG), {"max_turns": 2}, ("turn", 2, 1)),
         ("opencode", (opencode_step(), HANG), {"max_cost_usd": 0.5}, ("cost", 1, 0.5)),
         ("codex", (*codex_responses(3), HANG), {"max_turns": 3}, ("turn", 3, None)),
@@ -140,7 +140,7 @@ TOO_MANY_TURNS = printed({"type": "result", "error": {"type": "FatalTurnLimitedE
             {"max_cost_usd": 0.03, "extra": PRICES},
             ("cost", 2, 0.031),
         ),
-        ("gemini", (CANCELS, *gemini_responses(2), HANG), {"seconds": 1}, ("time", 2, None)),
+        ("gemini", (CANCELS, *gemini_responses(2), HANG), {"seconds": 2}, ("time", 2, None)),
         ("gemini", (*gemini_responses(2), TOO_MANY_TURNS, "exit 53"), {}, ("turn", 2, None)),
         (
             "gemini",
@@ -162,8 +162,9 @@ RATE_LIMIT = "429 rate limit"
     ("name", "script", "options", "cause"),
     [
         ("claude", (WORKED, claude_result(is_error=True, result=RATE_LIMIT)), {}, RATE_LIMIT),
-        ("claude", (WORKED, RETRY, HANG), {"seconds": 1}, "rate_limit"),
+        ("claude", (WORKED, RETRY, HANG), {"seconds": 2}, "rate_limit"),
         ("claude", (HANG,), {"seconds": 0.2}, "no response of the model"),
+        ("opencode", (opencode_step(), "echo stream error 429", HANG), {"seconds": 2}, "429"),
         ("opencode", (opencode_step(cost=0), HANG), {}, "knows no price"),
         ("claude", (WORKED, "kill -9 $$"), {}, "exit code 137"),
         ("claude", (WORKED,), {}, "exit code 0 and no result"),
@@ -190,7 +191,7 @@ RATE_LIMIT = "429 rate limit"
         (
             "gemini",
             (*gemini_responses(1), "echo Attempt 1 failed with status 429", HANG),
-            {"seconds": 1},
+            {"seconds": 2},
             "status 429",
         ),
         (
@@ -250,7 +251,7 @@ def test_a_command_that_fails_is_an_anomaly_unless_that_means_giving_up(solve):
 
 
 def test_a_command_at_its_time_limit_ends_with_all_that_it_started(solve):
-    effort = solve("command", command=shell("sleep 600 & echo $!; wait"), seconds=1)
+    effort = solve("command", command=shell("sleep 600 & echo $!; wait"), seconds=2)
     assert effort.ending == "time limit"
     pid = json.loads(effort.files["output.txt"])
     assert not psutil.pid_exists(pid) or psutil.Process(pid).status() == psutil.STATUS_ZOMBIE

@@ -29,7 +29,7 @@ def _results(address: str, jobs: Sequence[Job]) -> Iterator[Result]:
     from distributed.comm import get_address_host_port
 
     # It would print a traceback for each try to reach a lost scheduler.
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
         get_address_host_port(address)  # A client with a malformed one hangs as it closes.
         client = Client(address, timeout=_CONNECT_SECONDS, set_as_default=False)

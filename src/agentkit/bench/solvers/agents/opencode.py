@@ -20,7 +20,7 @@ class Opencode(Headless):
             "snapshot": False,
         }
         # With a title of its own, it spends no request on making one up.
-        return ["--pure", "--title=agentkit bench"], {
+        return ["--pure", "--title=agentkit bench", "--print-logs", "--log-level=ERROR"], {
             "OPENCODE_CONFIG_CONTENT": json.dumps(configuration),
             "OPENCODE_DISABLE_PROJECT_CONFIG": "1",
         }
@@ -33,6 +33,11 @@ class Opencode(Headless):
                 self.ending = None if part.get("reason") == "tool-calls" else "finished"
             case {"type": "error", "error": dict(error)}:
                 self.failure = str(error.get("data", {}).get("message") or error.get("name"))
+
+    def take_message(self, line: str) -> None:
+        # Its stream says nothing while it waits out a rate limit. Only its log does.
+        if "stream error" in line:
+            self.retried = line[-200:]
 
     def _spend(self, used: Event, cost: float) -> None:
         # It reports a cost of 0 for a model whose prices it does not know.
