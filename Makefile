@@ -17,7 +17,7 @@ test-fast: $(VENV)/.development agda
 	$(BIN)/pytest --numprocesses auto --dist worksteal -m "not slow" $(ARGS)
 
 stress: $(VENV)/.development agda
-	STRESS_KILLS=200 $(BIN)/pytest --numprocesses auto tests/stress
+	STRESS_KILLS=200 $(BIN)/pytest --numprocesses auto tests/stress tests/install/test_round_trip.py
 
 lint: $(VENV)/.development
 	$(BIN)/ruff check .

@@ -3,6 +3,7 @@
 import os
 import shutil
 import time
+from itertools import product
 
 import pytest
 
@@ -57,7 +58,11 @@ def reached_by(route, tmp_path, monkeypatch):
     return agda_project(tmp_path, USER, files, makefile(recipe), configured), outside
 
 
-@pytest.mark.parametrize("route", ROUTES)
+@pytest.mark.parametrize(
+    ("each_agda", "route"),
+    [*product(["system-agda"], ROUTES), *product(["agda-2.8"], ["wrapper", "link"])],
+    indirect=["each_agda"],
+)
 def test_a_dependency_that_breaks_ends_reuse(tmp_path, monkeypatch, each_agda, route):
     project, outside = reached_by(route, tmp_path, monkeypatch)
     gate(project)

@@ -104,6 +104,9 @@ def test_install_then_uninstall_is_the_identity(
     shutil.rmtree(folder)
 
 
+# `make stress` takes every step. An odd stride still meets both ways of recovering.
+STRIDE = 1 if "STRESS_KILLS" in os.environ else 3
+
 # Each forked child is killed at its next step, counting the calls that change the file system.
 KILLER = """
 import os, signal, sys
@@ -129,7 +132,7 @@ for line in sys.stdin:
 
 @pytest.fixture
 def lived_in(repo):
-    """No Agda, so few skills: these tests take every step in turn."""
+    """No Agda, so few skills: these tests take the steps in turn."""
     repo.write({"AGENTS.md": "Mine\n", ".claude/settings.json": '{"a": 1}'})
     repo.commit("Configure")
     script(repo, ".git/hooks/pre-commit", "#!/usr/bin/perl\n")
@@ -149,7 +152,7 @@ def test_the_next_run_recovers_from_a_kill_at_any_step(lived_in, home, command, 
     killed = f"init --yes {' '.join(flags)}" if command == "init" else "uninstall --yes"
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, "-c", KILLER], cwd=lived_in.root, **pipes) as killer:
-        for steps in range(1000):
+        for steps in range(0, 1000, STRIDE):
             if command == "uninstall":
                 init(lived_in, *flags)
             print(steps, killed, file=killer.stdin, flush=True)

@@ -1,6 +1,6 @@
 """Verdicts on one file, and diagnostics as data."""
 
-from tests.support.served import ADDITION, GREEDY, ORDER, SLOW, descendants_with
+from tests.support.served import ADDITION, GREEDY, ORDER, SLOW, descendants_with, one_server
 
 NAT = "open import Agda.Builtin.Nat\n"
 
@@ -104,6 +104,7 @@ def test_holes_come_from_agda_whether_or_not_the_file_checks(server, tree):
         assert found == [(0, 12, 6), (1, 13, 5), (2, 13, 13)]
 
 
+@one_server
 def test_holes_are_unknown_in_a_file_that_cannot_be_lexed(server, tree):
     assert check(server, tree, "x = {! unclosed\n")["holesCount"] is None
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from tests.support.served import SLOW, answer_of, descendants_with, wait_for
+from tests.support.served import SLOW, answer_of, descendants_with, one_server, wait_for
 
 HEAD = "module M where\nopen import Agda.Builtin.Nat\nopen import Peano.Equality\n"
 
@@ -88,6 +88,7 @@ def test_layout_holds_within_the_candidate_and_after_it(fill, tree):
     assert "?" not in tree.read("src/M.agda")
 
 
+@one_server
 def test_a_loose_file_is_not_tried_in_the_main_worktree_s_library(server, tree):
     (tree.root / "peano.agda-lib").unlink()
     tree.write({"Q/W.agda": "module Q.W where\npostulate A : Set\nB : Set\nB = ?\n"})
@@ -95,6 +96,7 @@ def test_a_loose_file_is_not_tried_in_the_main_worktree_s_library(server, tree):
     assert (answer["status"], answer["project"]["rootSource"]) == ("ok", "module-name")
 
 
+@one_server
 def test_a_candidate_stays_one_term(fill, tree):
     body = "x : Nat\nx = 2 * {!!}\nok : x ≡ 4\nok = ?\n"
     answer = fill(body, "1 +\n  1", line=5, apply=True, patch=True)
@@ -108,6 +110,7 @@ def test_a_candidate_stays_one_term(fill, tree):
     )
 
 
+@one_server
 def test_the_trial_sees_an_edit_to_an_import_that_keeps_its_size_and_time(fill, tree):
     body = "open import N\np : n ≡ 1\np = {!!}\n"
     tree.write({"src/N.agda": "module N where\nopen import Agda.Builtin.Nat\nn = 1\n"})
@@ -119,6 +122,7 @@ def test_the_trial_sees_an_edit_to_an_import_that_keeps_its_size_and_time(fill, 
     assert answer["status"] == "type_error" and "not tried" in answer["message"]
 
 
+@one_server
 def test_a_hole_is_never_guessed(server, tree):
     tree.write({"src/M.agda": HEAD + "x : Nat\nx = ? + ? -- ?\n"})
     for address in [{}, {"line": 5}, {"line": 4}, {"line": 5, "col": 14}, {"holeIndex": 2}]:
@@ -146,6 +150,7 @@ def test_only_the_hole_s_bytes_change(server, tree, suffix, opening, closing):
     assert server.call("type_of", filePath=path, expr="𝔸")["type"] == "Set"
 
 
+@one_server
 def test_a_trial_that_is_stopped_or_killed_leaves_the_file_alone(server, tree):
     text = SLOW.replace("= refl", "= {!!}")
     tree.write({"src/Runaway.agda": text})

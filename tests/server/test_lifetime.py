@@ -7,7 +7,15 @@ from itertools import filterfalse
 
 import pytest
 
-from tests.support.served import ORDER, RUNAWAY, SLOW, descendants_with, is_gone, wait_for
+from tests.support.served import (
+    ORDER,
+    RUNAWAY,
+    SLOW,
+    descendants_with,
+    is_gone,
+    one_server,
+    wait_for,
+)
 
 
 def test_a_long_check_reports_progress_holds_up_no_question_and_can_be_cancelled(server, tree):
@@ -21,6 +29,7 @@ def test_a_long_check_reports_progress_holds_up_no_question_and_can_be_cancelled
     wait_for(lambda: is_gone(agda))
 
 
+@one_server
 def test_a_cancelled_question_frees_the_lane(server, tree):
     tree.write({"src/Runaway.agda": RUNAWAY})
     path, progress = tree.root / "src/Runaway.agda", []

@@ -4,12 +4,11 @@ import os
 
 import pytest
 
-from tests.support.served import ORDER, serving
+from tests.support.served import ORDER, one_server, serving
 
 VERDICTS = {"check_file", "get_diagnostics", "fill_hole", "check_project"}
 QUESTIONS = {"get_goal", "type_of", "normalize", "resolve_name", "definition_of", "exports_of"}
 QUESTIONS |= {"load_file", "try_terms", "split", "auto"}
-one_server = pytest.mark.parametrize("server", [("system-agda", "auto")], indirect=True, ids=[""])
 
 
 @pytest.mark.parametrize(

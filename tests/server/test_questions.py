@@ -2,7 +2,7 @@
 
 import psutil
 
-from tests.support.served import ADDITION, EQUALITY, ORDER, RUNAWAY, is_gone, wait_for
+from tests.support.served import ADDITION, EQUALITY, ORDER, RUNAWAY, is_gone, one_server, wait_for
 
 SCOPES = """module M where
 open import Agda.Builtin.Nat
@@ -97,6 +97,7 @@ def test_edits_are_noticed_in_the_file_and_in_its_imports(server, tree):
     assert ask() == ("load", "changed")
 
 
+@one_server
 def test_a_dead_lane_restarts_and_an_idle_one_is_closed(server, tree):
     def lane():
         answer = server.call("type_of", filePath=tree.root / ORDER, expr="zero")

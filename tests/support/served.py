@@ -7,6 +7,7 @@ from contextlib import contextmanager, suppress
 from functools import partial
 
 import psutil
+import pytest
 from anyio.from_thread import start_blocking_portal
 from mcp import Client, StdioServerParameters
 
@@ -35,6 +36,9 @@ deep (suc n) = suc (deep n) + 1
 """
 SLOW = RUNAWAY + "slow : spin 60 true ≡ true\nslow = refl\n"
 GREEDY = RUNAWAY + "greedy : deep 1000000000 ≡ 0\ngreedy = refl\n"
+
+one_server = pytest.mark.parametrize("server", [("system-agda", "auto")], indirect=True, ids=[""])
+"""For a test of agentkit's own part, in which Agda's version makes no difference."""
 
 
 class Served:
