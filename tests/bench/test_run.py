@@ -21,7 +21,7 @@ from tests.support.repository import Repository
 def bench(toy, tmp_path):
     """A copy of the library, with its suite and a leak or two committed inside."""
     original, suite = toy
-    repo = Repository(shutil.copytree(original.root, tmp_path / "toy"))
+    repo = Repository(shutil.copytree(original.root, tmp_path / "toy", symlinks=True))
     shutil.copytree(suite.index_file.parent, repo.root / "src/suite")
     repo.write({"docs/Lemmas.html": repo.read("src/Lemmas.agda")})
     repo.commit("Add the suite")

@@ -2,6 +2,10 @@
 
 import json
 
+from agentkit.bench.case import Case
+from agentkit.bench.station import borrowed_station
+from agentkit.bench.suite import read_suite
+from agentkit.process.task import Task
 from tests.support.bench import BASE, LEMMAS, toy_library
 from tests.support.installing import cli
 
@@ -33,3 +37,21 @@ def test_each_fault_of_a_written_suite_is_named(each_agda, tmp_path):
     assert (found["verified"], list(faults)) == (1, list(ROWS)[1:]), faults
     for name, fault in faults.items():
         assert ROWS[name][2] in fault
+
+
+def test_a_row_that_names_no_original_still_has_its_twins_hidden(toy, tmp_path):
+    repo, _ = toy
+    for folder, proof in (("obligations", HOLE), ("gold", PROOF)):
+        (tmp_path / folder).mkdir()
+        (tmp_path / folder / "U.agda").write_text(
+            f"module U where\nopen import Base\n{STATEMENT}{proof}"
+        )
+    row = {"id": "u", "obligation": "obligations/U.agda", "gold": "gold/U.agda", "hole": "unit′"}
+    (tmp_path / "benchmark-index.jsonl").write_text(json.dumps(row))
+    suite = read_suite(tmp_path)
+    with borrowed_station(repo.root, suite.files, Task()) as station:
+        case = Case(station, suite.problems[0])
+        assert (case.twins, case.hidden) == (
+            ("Lemmas.+-zero", "Twin.unit"),
+            {"Lemmas", "Twin", "User"},
+        )

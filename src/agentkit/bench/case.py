@@ -5,7 +5,7 @@ from functools import cached_property
 
 from agentkit.bench.station import Station
 from agentkit.bench.suite import MINED_TAG, Problem
-from agentkit.checkers.declarations import Reading
+from agentkit.checkers.declarations import NOTHING_KNOWN, Known, Reading
 from agentkit.drivers.errors import Refusal
 
 
@@ -25,19 +25,18 @@ class Case:
                 f"Mend the file, or the row `{row.id}`.",
             )
 
-    def as_text(self, content: bytes) -> Reading:
+    def as_text(self, content: bytes, known: Known = NOTHING_KNOWN) -> Reading:
         """What can be read of such a file without the checker."""
         file = self.station.project.root / self.place.file
-        return self.station.driver.reader().read_text(file, content)
+        return self.station.driver.reader().read_text(file, content, known=known)
 
     @cached_property
     def originals(self) -> tuple[str, ...]:
         """The library's own lemmas for the holes."""
         row, index = self.problem.obligation, self.station.index
         names = row.tagged("restates") or (f"{row.module}.{row.hole}",)
-        found = (each for name in names for each in index.ending_in(name) if each.name == name)
-        named = (index.original(each.name) for each in found)
-        return tuple(dict.fromkeys(each for each in named if self._is_a_proof(each)))
+        found = (index.get(index.original(each)) for each in names)
+        return tuple(dict.fromkeys(e.name for e in found if e and e.kind != "constructor"))
 
     @cached_property
     def twins(self) -> tuple[str, ...]:
@@ -45,8 +44,12 @@ class Case:
         row, station = self.problem.obligation, self.station
         if MINED_TAG in row.tags:  # The search is slow, and was made then.
             return row.tagged("twin")
-        originals = filter(None, map(station.index.get, self.originals))
-        found = (twin.name for each in originals for twin in station.twins.of(each))
+        lemmas, holder = list(filter(None, map(station.index.get, self.originals))), None
+        if not lemmas:  # The obligation's own statement has to serve, with its names guessed.
+            reading = self.as_text(self.problem.content, station.known)
+            holder = station.index.with_module(reading, self.place.file)
+            lemmas = list(filter(None, (holder.get(each.name) for each in self.holes)))
+        found = (twin.name for each in lemmas for twin in station.twins.of(each, holder))
         return tuple(each for each in dict.fromkeys(found) if each not in self.originals)
 
     @cached_property
@@ -64,8 +67,9 @@ class Case:
         return own.union(*map(index.importers_of, own))
 
     @property
-    def original_in_view(self) -> bool:
-        return not self._holders <= self.hidden
+    def original_in_view(self) -> bool | None:
+        """None where no lemma of the library is known to say the same."""
+        return not self._holders <= self.hidden if self._holders else None
 
     def with_imports(self, modules: Iterable[str]) -> set[str]:
         direct = set(modules)
@@ -75,7 +79,3 @@ class Case:
     def _holders(self) -> set[str]:
         found = map(self.station.index.get, (*self.originals, *self.twins))
         return {each.module for each in found if each}
-
-    def _is_a_proof(self, name: str) -> bool:
-        found = self.station.index.get(name)
-        return bool(found and found.kind != "constructor")

@@ -82,7 +82,7 @@ def mine(project: Project, folder: Path, options: MiningOptions, task: Task) -> 
     provenance = Provenance(
         library=rows[0].source,
         commit=project.checkout.head(),
-        dirty=bool(ask_git(project.root, "status", "--porcelain")),
+        dirty=bool(ask_git(project.root, "status", "--porcelain", "--untracked-files=no")),
         toolchain=index.toolchain,
         corpus_digest=index.digest,
         seed=options.seed,

@@ -64,7 +64,7 @@ class Provenance(Struct, frozen=True, kw_only=True):
     library: str
     commit: str | None
     dirty: bool
-    """Whether the working tree differed from the commit."""
+    """Whether a tracked file differed from the commit."""
     toolchain: str
     corpus_digest: str
     """The digest of the index that it was mined from."""

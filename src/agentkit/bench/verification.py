@@ -35,10 +35,19 @@ def _verify(job: Job) -> Verified:
     try:
         with opened_case(job, task) as case:
             judge = Judge(case, task)
-            fault = _mismatch(case) or _fault_of_gold(case, judge) or _fault_of_holes(case, judge)
+            fault = _lost_original(case) or _mismatch(case)
+            fault = fault or _fault_of_gold(case, judge) or _fault_of_holes(case, judge)
     except AgentkitError as error:
         fault = cause_of(error)
     return Verified(job.problem.obligation.id, fault)
+
+
+def _lost_original(case: Case) -> str | None:
+    """The judge would then know a restatement only by its statement."""
+    for name in case.problem.obligation.tagged("restates"):
+        if case.station.index.get(name) is None:
+            return f"It restates `{name}`, which the library lacks."
+    return None
 
 
 def _mismatch(case: Case) -> str | None:

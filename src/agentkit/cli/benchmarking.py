@@ -69,5 +69,5 @@ def show_run(run: BenchmarkRun, as_json: bool) -> None:
     if seen := sum(bool(each.original_in_view) for each in run.attempts):
         say(f"The library's own proof was in view in {counted(seen, 'attempt')}.")
     if run.cost_usd is not None:
-        say(f"Cost: ${run.cost_usd:.2f}")
+        say(f"Cost: {'at least ' if run.cost_is_partial else ''}${run.cost_usd:.2f}")
     say(f"{run.id}: {run.headline()}{' (scripted)' if run.scripted else ''}")

@@ -15,12 +15,15 @@ class Twins:
         self._index = index
         self.propositions = Propositions(index)
 
-    def of(self, declaration: Declaration) -> list[Declaration]:
-        """In the index's order. They are sought among the statements that share a rare name."""
-        claim = self.propositions.claim(declaration)
+    def of(self, declaration: Declaration, holder: Index | None = None) -> list[Declaration]:
+        """They are sought among the statements that share a rare name.
+
+        `holder` is for a declaration that is in another index, which extends this one.
+        """
+        claim = (Propositions(holder) if holder else self.propositions).claim(declaration)
         stated = {*map(self._index.original, declaration.statement_uses)}
         shared = stated.intersection(_flattened(claim)) or stated
-        rarest = min((self._stating[each] for each in sorted(shared)), key=len, default=())
+        rarest = min((self._stating.get(each, []) for each in sorted(shared)), key=len, default=())
         return [
             e for e in rarest if e.name != declaration.name and self.propositions.claim(e) == claim
         ]
