@@ -23,6 +23,7 @@ nav:
           - guides/sharing.md
           - guides/server.md
           - guides/remote.md
+          - guides/narya.md
           - guides/calls.md
           - guides/reports.md
           - guides/site.md
@@ -44,6 +45,7 @@ nav:
           - Search: reference/search.md
           - Narya's index: reference/narya-index.md
           - Coming from agda-mcp: reference/agda-mcp.md
+          - Narya: reference/narya.md
           - Review: reference/review.md
           - Suites and the judge: reference/bench.md
           - Solvers and results: reference/bench-results.md

@@ -23,6 +23,7 @@ BENCHMARKS = (
     "search",
     "quick_loop",
     "solving",
+    "narya",
 )
 
 

@@ -87,17 +87,17 @@ def _result(case: str, ours: float, peer: str, raw: float, allowance: float) -> 
 
 
 @contextmanager
-def _piped(command: list[str], root: Path, environment: Environment) -> Iterator[Any]:
+def piped(command: list[str], root: Path, environment: Environment) -> Iterator[Any]:
     pipes: dict[str, Any] = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
     with subprocess.Popen(command, cwd=root, env=environment, **pipes) as process:
         yield process
 
 
 @contextmanager
-def served(root: Path, environment: Environment) -> Iterator[Callable[..., None]]:
+def served(root: Path, environment: Environment) -> Iterator[Callable[..., Any]]:
     """Bare JSON-RPC, so that no client library's time is counted on either side."""
     numbers = itertools.count()
-    with _piped(["agentkit", "serve"], root, environment) as process:
+    with piped(["agentkit", "serve"], root, environment) as process:
 
         def request(method: str, **parameters: object) -> Any:
             message = {"jsonrpc": "2.0", "id": next(numbers), "method": method}
@@ -105,10 +105,11 @@ def served(root: Path, environment: Environment) -> Iterator[Callable[..., None]
             process.stdin.flush()
             return json.loads(process.stdout.readline())["result"]
 
-        def call(tool: str, expected: str, **arguments: object) -> None:
+        def call(tool: str, expected: str, **arguments: object) -> Any:
             text = request("tools/call", name=tool, arguments=arguments)["content"][0]["text"]
-            if not json.loads(text).get(expected):
+            if not (answer := json.loads(text)).get(expected):
                 raise RuntimeError(f"{tool} answered {text}")
+            return answer
 
         client = {"name": "benchmark", "version": "1"}
         request("initialize", protocolVersion="2025-11-25", capabilities={}, clientInfo=client)
@@ -119,7 +120,7 @@ def served(root: Path, environment: Environment) -> Iterator[Callable[..., None]
 def _interaction(
     root: Path, path: Path, environment: Environment
 ) -> Iterator[Callable[[str], None]]:
-    with _piped(["agda", "--interaction-json"], root, environment) as process:
+    with piped(["agda", "--interaction-json"], root, environment) as process:
 
         def read_to_prompt() -> None:
             reply = b""

@@ -2,7 +2,7 @@
 version: 1
 name: narya
 checker: narya
-markers: ["*.ny", "*/*.ny", src/*/*.ny, narya-mcp.toml]
+markers: ["*.ny", "*/*.ny", src/*/*.ny]
 priority: 9
 # Without `-no-reformat`, Narya rewrites the files that it is given.
 fallbacks:
