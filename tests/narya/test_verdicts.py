@@ -175,3 +175,14 @@ def test_a_damaged_compiled_file_is_put_aside(real_narya, repo, tools):
             repo.write({"nat.nyo": whole[:kept]})
             answer = call(tool, file="main.ny")
             assert answer["ok"] and answer["retried_source_only"]
+
+
+@pytest.mark.parametrize("tool", ["check_file", "start"])
+def test_naryas_fault_with_a_renumbered_compiled_file_is_retried(narya, repo, tools, tool):
+    inner_match = "def f (n : ℕ) : ℕ ≔ suc. (match n [ zero. ↦ n | suc. k ↦ k ])\n"
+    repo.write({"lib.ny": NAT + inner_match, "a.ny": "", "b.ny": "", "first.ny": 'import "lib"\n'})
+    repo.write({"second.ny": 'import "a"\nimport "b"\nimport "lib"\necho f 2\n'})
+    repo.run("narya", "-no-reformat", "first.ny", expect=0)
+    (repo.root / "lib.nyo").touch()  # A replay writes none.
+    answer = tools(repo)(tool, file="second.ny")
+    assert answer["ok"] and "Meta.Map.find_opt" in answer["retried_source_only"]

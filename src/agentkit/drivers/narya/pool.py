@@ -33,10 +33,10 @@ class Pool:
         evicted = []
         with self._lock:
             for name, other in sorted(self._sessions.items(), key=lambda each: each[1].used):
-                if len(self._sessions) >= capacity and other.lock.acquire(blocking=False):
-                    self._sessions.pop(name).close()
-                    other.lock.release()
-                    evicted.append(name)
+                with if_free(other) as is_free:
+                    if is_free and len(self._sessions) >= capacity:
+                        self._sessions.pop(name).close()
+                        evicted.append(name)
             if len(self._sessions) >= capacity:
                 cause = f"all {len(self._sessions)} sessions are at work"
                 raise AllBusy(cause, "Wait for one, or raise `server.max_sessions`.")
@@ -60,12 +60,22 @@ def using(kept: KeptFile, task: Task) -> Iterator[KeptFile]:
             kept.used = time.monotonic()
 
 
+@contextmanager
+def if_free(kept: KeptFile) -> Iterator[bool]:
+    """Whether nobody is using it. If so, nobody else can meanwhile."""
+    is_free = kept.lock.acquire(blocking=False)
+    try:
+        yield is_free
+    finally:
+        if is_free:
+            kept.lock.release()
+
+
 def stop_if_idle(kept: KeptFile) -> None:
     """That frees its memory. The session lives on, and is rebuilt when it is next used."""
     workspace = kept.timeline.target.workspace
     is_idle = time.monotonic() - kept.used > workspace.settings.idle_timeout
-    if (is_idle or not workspace.root.is_dir()) and kept.lock.acquire(blocking=False):
-        try:
-            kept.close()
-        finally:
-            kept.lock.release()
+    if is_idle or not workspace.root.is_dir():
+        with if_free(kept) as is_free:
+            if is_free:
+                kept.close()

@@ -42,7 +42,7 @@ def narya_tool(
 
 def describe_failure(error: AgentkitError) -> Answer:
     if isinstance(error, Denial):
-        return {**_cut(describe_errors(error.errors), MAX_ITEMS)}
+        return describe_errors(error.errors)
     remedy = LIMIT_REMEDY if isinstance(error, LimitReached) else error.remedy
     answer: Answer = {"ok": False, "reason": reason_of_error(error), "error": error.cause}
     answer["hint"] = remedy

@@ -11,7 +11,7 @@ from agentkit.checkers.narya.commands import Command, split_commands
 from agentkit.drivers.errors import Refusal
 from agentkit.drivers.narya.driver import NaryaDriver
 from agentkit.drivers.narya.kept import KeptFile, Load
-from agentkit.drivers.narya.pool import using
+from agentkit.drivers.narya.pool import if_free, using
 from agentkit.drivers.narya.timeline import Limits
 from agentkit.process.budget import MEGABYTE
 from agentkit.process.task import Task
@@ -182,26 +182,30 @@ def _describe_stop(done: Load) -> Answer:
 
 def _describe_session(session: Named) -> Answer:
     kept, now = session.kept, time.monotonic()
-    loaded, process, target = list(kept.loaded), kept.timeline.process, kept.timeline.target
-    is_busy, resident = kept.lock.locked(), None
-    if process and target.executable.environment.is_local:
+    answer = {
+        "session_id": session.name,
+        "project": kept.timeline.target.workspace.root,
+        "file": kept.file,
+        "idle_seconds": round(now - kept.used),
+        "age_seconds": round(now - kept.created),
+    }
+    with if_free(kept) as is_free:
+        state = _describe_state(kept) if is_free else {"alive": True}
+    return without_blanks(answer | state | {"busy": not is_free})
+
+
+def _describe_state(kept: KeptFile) -> Answer:
+    timeline, resident = kept.timeline, None
+    if timeline.process and timeline.is_alive and timeline.target.executable.environment.is_local:
         with suppress(psutil.Error):
-            resident = psutil.Process(process.pid).memory_info().rss // MEGABYTE or None
-    return without_blanks(
-        {
-            "session_id": session.name,
-            "project": target.workspace.root,
-            "file": kept.file,
-            "alive": is_busy or kept.timeline.is_alive,
-            "busy": is_busy,
-            "executed_commands": len(loaded),
-            "loaded_through_line": loaded[-1].end_line if loaded else None,
-            "idle_seconds": round(now - kept.used),
-            "age_seconds": round(now - kept.created),
-            "rss_mb": resident,
-            **({} if is_busy else describe_staleness(kept)),
-        }
-    )
+            resident = psutil.Process(timeline.process.pid).memory_info().rss // MEGABYTE
+    return {
+        "alive": timeline.is_alive,
+        "executed_commands": len(kept.loaded),
+        "loaded_through_line": kept.loaded[-1].end_line if kept.loaded else None,
+        "rss_mb": resident,
+        **describe_staleness(kept),
+    }
 
 
 TOOLS = {

@@ -32,6 +32,7 @@ from agentkit.server.tools.narya.verdicts import describe_run
 from agentkit.server.tools.tool import KNOWLEDGE
 
 _COMMAND_SHOWN = 200
+_SHOW_OLD_HOLES = ("show", "echo", "synth")
 
 
 class Exec(NaryaArguments, frozen=True, kw_only=True):
@@ -103,7 +104,9 @@ def _run_all(kept: KeptFile, commands: list[Command], limits: Limits) -> Answer:
             "ok": reply.ok,
             "output": reply.output,
             "messages": describe_messages(moved_to(each, command, None) for each in reply.messages),
-            "new_holes": describe_holes(map(kept.placed_goal, reply.goals), kept.file),
+            "holes" if command.keyword in _SHOW_OLD_HOLES else "new_holes": describe_holes(
+                map(kept.placed_goal, reply.goals), kept.file
+            ),
         }
         results.append(without_blanks(result))
         if not reply.ok:
