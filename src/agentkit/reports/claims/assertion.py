@@ -111,9 +111,11 @@ def state(
     aside = next((at for at in range(found.after, len(every)) if every[at] in ASIDES), len(every))
     # The list of tools is of this session's calls, so its entries need no known lead.
     is_listed = sentence.context.lists_tools and kind not in ("gate", "fact")
+    # A duration's subject is the nearest one, so only its own segment can send it elsewhere.
+    clause, aside = (first, after) if kind == "seconds" else (clause, aside)
     is_doubtful = (
         sentence.context.about_others
-        or any(at < aside for at in modals)
+        or any(at < (after if is_listed else aside) for at in modals)
         or not _HEARSAY.isdisjoint(every[: found.first])
         or not _HEDGES.isdisjoint(every[:aside])
         or not OUTSIDE_THE_LOG.isdisjoint(every[clause:aside])

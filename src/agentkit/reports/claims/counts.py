@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from agentkit.reports.claims.assertion import state
 from agentkit.reports.claims.figures import ALL, CALL_NOUNS, TIMES, USE_NOUNS, Figure, is_past
-from agentkit.reports.claims.outcomes import DIAGNOSTICS, ORDINALS, OUTCOMES, Said, outcome_of
+from agentkit.reports.claims.outcomes import DIAGNOSTICS, OUTCOMES, Said, outcome_of
 from agentkit.reports.claims.phrases import phrase, words
 from agentkit.reports.claims.scope import covers_the_session
 from agentkit.reports.claims.sentence import BREAKS, Found
@@ -46,6 +46,10 @@ class _Calls(NamedTuple):
 def count_statements(figure: Figure, earlier: Sequence[Statement]) -> list[Statement]:
     """`earlier` are the sentence's statements so far, which a bare "3 rejected" refers back to."""
     said, found = outcome_of(figure), figure.found
+    if said and said.span == found and figure.whole and figure.quantity.word not in ALL:
+        # "Seven of the 19 failures" says how many failures there were.
+        figure = replace(figure, quantity=figure.whole, whole=None, is_share=False)
+        said = said._replace(is_plain=False)
     span = said.span if said else found
     span = (not span.tools and figure.from_its_subject(span, _LINKS)) or span
     counts = [each for each in earlier if each.kind in ("calls", "successes", "failures")]
@@ -62,7 +66,7 @@ def count_statements(figure: Figure, earlier: Sequence[Statement]) -> list[State
         calls = calls._replace(tool=None)
     # "The two `a` calls took…" are all of them, unless its section counts others.
     is_all = bool(figure.tool) and is_past(span.next) and span.sentence.context.lists_tools
-    total = (figure.is_share or is_all) and covers_the_session(span, is_all)
+    total = (figure.is_share or is_all) and covers_the_session(span, is_all or "its" in span.words)
     is_firm = (figure.noun or figure.tool) and _ends_plainly(
         said.span if said and said.is_plain else found
     )
@@ -77,7 +81,7 @@ def _calls_meant(
     noun, subject, found = figure.noun, figure.subject, figure.found
     context, is_stated = found.sentence.context, bool(subject and subject.at is not None)
     tool = subject.name if subject and subject.kind == "tool" else None
-    is_bare = noun is None or (said and (noun in OUTCOMES or noun in ORDINALS))
+    is_bare = noun is None or (said and noun in OUTCOMES)
     if figure.tool:
         return _Calls(figure.tool, True) if is_bare or noun in USE_NOUNS else None
     if subject and not subject.is_of_calls and (is_stated or noun not in CALL_NOUNS):
@@ -107,12 +111,15 @@ def _calls_meant(
         return _Calls(span.tools[0], bool(figure.is_share or not said or found.previous == "had"))
     if last and last.tool in (tool, None):
         # Another noun in between ("on 12 modules, 3 failed") may be what is counted.
-        is_a_tally = _TALLY.issuperset(found.words_since(last.end)) or (is_listed and noun)
+        is_a_tally = _TALLY.issuperset(found.words_since(last.end)) or (
+            context.lists_tools and found.previous in BREAKS | {"and"}
+        )
         return _Calls(tool or last.tool, bool(said and last.firm and is_a_tally), last.inferred)
     is_a_count = (
         said or span.tools or figure.is_share or figure.quantity.values or is_past(found.previous)
     )
-    return _Calls(tool, False, not is_stated) if tool and is_near and is_a_count else None
+    is_a_count = noun in ("failures", "rejections") or (tool and is_near and is_a_count)
+    return _Calls(tool, False, not is_stated) if is_a_count else None
 
 
 def _count(figure: Figure, span: Found, calls: _Calls, same: list[Statement]) -> list[Statement]:
@@ -120,8 +127,10 @@ def _count(figure: Figure, span: Found, calls: _Calls, same: list[Statement]) ->
     count, sentence, word = figure.quantity, span.sentence, span.sentence.word
     if count.word != "N" or figure.is_none:
         return []
+    since = span.words_since(same[0].end) if same else []
+    divides = ":" in since or since.count("OPEN") > since.count("CLOSE")
     # "One call of 14 s" singles one out, and says only that there was such a call.
-    if count.high == 1 and figure.noun not in TIMES:
+    if count.high == 1 and figure.noun not in TIMES and not (divides and span.next == "on"):
         is_singled_out = span.next in ("of", "took") or not (figure.noun or span.next in BREAKS)
         if is_singled_out and figure.tool and "TIME" not in span.around:
             return calls.state(span, "calls", is_past(span.next), low=1, high=None)
@@ -138,8 +147,6 @@ def _count(figure: Figure, span: Found, calls: _Calls, same: list[Statement]) ->
     is_rate = sentence.match(_RATE, span.after) is not None
     is_of_deeds = figure.noun in TIMES and is_past(span.next)
     is_doubtful = is_shared or is_rate or is_of_deeds or count.values or span.previous == "but"
-    since = span.words_since(same[0].end) if same else []
-    divides = ":" in since or since.count("OPEN") > since.count("CLOSE")
     return calls.state(
         span,
         "calls",
@@ -177,7 +184,7 @@ def _outcomes(
         return calls.state(span, "failures", is_firm, among=among, **fields)
     # "One call died" tells of that call, and leaves the others open.
     is_told = count.high == 1 and not (figure.is_share or counts or figure.noun in TIMES)
-    is_told = is_told and span.previous != "only"
+    is_told = is_told and span.previous != "only" and span.words[0] != "the"
     if is_none or (is_all and whole):
         count = whole if whole and not is_none else replace(count)
     elif is_told or figure.is_added or not is_number:
@@ -190,7 +197,6 @@ def _outcomes(
         is_plain or adds_up,
         figure=count,
         sense=sense,
-        nth=None if is_number else next((ORDINALS[w] for w in span.words if w in ORDINALS), None),
         total=total,
         presumed=span.previous != "only",
         role="addition" if is_number and (figure.is_added or (is_told and total)) else None,

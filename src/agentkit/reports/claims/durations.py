@@ -17,7 +17,10 @@ _SENSES: dict[Sense, frozenset[str]] = {
     "typical": words("typical typically usually median mean average averaged averaging most"),
     "each": words("each every per all always apiece"),
 }
-_HEADS = USE_NOUNS | {*ORDINALS, *words("TOOL server loop loops slowest longest fastest median")}
+_HEADS = USE_NOUNS | {
+    *ORDINALS,
+    *words("TOOL server loop loops next fifth sixth slowest longest fastest median"),
+}
 # What may join calls to their duration.
 _LINKS = {*_HEADS, *OUTCOMES, *_SENSES["typical"], *_SENSES["each"]} | words(
     "took taking cost lasted needed ran was were returned replied answered responded reported "
@@ -29,7 +32,6 @@ _OTHER_CLOCKS = words(
     "timeout limit cap deadline budget cpu session editing reading writing thinking hand idle"
 )
 _DIFFERENCES = words("longer more less faster slower later earlier ago apart into old")
-_UNIVERSAL = words("every each all slowest longest no")
 
 
 def is_of_another_clock(found: Found) -> bool:
@@ -52,7 +54,10 @@ def duration_statements(figure: Figure) -> list[Statement]:
     tool = subject.name if subject and (is_stated or context.lists_tools) else None
     if subject and subject.at and sentence.word(subject.at - 2) == "TOOL":
         tool = None  # In "`a` and `b` took 2 to 3 s", it is of both.
-    elif not (tool and is_stated) and {"check", "checks"} & set(found.clause):
+    elif not (tool and is_stated) and {"check", "checks"} & {
+        *found.around,
+        *sentence.words[: found.first],
+    }:
         tool = tool if tool and "check" in tool else context.vocabulary.tool_for("checks")
     heads = [at for at, word in enumerate(found.lead) if word in _HEADS]
     reach = (
@@ -66,7 +71,7 @@ def duration_statements(figure: Figure) -> list[Statement]:
     if is_ceiling := time.high is None and (span.previous == "no" or "never" in span.words):
         time, sense = replace(time, low=0, high=time.low), "each"
         span = span.widened(span.previous == "no")
-    is_universal = is_ceiling or span.previous in _UNIVERSAL or sense == "each"
+    is_universal = sense in ("each", "slowest") or "median" in span.words
     return state(
         span,
         "seconds",
@@ -74,29 +79,23 @@ def duration_statements(figure: Figure) -> list[Statement]:
         speaks_of_calls and not (subject and is_unclear) and _is_joined(found, span, is_stated),
         time,
         sense=sense,
-        inferred=not (is_stated and tool),
-        total=is_universal and covers_the_session(span, also=_SENSES["each"] | _UNIVERSAL),
+        inferred=not (subject and is_stated and tool == subject.name and tool),
+        total=is_universal and covers_the_session(span, also=_SENSES["each"] | _HEADS | {"no"}),
     )
 
 
 def _is_joined(found: Found, span: Found, is_stated: bool) -> bool:
     """Unlike "40 calls cost two minutes", or "the bug in `a` cost 2 hours"."""
-    is_listed = found.sentence.context.lists_tools
-    if found.next not in _FOLLOWERS and not (is_listed and found.next not in ("of", "to")):
+    before = span.sentence.tokens[span.segment[0] : span.first]
+    if any((each.high or 0) > 1 for each in before) and span.lead[0] != "the":
         return False
-    if _LINKS.issuperset(set(found.lead) - {"the", "and"}) and span.words[0] != "TOOL":
-        # "`a` twice (2 s each)": nothing but its place joins the duration to the tool.
-        return is_listed or is_stated
+    if found.sentence.context.lists_tools:
+        is_led_up_to = found.previous in _LINKS | BREAKS | {"of", "and", "then"}
+        return is_led_up_to and "at" not in found.lead and found.next not in ("of", "to")
+    # "`a` twice (2 s each)": nothing but its place joins the duration to the tool.
     between = [word for word in span.words[1:-1] if word not in _LINKS]
     is_placed = between[:1] in ([], ["on"], ["with"]) and "and" not in between
-    before = span.sentence.tokens[span.segment[0] : span.first]
-    is_of_several = (
-        any((each.high or 0) > 1 for each in before)
-        and "each" not in found.around
-        and span.lead[0] != "the"
+    is_linked = (is_placed and span != found and found.previous in _LINKS) or (
+        is_stated and not found.lead
     )
-    return (
-        found.previous in _LINKS
-        and (is_listed or (is_placed and span != found))
-        and not is_of_several
-    )
+    return is_linked and found.next in _FOLLOWERS

@@ -16,7 +16,7 @@ _VERDICT = phrase(
             | exit0 | success | successful | accepted)
           | failed | fails | failing | red | timed out | errored | died | crashed | EXIT)
         (?= {BREAK} | in | on | with | and | at | after | before | both | each | every | because
-          | again | too | since | but | N (times | modules) | the? WORD? (gate | MAKE)
+          | from | through | again | too | since | but | N (times | modules) | the? WORD? (gate | MAKE)
           | the branch)"""
 )
 _LINKS = words(
@@ -30,7 +30,7 @@ _UNNAMING = words(
     "END , ; : OPEN the a its our this that and so but then final last full whole entire own same "
     "project project's library library's repository's agentkit acceptance whole-library "
     "whole-project full-library library-wide project-wide first cold warm clean local both all "
-    "green passing passed passes failed red closing"
+    "green passing passed passes failed red closing configured"
 )
 _SETTINGS = words("with under using for")
 _GENERAL = words(

@@ -56,7 +56,8 @@ def judge_duration(statement: Statement, facts: Facts) -> tuple[Status, str]:
     # One slow call breaks a ceiling, but a range is often given without its odd outlier.
     tolerated = len(times) / 4 if statement.low and sense == "each" else 0
     is_broken = statement.total and _strays(statement, times, wide) > tolerated
-    is_possible = _is_among(statement, [*times, *meant] if meant != times else times, wide) or (
+    possible = meant if statement.total or meant == times else [*times, *meant]
+    is_possible = _is_among(statement, possible, wide) or (
         is_single and not sense and _is_among(statement, [sum(times)], close)
     )
     status: Status = "contradicted" if is_broken or (is_whole and not is_possible) else "unverified"

@@ -1,12 +1,15 @@
 """The outcome that stands with a figure: "3 failed calls", "3 were red", "failed on 3 of 7"."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from agentkit.reports.claims.assertion import state
 from agentkit.reports.claims.figures import ALL, TIMES, USE_NOUNS, Figure
 from agentkit.reports.claims.phrases import phrase, words
-from agentkit.reports.claims.sentence import BREAKS, Found
-from agentkit.reports.claims.statement import Outcome
+from agentkit.reports.claims.sentence import BREAKS, Found, Sentence, Subject
+from agentkit.reports.claims.statement import ClaimKind, Outcome, Statement
+from agentkit.reports.claims.subjects import is_the_gate, subject_of
 
 DIAGNOSTICS = words("error errors diagnostics")
 _WORDS: dict[Outcome, str] = {
@@ -23,13 +26,17 @@ ORDINALS = {"first": 0, "opening": 0, "second": 1, "third": 2, "fourth": 3, "las
 _ANY = f"({' | '.join(OUTCOMES)})"
 # "Failed to mention the line" is a complaint about an answer.
 _AFTER = phrase(
-    f"""(, which | OPEN (WORD | TIME | CODE | ,){{1,12}} CLOSE
-            | on (WORD | CODE){{1,4}} (?= was | were | failed))?
+    f"""(, which | on (WORD | CODE){{1,4}} (?= was | were | failed))?
         (was | were | has | have | had | been | got | did | came | back | returned | went | said
           | reported | answered | ended | carried | gave | showed | hit | with | a | an | the | type
           | not | never | ever | always)*
         ({_ANY} (?! to | me | us | N | every | each) (out | diagnostics)? | not (?= , | END))"""
 )
+_VERDICT = phrase(
+    """not? (green | red | passed | succeeded | accepted | failed | errored | rejected | refused
+        | died | killed | crashed | hung | timed out) (?! to | me | us | check | call | one)"""
+)
+_OF_A_CALL = {*ORDINALS, *USE_NOUNS, *words("TOOL the a my was were did came back returned")}
 _FOLLOWERS = BREAKS | words(
     "and or on for with after at in by when over out as before during due from outright first "
     "every each both"
@@ -44,38 +51,56 @@ class Said(NamedTuple):
 
 
 def outcome_of(figure: Figure) -> Said | None:
+    """None also for "the" and "a", whose outcome `verdict_statements` reads."""
     found, noun = figure.found, figure.noun
-    is_exact = figure.quantity.word in ("N", *ALL) or figure.is_none
-    is_of_passes = noun == "passes" and (figure.tool or found.next == "of")
+    is_exact = figure.quantity.word in ("N", *ALL) or figure.is_none or figure.whole
+    if not is_exact and found.next not in ("never", "always"):
+        return None
     own = next((word for word in (*figure.adjectives, noun) if word in OUTCOMES), None)
-    if own and not is_of_passes:
-        # "The failing check" and "each failure" tell of no outcome.
-        is_told = is_exact and figure.quantity.word not in ("every", "each")
+    if own and not (noun == "passes" and (figure.tool or found.next == "of")):
+        # "Each failure" tells of no outcome.
+        is_told = figure.quantity.word not in ("every", "each")
         is_of_calls = noun in (own, *USE_NOUNS) and not (figure.tool and own in DIAGNOSTICS)
         is_plain = found.next != "are" and own not in DIAGNOSTICS
         return Said(OUTCOMES[own], found, is_plain) if is_told and is_of_calls else None
-    # "When `a` failed" is a rule, and in "`a` failed twice" the next figure says how often.
-    counts_later = figure.tool and "N" in found.sentence.words[found.after : found.segment[1]]
-    if not is_exact and (counts_later or not {"when", "whenever"}.isdisjoint(found.lead)):
-        return None
     if noun not in TIMES and (rest := found.sentence.match(_AFTER, found.after)):
-        word = next((word for word in rest.words[::-1] if word in OUTCOMES), "passed")
-        is_denied = "not" in rest.words
-        sense = "failed" if is_denied and OUTCOMES[word] == "ok" else OUTCOMES[word]
-        # A call that seemed to hang may have been answered in the end.
-        is_plain = rest.next in _FOLLOWERS and rest.words[0] != "on" and word != "hung"
-        is_plain = is_plain and not (is_denied and OUTCOMES[word] != "ok")
-        return Said(sense, replace(found, after=rest.after), is_plain)
-    is_counted = is_exact and not figure.tool and (noun or figure.is_share)
-    return _before(found) if is_counted or found.previous == "refused" else None
-
-
-def _before(found: Found) -> Said | None:
+        return _said(replace(found, after=rest.after), rest)
     for distance, word in enumerate(reversed(found.lead), 1):
-        if word in ("and", "TOOL", "N"):
+        if word in ("and", "TOOL", "N") or figure.tool or not (noun or figure.is_share):
             break
         if word in OUTCOMES and word != "error":
             is_near = distance == 1 or (distance == 2 and found.previous in ("on", "in"))
             reach = len(found.lead) - found.lead.index("TOOL") if "TOOL" in found.lead else distance
             return Said(OUTCOMES[word], found.widened(reach), is_near and found.next in _FOLLOWERS)
     return None
+
+
+def verdict_statements(sentence: Sentence, counts: Sequence[Statement]) -> Iterator[Statement]:
+    """Each outcome of a tool that none of the `counts` took says that some call had it."""
+    taken = [each for each in counts if each.kind in ("successes", "failures")]
+    for verdict in sentence.find(_VERDICT):
+        subject, start, lead = subject_of(verdict), verdict.tokens[-1].start, verdict.lead
+        is_taken = any(each.start <= start < each.end for each in taken)
+        subject = subject or Subject("tool" if "call" in lead else "other", None, verdict.first)
+        if is_taken or subject.kind != "tool" or is_the_gate(subject):
+            continue
+        # "When `a` failed" is a rule.
+        if {"when", "whenever"} & {*lead} or (
+            subject.at is None and not sentence.context.lists_tools
+        ):
+            continue
+        is_its_own = bool({"TOOL", "call"} & {*lead}) and _OF_A_CALL.issuperset(lead)
+        sense, span, is_plain = _said(verdict.widened(len(lead) * is_its_own), verdict)
+        kind: ClaimKind = "successes" if sense == "ok" else "failures"
+        nth = next((ORDINALS[word] for word in lead if word in ORDINALS), None)
+        firm = is_plain and is_its_own
+        yield from state(span, kind, subject.name, firm, low=1, high=None, sense=sense, nth=nth)
+
+
+def _said(span: Found, outcome: Found) -> Said:
+    word = next((word for word in outcome.words[::-1] if word in OUTCOMES), "passed")
+    sense, is_denied = OUTCOMES[word], "not" in outcome.words
+    # A call that seemed to hang may have been answered in the end.
+    is_plain = outcome.next in _FOLLOWERS and outcome.words[0] != "on" and word != "hung"
+    is_plain = is_plain and (sense == "ok" or not is_denied)
+    return Said("failed" if is_denied and sense == "ok" else sense, span, is_plain)

@@ -10,6 +10,7 @@ from agentkit.reports.claims.figures import figures_of
 from agentkit.reports.claims.gate import gate_statements
 from agentkit.reports.claims.idioms import in_plain_words
 from agentkit.reports.claims.lexing import tokenize
+from agentkit.reports.claims.outcomes import verdict_statements
 from agentkit.reports.claims.scope import note_turns
 from agentkit.reports.claims.sentence import Context, Sentence
 from agentkit.reports.claims.statement import Statement
@@ -51,5 +52,6 @@ def sentence_statements(sentence: Sentence) -> list[Statement]:
         of_calls = duration_statements(figure) if is_a_time else count_statements(figure, found)
         found += of_calls or fact_statements(figure)
     counts = [each for each in found if each.kind == "calls" and each.role != "share"]
+    found += verdict_statements(sentence, tuple(found))
     found += (*disuse_statements(sentence, counts), *gate_statements(sentence))
     return sorted((*found, *name_statements(sentence)), key=lambda each: each.start)

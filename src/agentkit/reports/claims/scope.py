@@ -66,6 +66,7 @@ def covers_the_session(
     is_an_entry = context.lists_tools and found.words[0] == every[0] == "TOOL" and not lead
     is_an_entry = is_an_entry and (first > 0 or context.topic not in (None, *found.tools))
     start, end = found.within({";"}) if context.lists_tools else (0, len(every))
+    end = min(end, found.within({":"})[1])
     is_narrowed = sentence.word(after) in (",", "OPEN") and sentence.word(after + 1) in _NARROWING
     return (
         (is_an_entry or (not context.about_a_part and _PARTS.isdisjoint(every[start:first])))
@@ -104,14 +105,17 @@ def _among(own: Placed, group: Sequence[Placed]) -> Statement:
     if statement.kind in ("gate", "fact") or not statement.low:
         return statement
     parts = [
-        (other.low, section, block, "addition" in (other.role, statement.role))
-        for other, section, block in others
-        if (other.role == "share") == (statement.role == "share")
-        if other.role != "whole" and (other.high is not None or other.role)
+        each
+        for each in others
+        if (each.statement.role == "share") == (statement.role == "share")
+        if each.statement.role != "whole"
+        and (each.statement.high is not None or each.statement.role)
     ]
     # "Twice more" adds to a count wherever it stands.
-    near = sum(low for low, section, _, adds in parts if section == own.section or adds)
-    in_block = sum(low for low, _, block, _ in parts if block == own.block)
-    sums = {near, in_block, sum(low for low, *_ in parts)} - {0}
-    is_a_part = bool(near) and statement.presumed
+    near = [
+        e for e in parts if e.section == own.section or "addition" in (e[0].role, statement.role)
+    ]
+    in_block = [each for each in parts if each.block == own.block]
+    sums = {sum(each.statement.low for each in some) for some in (parts, near, in_block)} - {0}
+    is_a_part = statement.presumed and any(e.statement.firm or e.statement.role for e in near)
     return replace(statement, others=tuple(sums), total=statement.total and not is_a_part)

@@ -10,8 +10,7 @@ from agentkit.reports.facts.listing import stem
 _TURNS = words("and against than versus where instead")
 _SERVER = words("server mcp agda-mcp lane")
 _OTHER_PROGRAMS = words(
-    "shell terminal command-line cli agda grep bash profile profiler profiling ci script test "
-    "suite makefile"
+    "shell terminal command-line cli agda grep bash profile profiler profiling ci script suite tests"
 )
 
 
@@ -68,11 +67,13 @@ def _mention(sentence: Sentence, at: int) -> Subject | None:
     if (run := vocabulary.runs.get(token.text)) and run.subjects:
         return Subject(run.kind, run.id, at)
     word = stem(token.text.lstrip("-").replace("=", " ").partition(" ")[0])
-    if token.word != "CODE" and (kind := vocabulary.subjects.get(word)):
+    kind = vocabulary.subjects.get(word) if token.word != "CODE" else None
+    # "After a review" turns to no run.
+    if kind and (kind == "gate" or sentence.word(at - 1) != "a"):
         return Subject(kind, None, at)
     if word in _SERVER:
         return Subject("server", None, at)
     is_command_line = word == "command" and sentence.word(at + 1).startswith("line")
-    if is_command_line or (word in _OTHER_PROGRAMS and sentence.word(at + 1) != "NUM"):
+    if is_command_line or ({word, token.word} & _OTHER_PROGRAMS and sentence.word(at + 1) != "NUM"):
         return Subject("other", None, at)
     return None

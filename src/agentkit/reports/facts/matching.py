@@ -38,7 +38,7 @@ def fact_statements(figure: Figure) -> list[Statement]:
     if candidates or not subject or subject.kind == "other" or subject.at is None:
         return _statements(figure, candidates) if candidates else []
     if subject.is_of_calls:
-        is_its_own = 0 < found.first - subject.at <= 2 and found.previous not in _OF_ITS_WORK
+        is_its_own = "TOOL" in found.lead[-2:] and found.previous not in _OF_ITS_WORK
         # A diagnostic's code is one word: "`NotInScope` 4", "two `ParseError`".
         beside = found.sentence.tokens[max(found.first - 2 * (not figure.noun), 0) : found.after]
         is_of_a_code = any(each.word == "CODE" and each.name.isalpha() for each in beside)
