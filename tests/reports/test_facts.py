@@ -4,12 +4,16 @@ import re
 
 import pytest
 
+from agentkit.index.indexer import Indexer
+from agentkit.process.task import Task
+from agentkit.project.project import open_project
 from agentkit.runs.benchmark import Attempt, BenchmarkRun
 from agentkit.runs.facts import Fact
 from agentkit.runs.identity import now
 from agentkit.runs.kinds import KINDS
 from agentkit.runs.receipt import Coverage
 from agentkit.runs.record import Record
+from tests.support.programs import require
 from tests.support.reports import calls, calls_run, edit, judged, receipt
 
 GATE = {
@@ -147,6 +151,11 @@ def test_parts_are_confirmed_by_their_sum(text, expected):
     assert statuses(text, NINE) == expected
 
 
+def test_a_later_section_may_complete_a_count(desk, logged):
+    desk.write(Tools_used="`check_file` 10 times.", What_worked="I ran `check_file` twice on it.")
+    assert desk.rules() == ["claim-unverified"]
+
+
 def test_a_finding_gives_the_true_figure(desk):
     desk.store(receipt(sources=desk.sources, **GATE))
     desk.write(What_worked="The gate checked all 371 files.")
@@ -176,6 +185,19 @@ def test_a_name_that_no_source_spells_was_not_proved(desk, logged):
     path = desk.write(What_worked="I proved `foo-comm`.")
     assert desk.rules() == ["claim-fact"]
     edit(path, "foo-comm", "B.bar-comm")
+    assert desk.rules() == []
+
+
+@pytest.mark.slow
+def test_the_index_tells_a_declaration_from_a_mention(desk, logged):
+    require("agda")
+    source = "module B where\n-- foo-comm\nBar : Set₁\nBar = Aid\n  where\n  Aid = Set\n"
+    desk.repo.write({"B.agda": source, "b.agda-lib": "name: b\ninclude: .\n"})
+    path = desk.write(What_worked="I proved `foo-comm`.")
+    assert desk.rules() == []
+    Indexer(open_project()).refresh(Task())
+    assert desk.rules() == ["claim-fact"]
+    edit(path, "`foo-comm`", "`B.Bar` and `Aid`")
     assert desk.rules() == []
 
 

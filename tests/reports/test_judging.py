@@ -82,6 +82,25 @@ def test_against_a_whole_log(sentence, status):
     assert statuses(sentence, calls_run(LOG)) == [status]
 
 
+@pytest.mark.parametrize(
+    ("entry", "expected"),
+    [
+        ("`type_of` on the barrel (20 s) and on a lemma (45 s).", [SUPPORTED, CONTRADICTED]),
+        ("`check_file` took 2.0, 3.1 and 14.2 s.", [SUPPORTED]),
+        ("`check_file` took 2.0, 14.2 and 14.2 s.", [CONTRADICTED]),
+        ("`check_file`: the median call took 14 s.", [CONTRADICTED]),
+        ("`type_of` on the barrel (a first load of 12 s).", [UNVERIFIED]),
+        ("`type_of` on the barrel (a first load of 50 s).", [CONTRADICTED]),
+        ("`type_of` put one operation at 35 ms before and 3 ms after.", [UNVERIFIED] * 2),
+        ("`type_of` on the barrel. It was refused at once.", [UNVERIFIED]),
+        ("The two `type_of` calls showed the order.", [CONTRADICTED]),
+        ("`check_file` 11 times: on the barrel, then on its users.", [CONTRADICTED]),
+    ],
+)
+def test_an_entry_in_the_list_of_tools(entry, expected):
+    assert statuses(entry, calls_run(LOG), lists_tools=True) == expected
+
+
 def test_the_whole_in_a_share_is_a_count_too():
     sentence = "Three of the twenty `check_file` calls were rejected."
     assert statuses(sentence, calls_run(LOG)) == [SUPPORTED, CONTRADICTED]

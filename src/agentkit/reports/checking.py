@@ -10,7 +10,7 @@ from agentkit.reports.citations import cited_runs, untracked_findings
 from agentkit.reports.claims.facts import Facts
 from agentkit.reports.claims.reading import read_claims
 from agentkit.reports.document import Report, read_report
-from agentkit.reports.facts.declarations import is_spelt_nowhere
+from agentkit.reports.facts.declarations import is_undeclared
 from agentkit.reports.facts.links import with_bound_claims
 from agentkit.reports.form import form_findings
 from agentkit.reports.identity import identity_findings
@@ -108,7 +108,7 @@ class _Checker:
 
     def _is_declared(self, report: Report, name: str) -> bool | None:
         """None unless the report's final sources are at hand, and they settle it."""
-        if not self.local or not is_spelt_nowhere(self.project.checkout, name):
+        if not self.local or not is_undeclared(self.project, name):
             return None
         final = self._final_sources(report)
         return False if final and (self.working_sources or "").startswith(final) else None

@@ -33,9 +33,7 @@ _HEARSAY = words(
     "apparently reportedly documentation readme instructions advertised promised predicted told "
     "prompt quota says OWNER reviewer user newcomer author maintainer he she someone"
 )
-_WIDER = words(
-    "example e.g header theory principle reports record comparison week another they others"
-)
+_WIDER = words("example e.g header theory reports record comparison week another they others")
 # These cast doubt from either side.
 _HEDGES = words(
     "misreported miscounted wrongly mistakenly incorrectly untrue perhaps maybe probably possibly "
@@ -94,11 +92,8 @@ def state(
     every, clause = sentence.words, found.within({";"})[0]
     modals = [each.first for each in sentence.find(_MODAL)]
     # "In the benchmark" turns away from the session's calls, but not from the benchmark's facts.
-    elsewhere = [
-        each.first
-        for each in sentence.find(_ANOTHER_SESSION)
-        if kind != "fact" or each.words[0] not in ("in", "on")
-    ]
+    turns = sentence.find(_ANOTHER_SESSION)
+    elsewhere = [e.first for e in turns if kind != "fact" or e.words[0] not in ("in", "on")]
     if (
         any(first <= at < min(after, found.after + _MODAL_REACH) for at in modals)
         or any(at < after for at in elsewhere)
@@ -116,11 +111,11 @@ def state(
     is_doubtful = (
         sentence.context.about_others
         or any(at < (after if is_listed else aside) for at in modals)
-        or not _HEARSAY.isdisjoint(every[: found.first])
+        or not _HEARSAY.isdisjoint(found.before)
         or not _HEDGES.isdisjoint(every[:aside])
         or not OUTSIDE_THE_LOG.isdisjoint(every[clause:aside])
         or any(token.is_idiom for token in found.tokens)
-        or not (is_listed or _WIDER.isdisjoint(every[: found.first]))
+        or not (is_listed or _WIDER.isdisjoint(found.before))
         or not ((is_listed and kind == "seconds") or _has_known_lead(found))
     )
     if figure:

@@ -21,11 +21,10 @@ _LINKS = words(
 )
 # What may follow a plain count, besides a verb in the past: not "100 calls come to five minutes".
 _FOLLOWERS = BREAKS | words("on over across with and to at altogether overall during MARK")
+_JOINTS, _PLACES, _ENDS = BREAKS | {"and"}, words("in for"), words("among CLOSE")
 _TALLY = {*OUTCOMES, *USE_NOUNS, *_LINKS, *words("; and but them N TIME each came back")}
 _RATE = phrase("per | each | apiece | every | a | (on | for) (each | every)")
-_COMPARISON = phrase(
-    "faster | slower | quicker | longer | less | the | N | (more | as) WORD (than | as)"
-)
+_COMPARISON = phrase("faster | slower | quicker | less | the | N | (more | as) WORD (than | as)")
 _NOT_THE_SERVER = words("recursive function api bash read edit tool CODE NAME")
 _IN_ALL = words("total altogether overall all")
 _IN_THE_END = words("eventually end finally final last")
@@ -58,7 +57,7 @@ def count_statements(figure: Figure, earlier: Sequence[Statement]) -> list[State
     if not calls or compares or figure.quantity.low % 1:
         return []
     same = [each for each in counts if (each.kind, each.tool) == ("calls", calls.tool)]
-    own = _outcomes(figure, said, calls, counts) if said else _count(figure, span, calls, same)
+    own = _outcome(figure, said, calls, counts) if said else _count(figure, span, calls, same)
     if not figure.whole or not (figure.noun or own or span.tools):
         return own
     # With no outcome to share out, "`a` made 44 of the 50 calls" gives the calls of every tool.
@@ -67,9 +66,7 @@ def count_statements(figure: Figure, earlier: Sequence[Statement]) -> list[State
     # "The two `a` calls took…" are all of them, unless its section counts others.
     is_all = bool(figure.tool) and is_past(span.next) and span.sentence.context.lists_tools
     total = (figure.is_share or is_all) and covers_the_session(span, is_all or "its" in span.words)
-    is_firm = (figure.noun or figure.tool) and _ends_plainly(
-        said.span if said and said.is_plain else found
-    )
+    is_firm = (figure.noun or figure.tool) and (said.is_plain if said else _ends_plainly(found))
     whole = {"figure": figure.whole, "total": total, "presumed": not figure.is_share}
     return own + calls.state(said.span if said else found, "calls", is_firm, role="whole", **whole)
 
@@ -86,7 +83,7 @@ def _calls_meant(
         return _Calls(figure.tool, True) if is_bare or noun in USE_NOUNS else None
     if subject and not subject.is_of_calls and (is_stated or noun not in CALL_NOUNS):
         return None
-    if noun in CALL_NOUNS or (figure.whole and found.sentence.word(found.first - 2) == "calls"):
+    if noun in CALL_NOUNS or (figure.whole and "calls" in found.before[-2:]):
         is_plain = _NOT_THE_SERVER.isdisjoint(found.words) or "server" in found.around
         return _Calls(tool, is_plain and not is_bare, not is_stated)
     if (named := context.vocabulary.tool_for(noun)) and not (tool and is_stated):
@@ -95,31 +92,23 @@ def _calls_meant(
         return _Calls(found.sentence.tokens[found.first - 3].name, False)
     is_near = (is_stated and (tool or "server" in found.around)) or (tool and context.lists_tools)
     if not is_bare:
-        is_firm = bool(
-            said or span.tools or "server" in span.words or (noun in TIMES and found.lead)
-        )
-        return (
-            _Calls(tool, is_firm, not is_stated) if is_near and noun in USE_NOUNS | TIMES else None
-        )
+        is_firm = bool(said or span != found or (noun in TIMES and found.lead))
+        is_a_use = is_near and noun in USE_NOUNS | TIMES
+        return _Calls(tool, is_firm, not is_stated) if is_a_use else None
     # One call may have many errors, so they count calls only in a tally.
-    is_in_a_tally = last and (last.kind == "successes" or found.next in ("among", "CLOSE"))
-    if noun in DIAGNOSTICS and not is_in_a_tally:
+    if noun in DIAGNOSTICS and not (last and (last.kind == "successes" or found.next in _ENDS)):
         return None
     # A bare figure beside a tool is a count in the list of tools, or as "x5" or "calls: 5".
-    is_listed = context.lists_tools and found.next in BREAKS | {"and"}
+    is_listed = context.lists_tools and (found.previous if said else found.next) in _JOINTS
     if span.tools and (said or figure.whole or is_listed or {"x", "calls"} & {*span.words}):
         return _Calls(span.tools[0], bool(figure.is_share or not said or found.previous == "had"))
     if last and last.tool in (tool, None):
         # Another noun in between ("on 12 modules, 3 failed") may be what is counted.
-        is_a_tally = _TALLY.issuperset(found.words_since(last.end)) or (
-            context.lists_tools and found.previous in BREAKS | {"and"}
-        )
+        is_a_tally = is_listed or _TALLY.issuperset(found.words_since(last.end))
         return _Calls(tool or last.tool, bool(said and last.firm and is_a_tally), last.inferred)
-    is_a_count = (
-        said or span.tools or figure.is_share or figure.quantity.values or is_past(found.previous)
-    )
-    is_a_count = noun in ("failures", "rejections") or (tool and is_near and is_a_count)
-    return _Calls(tool, False, not is_stated) if is_a_count else None
+    is_tied = said or span.tools or figure.is_share or figure.quantity.values
+    is_a_count = tool and is_near and (is_tied or is_past(found.previous))
+    return _Calls(tool, False, not is_stated) if is_a_count or noun == "failures" else None
 
 
 def _count(figure: Figure, span: Found, calls: _Calls, same: list[Statement]) -> list[Statement]:
@@ -128,7 +117,8 @@ def _count(figure: Figure, span: Found, calls: _Calls, same: list[Statement]) ->
     if count.word != "N" or figure.is_none:
         return []
     since = span.words_since(same[0].end) if same else []
-    divides = ":" in since or since.count("OPEN") > since.count("CLOSE")
+    is_inside = ":" in since or since.count("OPEN") > since.count("CLOSE")
+    divides = is_inside or (same and figure.is_share)
     # "One call of 14 s" singles one out, and says only that there was such a call.
     if count.high == 1 and figure.noun not in TIMES and not (divides and span.next == "on"):
         is_singled_out = span.next in ("of", "took") or not (figure.noun or span.next in BREAKS)
@@ -154,17 +144,11 @@ def _count(figure: Figure, span: Found, calls: _Calls, same: list[Statement]) ->
         figure=replace(count, high=None) if is_rate or figure.is_added else count,
         total=not (is_rate or figure.is_added or same) and covers_the_session(span),
         presumed=(_IN_ALL | {"only", "just"}).isdisjoint(span.around) and count.high != 0,
-        role="share"
-        if divides or (same and figure.is_share)
-        else "addition"
-        if figure.is_added
-        else None,
+        role="share" if divides else "addition" if figure.is_added else None,
     )
 
 
-def _outcomes(
-    figure: Figure, said: Said, calls: _Calls, counts: list[Statement]
-) -> list[Statement]:
+def _outcome(figure: Figure, said: Said, calls: _Calls, counts: list[Statement]) -> list[Statement]:
     (sense, span, is_plain), count, whole = said, figure.quantity, figure.whole
     is_none = figure.is_none or "never" in span.words or (count.word, count.high) == ("N", 0)
     is_number = count.word == "N" and not is_none
@@ -183,18 +167,18 @@ def _outcomes(
         fields = {"sense": "failed" if sense == "ok" else sense, "total": total and not among}
         return calls.state(span, "failures", is_firm, among=among, **fields)
     # "One call died" tells of that call, and leaves the others open.
-    is_told = count.high == 1 and not (figure.is_share or counts or figure.noun in TIMES)
-    is_told = is_told and span.previous != "only" and span.words[0] != "the"
-    if is_none or (is_all and whole):
-        count = whole if whole and not is_none else replace(count)
+    is_exact = figure.is_share or counts or figure.noun in TIMES or span.words[0] == "the"
+    is_told = count.high == 1 and not is_exact and span.previous != "only"
+    if is_none:
+        count = replace(count, low=0, high=0)
+    elif is_all and whole:
+        count = whole
     elif is_told or figure.is_added or not is_number:
         count = replace(count, low=count.low or 1, high=None)
-    # In "7 calls (4 accepted, 3 errors)" the parts add up, so the errors are calls.
-    adds_up = len(counts) > 1 and counts[0].low == count.low + sum(e.low for e in counts[1:])
     return calls.state(
         span,
         "successes" if sense == "ok" else "failures",
-        is_plain or adds_up,
+        is_plain or (counts and figure.noun in DIAGNOSTICS and counts[-1].kind == "successes"),
         figure=count,
         sense=sense,
         total=total,
@@ -204,7 +188,5 @@ def _outcomes(
 
 
 def _ends_plainly(span: Found) -> bool:
-    is_placed = span.next in ("in", "for") and (
-        span.words[-1] == "times" or span.rest[1:2] in (["all"], ["total"])
-    )
-    return span.next in _FOLLOWERS or is_past(span.next) or is_placed
+    is_placed = span.words[-1] == "times" or span.rest[1:2] in (["all"], ["total"])
+    return span.next in _FOLLOWERS or is_past(span.next) or (is_placed and span.next in _PLACES)

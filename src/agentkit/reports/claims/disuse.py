@@ -15,6 +15,7 @@ _AUXILIARY = f"({BE} | has | have | had | did | get | both | all | ever | i | we
 _WHAT = f"""({TOOLS} {CALLS}? | {CALLS} (to | of) (the server | {TOOLS})
     | (of? the)? (mcp | server)? (tool | tools | server | agda-mcp) {CALLS}?)"""
 _UNUSED = "(unused | untouched | uncalled | idle)"
+_RULE = phrase(", no")  # "No `check_file`, no commit."
 _PLAINLY = phrase(
     f"""{_WHAT} (CLOSE | ,)? ({_AUXILIARY} | went | stayed | remained | sat | saw | left)*
             ({_UNUSED} | (not | never | no) {_AUXILIARY}? ({_USE} | calls))
@@ -52,11 +53,7 @@ def disuse_statements(sentence: Sentence, counts: Sequence[Statement]) -> Iterat
         for span in (each for each in sentence.find(pattern) if each.tools or not sentence.tools):
             # "The barrel was trivial, so `check_file` was not needed" speaks of the barrel.
             is_of_a_step = "needed" in span.words and (span.segment[0] or not context.lists_tools)
-            # "No `check_file`, no commit."
-            is_a_rule = {"is", "are"} & {*span.words} or sentence.words[span.after :][:2] == [
-                ",",
-                "no",
-            ]
+            is_a_rule = {"is", "are"} & {*span.words} or sentence.match(_RULE, span.after)
             total = covers_the_session(span) and not (is_of_a_step or is_a_rule)
             tools: list[str | None] = [*span.tools] or [None]
             for tool in (tool for tool in tools if tool not in seen):

@@ -17,10 +17,8 @@ _SENSES: dict[Sense, frozenset[str]] = {
     "typical": words("typical typically usually median mean average averaged averaging most"),
     "each": words("each every per all always apiece"),
 }
-_HEADS = USE_NOUNS | {
-    *ORDINALS,
-    *words("TOOL server loop loops next fifth sixth slowest longest fastest median"),
-}
+_HEADS = words("TOOL server loop loops next fifth sixth slowest longest fastest median")
+_HEADS |= {*USE_NOUNS, *ORDINALS}
 # What may join calls to their duration.
 _LINKS = {*_HEADS, *OUTCOMES, *_SENSES["typical"], *_SENSES["each"]} | words(
     "took taking cost lasted needed ran was were returned replied answered responded reported "
@@ -31,12 +29,12 @@ _FOLLOWERS = BREAKS | words("each per apiece a and with on for from in after whe
 _OTHER_CLOCKS = words(
     "timeout limit cap deadline budget cpu session editing reading writing thinking hand idle"
 )
+_CHECKS = words("check checks")
 _DIFFERENCES = words("longer more less faster slower later earlier ago apart into old")
 
 
 def is_of_another_clock(found: Found) -> bool:
-    before = found.sentence.words[: found.first - 1][-1:] if found.previous == "OPEN" else []
-    near = (*before, *found.lead[-3:], *found.rest[:2])
+    near = (*(found.before[-2:] if found.previous == "OPEN" else found.lead[-3:]), *found.rest[:2])
     return found.next in _DIFFERENCES or not _OTHER_CLOCKS.isdisjoint(near)
 
 
@@ -54,21 +52,16 @@ def duration_statements(figure: Figure) -> list[Statement]:
     tool = subject.name if subject and (is_stated or context.lists_tools) else None
     if subject and subject.at and sentence.word(subject.at - 2) == "TOOL":
         tool = None  # In "`a` and `b` took 2 to 3 s", it is of both.
-    elif not (tool and is_stated) and {"check", "checks"} & {
-        *found.around,
-        *sentence.words[: found.first],
-    }:
-        tool = tool if tool and "check" in tool else context.vocabulary.tool_for("checks")
+    elif not (tool and (is_stated or "check" in tool)) and _CHECKS & {*found.before, *found.rest}:
+        tool = context.vocabulary.tool_for("checks")
     heads = [at for at, word in enumerate(found.lead) if word in _HEADS]
-    reach = (
-        found.lead.index("TOOL") if "TOOL" in found.lead else min(heads, default=len(found.lead))
-    )
-    span = found.widened(len(found.lead) - reach)
+    head = found.lead.index("TOOL") if "TOOL" in found.lead else min(heads, default=None)
+    span = found if head is None else found.widened(len(found.lead) - head)
     near = {*found.lead, *found.rest[:2]}
     sense = next((sense for sense, cues in _SENSES.items() if near & cues), None)
     sense = "sum" if found.rest[:2] == ["in", "all"] else sense
     # "No call took more than 6 s" is "every call took at most 6 s".
-    if is_ceiling := time.high is None and (span.previous == "no" or "never" in span.words):
+    if time.high is None and (span.previous == "no" or "never" in span.words):
         time, sense = replace(time, low=0, high=time.low), "each"
         span = span.widened(span.previous == "no")
     is_universal = sense in ("each", "slowest") or "median" in span.words
@@ -79,7 +72,7 @@ def duration_statements(figure: Figure) -> list[Statement]:
         speaks_of_calls and not (subject and is_unclear) and _is_joined(found, span, is_stated),
         time,
         sense=sense,
-        inferred=not (subject and is_stated and tool == subject.name and tool),
+        inferred=not (tool and is_stated and subject and tool == subject.name),
         total=is_universal and covers_the_session(span, also=_SENSES["each"] | _HEADS | {"no"}),
     )
 
@@ -95,7 +88,5 @@ def _is_joined(found: Found, span: Found, is_stated: bool) -> bool:
     # "`a` twice (2 s each)": nothing but its place joins the duration to the tool.
     between = [word for word in span.words[1:-1] if word not in _LINKS]
     is_placed = between[:1] in ([], ["on"], ["with"]) and "and" not in between
-    is_linked = (is_placed and span != found and found.previous in _LINKS) or (
-        is_stated and not found.lead
-    )
-    return is_linked and found.next in _FOLLOWERS
+    is_linked = is_placed and span != found and found.previous in _LINKS
+    return found.next in _FOLLOWERS and (is_linked or (is_stated and not found.lead))

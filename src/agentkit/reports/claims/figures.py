@@ -13,7 +13,7 @@ CALL_NOUNS = words("calls call invocations invocation requests request queries q
 # These mean calls only where a tool is the subject.
 USE_NOUNS = CALL_NOUNS | words(
     "checks check runs run rounds round uses probes probe lookups lookup attempts attempt tries "
-    "searches search candidates candidate executions iterations trips round-trips passes questions "
+    "searches search candidates candidate executions iterations round-trips passes questions "
     "question cycles evaluations fills answers answer replies reply responses response verdicts "
     "verdict"
 )
@@ -31,16 +31,10 @@ _STOPS = _QUANTITIES - {"TOOL"} | words(
     "across under against through via into out when while because since so then which who it i we "
     "is are was were has have had been not never only just again apiece altogether overall"
 )
-_IRREGULAR_PASTS = words(
-    "was were went ran took came gave found caught told said got did made cost hit hung"
-)
+_PASTS = words("was were went ran took came gave found caught told said got did made cost hit hung")
 # "4, 2 and 7 rounds" stands for their sum.
-_SERIES = phrase(
-    "N ((, | plus) N){0,30} ,? (and | plus) N (?= TOOL | rounds | calls | checks | END)"
-)
-_TOOL_AFTER = phrase(
-    f"""({BE} | made | went | each){{0,2}} (to | of | with | through | via | using | at)? TOOL"""
-)
+_SERIES = phrase("N ((, | plus) N){0,30} ,? (and | plus) N (?= TOOL | rounds | calls | END)")
+_TOOL_AFTER = phrase(f"({BE} | made | went | each){{0,2}} (to | of | with | through | at)? TOOL")
 
 
 @dataclass(frozen=True)
@@ -85,15 +79,13 @@ def figures_of(sentence: Sentence) -> Iterator[Figure]:
     while at < len(sentence.words):
         is_a_lack = sentence.words[at] == "without" and sentence.word(at + 1).endswith("s")
         if sentence.words[at] in _QUANTITIES or is_a_lack:
-            figure = _read(sentence, at)
-            yield figure
-            at = figure.found.after
-        else:
-            at += 1
+            yield (figure := _read(sentence, at))
+            at = max(at, figure.found.after - 1)
+        at += 1
 
 
 def is_past(verb: str) -> bool:
-    return verb.endswith("ed") or verb in _IRREGULAR_PASTS
+    return verb.endswith("ed") or verb in _PASTS
 
 
 def _read(sentence: Sentence, at: int) -> Figure:
@@ -142,14 +134,11 @@ def _noun_phrase(sentence: Sentence, first: int) -> tuple[list[Token], str | Non
         if word in _STOPS or not is_word or (follows_a_tool and is_past(word)):
             break
         run.append(token)
-        if word == "round" and sentence.word(first + len(run)) in ("trip", "trips"):
-            continue
         is_plural = word.endswith("s") and not word.endswith(("ss", "us", "'s"))
         has_a_verb = any(is_past(each.word) for each in run)
         if word in USE_NOUNS or ((is_plural or word in TIMES) and not has_a_verb):
             return run, word
     verb = next((at for at, token in enumerate(run) if is_past(token.word)), len(run))
-    tool = next((at for at, token in enumerate(run) if token.word == "TOOL"), None)
-    if tool is not None:
-        return run[: tool + 1], None
+    if tools := [at for at, token in enumerate(run) if token.word == "TOOL"]:
+        return run[: tools[0] + 1], None
     return run[:verb], run[verb - 1].text if verb else None

@@ -16,8 +16,8 @@ _VERDICT = phrase(
             | exit0 | success | successful | accepted)
           | failed | fails | failing | red | timed out | errored | died | crashed | EXIT)
         (?= {BREAK} | in | on | with | and | at | after | before | both | each | every | because
-          | from | through | again | too | since | but | N (times | modules) | the? WORD? (gate | MAKE)
-          | the branch)"""
+          | from | through | again | too | since | but | N (times | modules)
+          | the? WORD? (gate | MAKE) | the branch)"""
 )
 _LINKS = words(
     "MAKE N TIME , : OPEN CLOSE ran run runs call from source on of a all the clean tree cold warm "
@@ -33,9 +33,7 @@ _UNNAMING = words(
     "green passing passed passes failed red closing configured"
 )
 _SETTINGS = words("with under using for")
-_GENERAL = words(
-    "when whenever until once ensure ensures sure means counts requires only says flag"
-)
+_GENERAL = words("when whenever until once ensure ensures sure means counts requires only says")
 _TIMELESS = words("passes succeeds fails does is are")
 _GOT = words("with on after by got gave has have left")
 
@@ -43,15 +41,13 @@ _GOT = words("with on after by got gave has have left")
 def gate_statements(sentence: Sentence) -> Iterator[Statement]:
     seen: set[tuple[int, bool]] = set()
     for verdict in sentence.find(_VERDICT):
-        subject = subject_of(verdict)
-        passed = "passed" in verdict.groups and "denied" not in verdict.groups
+        subject, passed = subject_of(verdict), verdict.groups == ["passed"]
         if not subject or subject.at is None or not is_the_gate(subject):
             continue
         first, after = min(subject.at, verdict.first), max(subject.at + 1, verdict.after)
         span = replace(verdict, first=first, after=after)
         # "The gate passed, exit 0" is one claim; "the gate failed, then passed" is two.
-        is_no_failure = "denied" in verdict.groups and "passed" not in verdict.groups
-        if (subject.at, passed) in seen or is_no_failure or _is_a_rule(span):
+        if (subject.at, passed) in seen or verdict.groups == ["denied"] or _is_a_rule(span):
             continue
         seen.add((subject.at, passed))
         # The further the verdict stands from the gate, the likelier it is another thing's.
@@ -76,4 +72,5 @@ def _is_a_rule(span: Found) -> bool:
     """As in "commit only when the gate passes", which reports no run."""
     if span.previous == "a" and span.words[-1] in ("gate", "MAKE"):
         return _GOT.isdisjoint(span.lead)
-    return bool(_TIMELESS & {*span.words} and _GENERAL & span.around) or span.words[1:2] == ["pass"]
+    is_general = _TIMELESS & {*span.words} and _GENERAL & span.around
+    return bool(is_general) or span.words[1:2] == ["pass"]

@@ -41,11 +41,8 @@ _IDIOM = phrase(" | ".join(f"(<{word}> {idioms})" for word, idioms in _PLAIN_WOR
 
 
 def in_plain_words(sentence: Sentence) -> Sentence:
-    idioms = list(sentence.find(_IDIOM))
-    if not idioms:
-        return sentence
     tokens = list(sentence.tokens)
-    for found in reversed(idioms):
+    for found in reversed(list(sentence.find(_IDIOM))):
         (word,) = found.groups
         plain = Token(word, found.tokens[0].start, found.tokens[-1].end, is_idiom=word != "gate")
         tokens[found.first : found.after] = [plain]

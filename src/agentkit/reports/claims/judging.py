@@ -41,9 +41,8 @@ class _Count(NamedTuple):
 def judge(statement: Statement, facts: Facts) -> Judgement:
     judges = {"gate": judge_gate, "fact": _of_a_name if statement.name else _of_a_fact}
     judgement = judges.get(statement.kind, _of_calls)(statement, facts)
-    if judgement.status == "contradicted" and not statement.firm:
-        return judgement._replace(status="unverified")
-    return judgement
+    is_doubtful = judgement.status == "contradicted" and not statement.firm
+    return judgement._replace(status="unverified") if is_doubtful else judgement
 
 
 def _status(statement: Statement, count: _Count) -> Status:
@@ -52,10 +51,8 @@ def _status(statement: Statement, count: _Count) -> Status:
         low, high = low - max(low * APPROXIMATION, 1), high + max(high * APPROXIMATION, 1)
     # A part that has others beside it cannot be the whole.
     is_a_part = statement.role == "addition" or (statement.role == "share" and statement.others)
-    sums = {statement.low + rest for rest in statement.others}
-    if statement.role == "addition" and statement.kind != "calls":
-        sums.add(statement.low)
-    adds_up = not sums.isdisjoint(count.values)
+    rests = (*statement.others, 0) if is_a_part and statement.kind != "calls" else statement.others
+    adds_up = any(statement.low + rest in count.values for rest in rests)
     is_one = any(low <= each <= high for each in count.values) and not is_a_part
     if is_one or (adds_up and not statement.total):
         is_a_bound = statement.high is None and not is_a_part
@@ -79,9 +76,8 @@ def _of_calls(statement: Statement, facts: Facts) -> Judgement:
     # With no tool named, it may be of all the calls, and it is wrong only if it fits no tool's.
     if statement.kind != "seconds" and (of_all := of(None)).status == "supported":
         return of_all
-    if any(of(tool).status != "contradicted" for tool in (None, *facts.counts)):
-        return judgement._replace(status="unverified")
-    return judgement
+    fits_none = all(of(tool).status == "contradicted" for tool in (None, *facts.counts))
+    return judgement if fits_none else judgement._replace(status="unverified")
 
 
 def _calls(statement: Statement, facts: Facts) -> tuple[Status, str]:

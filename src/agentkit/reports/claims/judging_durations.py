@@ -1,6 +1,7 @@
 """Judging a duration against the logged ones, which come from another clock than the author's."""
 
 import statistics
+from math import inf
 from typing import NamedTuple
 
 from agentkit.reports.claims.facts import AT_THE_SERVER, Facts, calls_of
@@ -12,6 +13,7 @@ from agentkit.runs.facts import written
 WRONG_FACTOR = 1.25
 CLOCK_SECONDS = 0.25
 _LISTED = 8
+_SUMMARIES = {"sum": ", {} s in all", "typical": ", median {} s"}
 
 
 class _Tolerance(NamedTuple):
@@ -31,7 +33,7 @@ class _Tolerance(NamedTuple):
 # What agrees, and what is not yet wrong. A transcript's clock also runs while a call waits for
 # the user's permission.
 _AT_THE_SERVER = _Tolerance(1.03, 0.001), _Tolerance(WRONG_FACTOR, 0.01)
-_IN_A_TRANSCRIPT = _Tolerance(1.1, CLOCK_SECONDS), _Tolerance(WRONG_FACTOR, float("inf"))
+_IN_A_TRANSCRIPT = _Tolerance(1.1, CLOCK_SECONDS), _Tolerance(WRONG_FACTOR, inf)
 
 
 def judge_duration(statement: Statement, facts: Facts) -> tuple[Status, str]:
@@ -42,36 +44,26 @@ def judge_duration(statement: Statement, facts: Facts) -> tuple[Status, str]:
     is_exact = all(not call.seen_by or AT_THE_SERVER.intersection(call.seen_by) for call in calls)
     tolerances = _AT_THE_SERVER if is_exact else _IN_A_TRANSCRIPT
     close, wide = (e._replace(vagueness=APPROXIMATION * statement.approximate) for e in tolerances)
+    sense, is_single = statement.sense or "", statement.low == statement.high
     # A load is a part of its call, and a sum may be of only some calls.
-    if statement.sense in ("part", "sum"):
-        wide = wide._replace(overhead=float("inf"))
+    wide = wide._replace(overhead=inf) if sense in ("part", "sum") else wide
     is_whole = len(times) == len(calls) and not facts.incomplete
-    sense, is_single = statement.sense, statement.low == statement.high
-    middles = [statistics.median(times), statistics.fmean(times)]
-    meant = {
-        "sum": [sum(times)],
-        "slowest": times[-1:],
-        "typical": middles if is_single else times,
-    }.get(sense or "", times)
+    middles = [statistics.median(times), statistics.fmean(times)] if is_single else times
+    meant = {"sum": [sum(times)], "slowest": times[-1:], "typical": middles}.get(sense, times)
+    distinct = list(dict.fromkeys(map(written, times)))
+    text = ", ".join(distinct) if len(distinct) <= _LISTED else f"{distinct[0]} to {distinct[-1]}"
+    logged = f"{calls_of(len(times), statement.tool)} of {text} s"
+    logged += _SUMMARIES.get(sense, "").format(written(meant[0])) if meant is not times else ""
+    if _is_among(statement, meant, close) and not _strays(statement, times, close):
+        is_shown = is_whole or sense not in ("each", "slowest", "sum")
+        return "supported" if is_shown else "unverified", logged
     # One slow call breaks a ceiling, but a range is often given without its odd outlier.
     tolerated = len(times) / 4 if statement.low and sense == "each" else 0
     is_broken = statement.total and _strays(statement, times, wide) > tolerated
-    possible = meant if statement.total or meant == times else [*times, *meant]
-    is_possible = _is_among(statement, possible, wide) or (
-        is_single and not sense and _is_among(statement, [sum(times)], close)
-    )
-    status: Status = "contradicted" if is_broken or (is_whole and not is_possible) else "unverified"
-    if _is_among(statement, meant, close) and not _strays(statement, times, close):
-        status = (
-            "supported" if is_whole or sense not in ("each", "slowest", "sum") else "unverified"
-        )
-    distinct = list(dict.fromkeys(map(written, times)))
-    text = ", ".join(distinct) if len(distinct) <= _LISTED else f"{distinct[0]} to {distinct[-1]}"
-    also = {
-        "sum": f", {written(sum(times))} s in all",
-        "typical": f", median {written(middles[0])} s",
-    }
-    return status, f"{calls_of(len(times), statement.tool)} of {text} s{also.get(sense or '', '')}"
+    is_the_sum = is_single and not sense and _is_among(statement, [sum(times)], close)
+    readings = [meant] if statement.total else [meant, times]
+    is_possible = is_the_sum or any(_is_among(statement, each, wide) for each in readings)
+    return "contradicted" if is_broken or (is_whole and not is_possible) else "unverified", logged
 
 
 def _is_among(statement: Statement, times: list[float], tolerance: _Tolerance) -> bool:
@@ -93,7 +85,7 @@ def _is_among(statement: Statement, times: list[float], tolerance: _Tolerance) -
 
 def _strays(statement: Statement, times: list[float], tolerance: _Tolerance) -> int:
     """The calls outside what it gives for each, but for those that the report times elsewhere."""
-    low, high, step = statement.low, statement.high or float("inf"), statement.steps[-1]
+    low, high, step = statement.low, statement.high or inf, statement.steps[-1]
     told = statement.others if low else ()
     return sum(
         (tolerance.place(time, high, step) > 0 or tolerance.place(time, low, step) < 0)

@@ -9,18 +9,14 @@ _FAILURES = ("red", "contradicted", "timeout")
 
 
 def judge_gate(statement: Statement, facts: Facts) -> Judgement:
-    if statement.tool and (judgement := _by_its_calls(statement, facts)):
+    if statement.tool and facts.runs and (judgement := _by_its_calls(statement, facts)):
         return judgement
     receipts = [receipt for receipt in facts.receipts if _is_meant(receipt, statement.gate)]
     if not receipts:
         named = f" `{statement.gate}`" if statement.gate else ""
         return Judgement("unverified", f"no receipt of the project's gate{named}")
     if statement.low:
-        judgement = _passed(statement, receipts, facts)
-        # A call that came back green did so, whatever a later receipt says.
-        if statement.tool and judgement.status == "contradicted":
-            return judgement._replace(status="unverified")
-        return judgement
+        return _passed(statement, receipts, facts)
     if failed := [receipt for receipt in receipts if receipt.verdict in _FAILURES]:
         return Judgement("supported", _describe(failed[-1]), tuple(each.id for each in failed))
     # It may have failed in the shell, where nothing writes a receipt.
@@ -29,8 +25,6 @@ def judge_gate(statement: Statement, facts: Facts) -> Judgement:
 
 def _by_its_calls(statement: Statement, facts: Facts) -> Judgement | None:
     """What the calls of a tool such as `check_project` settle, without any receipt."""
-    if not facts.runs:
-        return None
     outcomes = [call.outcome for call in facts.calls(statement.tool)]
     green, unknown = outcomes.count("ok"), outcomes.count("unknown")
     agreeing = green if statement.low else len(outcomes) - green - unknown
@@ -50,13 +44,9 @@ def _is_meant(receipt: Receipt, named: str | None) -> bool:
 
 
 def _passed(statement: Statement, receipts: list[Receipt], facts: Facts) -> Judgement:
-    sources = facts.final_sources()
-    final = [
-        each
-        for each in receipts
-        if sources and any(digest.startswith(sources) for digest in each.covered_sources)
-    ]
-    verdict = verdict_among(final)
+    sources = facts.final_sources() or ""
+    final = [each for each in receipts if any(d.startswith(sources) for d in each.covered_sources)]
+    verdict = verdict_among(final if sources else [])
     if (last := verdict.receipt) is None:
         last = receipts[-1]
         which = "other sources than the final ones" if sources else "sources that are not known"
@@ -66,9 +56,9 @@ def _passed(statement: Statement, receipts: list[Receipt], facts: Facts) -> Judg
         return Judgement("supported", logged, (last.id,), f"{last.id}.json#verdict")
     if verdict.state == "outside-tree":
         logged = "a receipt for the final sources whose run could read a file that git ignores"
-    # The sentence may speak of an earlier run that did exit 0.
-    never_green = all(each.verdict != "green" for each in final)
-    is_wrong = statement.total and verdict.state == "failed" and never_green
+    # The sentence may speak of an earlier run that did exit 0, or of a call that came back green.
+    was_green = any(each.verdict == "green" for each in final) or statement.tool
+    is_wrong = statement.total and verdict.state == "failed" and not was_green
     return Judgement("contradicted" if is_wrong else "unverified", logged, (last.id,))
 
 

@@ -28,7 +28,7 @@ _NAMING = words(
     "section chapter lemma theorem port number call attempt level"
 )
 _SPACE = re.compile(r"[^\S ]")
-_REPEATS = {"once": 1, "twice": 2, "thrice": 3}
+_REPEATS, _MODALS = {"once": 1, "twice": 2, "thrice": 3}, {"can't": "can", "won't": "will"}
 # "Once" also opens a clause ("once loaded"). It counts only before a mark or one of these.
 _AFTER_ONCE = re.compile(
     r"\s*(?:$|[^\w\s`]|(?:on|to|for|with|in|at|and|as|but|more|each|per|only|against|after|before"
@@ -44,7 +44,6 @@ _OWN_THINGS = words(
     "proof lemma call check gate makefile worktree checkout branch answer diagnostic client "
     "harness benchmark review agent today it that there what week month yesterday colleague"
 )
-_AUXILIARIES = {"can't": "can", "won't": "will"}
 
 
 def tokenize(text: str, start: int, end: int, vocabulary: Vocabulary) -> list[Token]:
@@ -82,7 +81,7 @@ def _word(word: str, span: tuple[int, int], vocabulary: Vocabulary) -> list[Toke
     if word in ("sub-second", "subsecond"):
         return [Token("TIME", *span, low=0, high=1, steps=(1,))]
     if word.endswith("n't"):
-        return [Token(_AUXILIARIES.get(word, word[:-3]), *span), Token("not", *span)]
+        return [Token(_MODALS.get(word, word[:-3]), *span), Token("not", *span)]
     if word.endswith(("'d", "'ll")):
         return [Token("would", *span)]
     if word.endswith("'s") and word.removesuffix("'s") not in _OWN_THINGS:

@@ -79,22 +79,18 @@ def verdict_statements(sentence: Sentence, counts: Sequence[Statement]) -> Itera
     """Each outcome of a tool that none of the `counts` took says that some call had it."""
     taken = [each for each in counts if each.kind in ("successes", "failures")]
     for verdict in sentence.find(_VERDICT):
-        subject, start, lead = subject_of(verdict), verdict.tokens[-1].start, verdict.lead
-        is_taken = any(each.start <= start < each.end for each in taken)
-        subject = subject or Subject("tool" if "call" in lead else "other", None, verdict.first)
-        if is_taken or subject.kind != "tool" or is_the_gate(subject):
-            continue
+        start, lead = verdict.tokens[-1].start, verdict.lead
+        subject = subject_of(verdict) or Subject("tool" if "call" in lead else "other", None, 0)
+        is_near = subject.at is not None or sentence.context.lists_tools
         # "When `a` failed" is a rule.
-        if {"when", "whenever"} & {*lead} or (
-            subject.at is None and not sentence.context.lists_tools
-        ):
-            continue
-        is_its_own = bool({"TOOL", "call"} & {*lead}) and _OF_A_CALL.issuperset(lead)
-        sense, span, is_plain = _said(verdict.widened(len(lead) * is_its_own), verdict)
-        kind: ClaimKind = "successes" if sense == "ok" else "failures"
-        nth = next((ORDINALS[word] for word in lead if word in ORDINALS), None)
-        firm = is_plain and is_its_own
-        yield from state(span, kind, subject.name, firm, low=1, high=None, sense=sense, nth=nth)
+        is_told = "when" not in lead and not any(e.start <= start < e.end for e in taken)
+        if is_near and is_told and subject.kind == "tool" and not is_the_gate(subject):
+            is_its_own = bool({"TOOL", "call"} & {*lead}) and _OF_A_CALL.issuperset(lead)
+            sense, span, is_plain = _said(verdict.widened(len(lead) * is_its_own), verdict)
+            kind: ClaimKind = "successes" if sense == "ok" else "failures"
+            nth = next((ORDINALS[word] for word in lead if word in ORDINALS), None)
+            firm = is_plain and is_its_own
+            yield from state(span, kind, subject.name, firm, low=1, high=None, sense=sense, nth=nth)
 
 
 def _said(span: Found, outcome: Found) -> Said:

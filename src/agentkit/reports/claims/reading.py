@@ -29,8 +29,8 @@ def read_claims(report: Report, facts: Facts) -> tuple[list[Claim], list[Claim]]
     # "None recorded" speaks of the log, so it is a claim only against a log that has calls.
     if tally and (facts.counts or tally.value.lower() != NONE_RECORDED):
         stated = tally_statements(tally.block.text[: tally.end], tally.start, vocabulary)
-        omitted = _omitted_tools(tally, stated, facts)
-        in_header = [_claim(tally.block, each, facts) for each in (*stated, *omitted)]
+        stated += list(_omitted(tally, stated, facts))
+        in_header = [_claim(tally.block, each, facts) for each in stated]
         vocabulary = vocabulary.including(each.tool for each in stated if each.tool)
     title = [Section(None, [block]) for block in report.blocks if block.text == report.title]
     found = [
@@ -48,15 +48,11 @@ def read_claims(report: Report, facts: Facts) -> tuple[list[Claim], list[Claim]]
     return in_header, in_prose
 
 
-def _omitted_tools(
-    tally: HeaderField, stated: list[Statement], facts: Facts
-) -> Iterator[Statement]:
+def _omitted(tally: HeaderField, stated: list[Statement], facts: Facts) -> Iterator[Statement]:
     """To leave a tool out of the header is to say that it was not called."""
     named = {statement.tool for statement in stated}
-    if named == {None}:
-        return
     servers = {call.server for tool in named - {None} for call in facts.calls(tool)}
-    for tool in (tool for tool in facts.counts if tool not in named):
+    for tool in (tool for tool in facts.counts if tool not in named and named != {None}):
         # A header may keep to the one server that the report is about.
         is_in_scope = not servers or any(call.server in servers for call in facts.calls(tool))
         firm = is_in_scope and not _NOT_KNOWN.match(tally.value)

@@ -46,12 +46,10 @@ _TURN_TO_OTHERS = re.compile(
 )
 
 
-def covers_the_session(
-    found: Found, to_its_end: bool = False, also: Set[str] = frozenset()
-) -> bool:
+def covers_the_session(found: Found, open_ended: bool = False, also: Set[str] = _NEUTRAL) -> bool:
     """Whether nothing narrows the match to one file, one phase or one purpose.
 
-    `to_its_end` lets its segment go on in any way. `also` are further words that narrow nothing.
+    `open_ended` lets its segment go on in any way. `also` are further words that narrow nothing.
     """
     sentence, (first, after) = found.sentence, found.segment
     every, context, lead, rest = sentence.words, sentence.context, found.lead, found.rest
@@ -61,7 +59,7 @@ def covers_the_session(
         start, end = found.within(BREAKS | {"and"})
         lead, rest = every[start : found.first], every[found.after : end]
     is_spread = sentence.match(_SPREAD, found.after + (found.next == ",")) is not None
-    beside = (*lead, *(() if is_spread or to_its_end else rest), *preamble)
+    beside = (*lead, *(() if is_spread or open_ended else rest), *preamble)
     # In the list of tools, each entry speaks for itself.
     is_an_entry = context.lists_tools and found.words[0] == every[0] == "TOOL" and not lead
     is_an_entry = is_an_entry and (first > 0 or context.topic not in (None, *found.tools))
@@ -70,7 +68,7 @@ def covers_the_session(
     is_narrowed = sentence.word(after) in (",", "OPEN") and sentence.word(after + 1) in _NARROWING
     return (
         (is_an_entry or (not context.about_a_part and _PARTS.isdisjoint(every[start:first])))
-        and all(word in _NEUTRAL or not also.isdisjoint((word, stem(word))) for word in beside)
+        and all(word in _NEUTRAL or word in also or stem(word) in also for word in beside)
         and _EXCEPTIONS.isdisjoint(every[after:end])
         and (is_spread or not is_narrowed)
         and all(sentence.tools.count(tool) == 1 for tool in found.tools)
@@ -100,22 +98,16 @@ def among_the_others(placed: Sequence[Placed]) -> list[Statement]:
 def _among(own: Placed, group: Sequence[Placed]) -> Statement:
     statement, others = own.statement, [each for each in group if each is not own]
     if statement.kind == "seconds":
-        ends = (end for each in others for end in (each.statement.low, each.statement.high))
+        ends = (end for other, *_ in others for end in (other.low, other.high))
         return replace(statement, others=tuple(filter(None, ends)))
-    if statement.kind in ("gate", "fact") or not statement.low:
-        return statement
-    parts = [
-        each
-        for each in others
-        if (each.statement.role == "share") == (statement.role == "share")
-        if each.statement.role != "whole"
-        and (each.statement.high is not None or each.statement.role)
-    ]
-    # "Twice more" adds to a count wherever it stands.
-    near = [
-        e for e in parts if e.section == own.section or "addition" in (e[0].role, statement.role)
-    ]
-    in_block = [each for each in parts if each.block == own.block]
-    sums = {sum(each.statement.low for each in some) for some in (parts, near, in_block)} - {0}
-    is_a_part = statement.presumed and any(e.statement.firm or e.statement.role for e in near)
-    return replace(statement, others=tuple(sums), total=statement.total and not is_a_part)
+    in_all, near, in_block, has_parts = 0.0, 0.0, 0.0, False
+    for other, section, block in others if statement.low and statement.kind != "fact" else ():
+        is_alike = (other.role == "share") == (statement.role == "share") and other.role != "whole"
+        if is_alike and (other.high is not None or other.role):
+            # "Twice more" adds to a count wherever it stands.
+            is_near = section == own.section or "addition" in (other.role, statement.role)
+            in_all, near = in_all + other.low, near + other.low * is_near
+            in_block += other.low * (block == own.block)
+            has_parts |= is_near and bool(other.low and (other.firm or other.role))
+    total = statement.total and not (has_parts and statement.presumed)
+    return replace(statement, others=tuple({in_all, near, in_block} - {0}), total=total)

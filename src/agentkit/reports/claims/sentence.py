@@ -119,8 +119,11 @@ class Found:
 
     @property
     def clause(self) -> list[str]:
-        """The words between the semicolons around it."""
         return self.sentence.words[slice(*self.within({";"}))]
+
+    @property
+    def before(self) -> list[str]:
+        return self.sentence.words[: self.first]
 
     @property
     def lead(self) -> list[str]:

@@ -1,6 +1,7 @@
 """What a stretch of a sentence is about: a tool, the server, a kind of run, or something else."""
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 from agentkit.reports.claims.phrases import words
 from agentkit.reports.claims.sentence import Found, Sentence, Subject
@@ -9,9 +10,7 @@ from agentkit.reports.facts.listing import stem
 
 _TURNS = words("and against than versus where instead")
 _SERVER = words("server mcp agda-mcp lane")
-_OTHER_PROGRAMS = words(
-    "shell terminal command-line cli agda grep bash profile profiler profiling ci script suite tests"
-)
+_PROGRAMS = words("shell terminal command-line cli agda grep profile profiling ci script suite")
 
 
 def subject_of(found: Found) -> Subject | None:
@@ -19,11 +18,10 @@ def subject_of(found: Found) -> Subject | None:
     sentence, (first, after) = found.sentence, found.segment
     earlier = [at for at in _outside_brackets(sentence, found.first) if at < first]
     places = (*range(found.first, found.after), *range(found.first - 1, first - 1, -1))
-    clause_end = next(
-        (at for at in range(found.after, after) if sentence.word(at) in _TURNS), after
-    )
-    order = (*places, *range(found.after, clause_end), *earlier)
-    mentions = [mention for at in order if (mention := _mention(sentence, at))]
+    later = takewhile(lambda at: sentence.word(at) not in _TURNS, range(found.after, after))
+    mentions = [
+        mention for at in (*places, *later, *earlier) if (mention := _mention(sentence, at))
+    ]
     if not mentions:
         return sentence.context.subject
     nearest, *others = mentions
@@ -31,7 +29,7 @@ def subject_of(found: Found) -> Subject | None:
     if nearest.kind == "other" and (nearest.at or 0) < first and "calls" in found.words:
         return Subject("server", None, None)
     # "`a`, through the server, twice" is about the tool, and "the gate, from the shell" the gate.
-    is_likened = not {"same", "what"}.isdisjoint(sentence.words[: found.first])
+    is_likened = not {"same", "what"}.isdisjoint(found.before)
     guests = {"server": ("tool",), "other": ("tool", "server") if is_likened else ("gate",)}
     return others[0] if others and others[0].kind in guests.get(nearest.kind, ()) else nearest
 
@@ -74,6 +72,6 @@ def _mention(sentence: Sentence, at: int) -> Subject | None:
     if word in _SERVER:
         return Subject("server", None, at)
     is_command_line = word == "command" and sentence.word(at + 1).startswith("line")
-    if is_command_line or ({word, token.word} & _OTHER_PROGRAMS and sentence.word(at + 1) != "NUM"):
+    if is_command_line or (word in _PROGRAMS and sentence.word(at + 1) != "NUM"):
         return Subject("other", None, at)
     return None

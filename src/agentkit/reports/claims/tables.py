@@ -21,10 +21,8 @@ def cell_statements(tokens: list[Token], block: Block, context: Context) -> list
     figure = tokenize(block.text, 0, len(block.text), context.vocabulary)
     if row is None or head is None or [token.word for token in figure] not in _FIGURES:
         return prose_statements(block.text, context)
-    label, heading = (
-        "".join(map(piece, tokens[at].children or ()))
-        for at in (row + 2, head + 1 + block.index - row)
-    )
+    cells = tokens[row + 2], tokens[head + 1 + block.index - row]
+    label, heading = ("".join(map(piece, cell.children or ())) for cell in cells)
     label = f"`{label}`" if context.vocabulary.tool(label) else label
     heading = "calls" if heading.lower() == "count" else heading
     text = f"{label}: {block.text} {heading}"

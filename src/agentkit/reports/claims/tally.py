@@ -39,9 +39,7 @@ _ADDITION = phrase(
 )
 _NONE = re.compile(r"(?i)(?:none|no\s+(?:\w+\s+)?(?:tool|call)s?|0)\b")
 _NEGATIONS = words("no not never none neither nor unused without")
-_NOT_TOOLS = words(
-    "over across in on for with from plus of and then all both so sessions including"
-)
+_NOT_TOOLS = words("over across in on for with from plus of and then all both sessions including")
 
 
 def tally_statements(text: str, start: int, vocabulary: Vocabulary) -> list[Statement]:
@@ -60,16 +58,14 @@ def tally_statements(text: str, start: int, vocabulary: Vocabulary) -> list[Stat
 
 def _as_tool(token: Token, vocabulary: Vocabulary) -> Token:
     """In this list, a plain word such as "normalize" is the tool of that name."""
-    tool = vocabulary.tool(token.word) if token.word.islower() else None
-    if not tool and "_" in token.word:
-        return replace(token, word="NAME")
-    return replace(token, word="TOOL", name=tool) if tool else token
+    if token.word.islower() and (tool := vocabulary.tool(token.word)):
+        return replace(token, word="TOOL", name=tool)
+    return replace(token, word="NAME") if "_" in token.word else token
 
 
 def _tools(text: str, found: Found, so_far: dict[str | None, Statement]) -> list[str | None]:
     """The tools that an item counts, where None is all together."""
-    before = found.sentence.words[: found.first]
-    is_in_brackets = before.count("OPEN") > before.count("CLOSE")
+    is_in_brackets = found.before.count("OPEN") > found.before.count("CLOSE")
     opens_an_item = not found.lead or found.previous == "and"
     if "total" in found.groups or "grand" in found.groups:
         # "(15 calls in all)" is one tool's unless it comes last and exceeds them all.
@@ -82,7 +78,7 @@ def _tools(text: str, found: Found, so_far: dict[str | None, Statement]) -> list
         )
         return [None] if (is_of_all if is_in_brackets else is_its_own) else []
     # A bare name says that the tool was called, unless the clause says the opposite.
-    if is_in_brackets or ("N" not in found.words and _NEGATIONS.intersection(found.clause)):
+    if is_in_brackets or ("N" not in found.words and _NEGATIONS & {*found.clause}):
         return []
     names = [token for token in found.tokens if token.word in ("TOOL", "NAME", "CODE")]
     if "word" in found.groups and opens_an_item and found.words[0] not in _NOT_TOOLS:

@@ -41,17 +41,13 @@ def with_bound_claims(report: Report, in_prose: Sequence[Claim], facts: Facts) -
         here, there = claim.place, link.place
         overlaps = here.block == there.block and here.start < there.end and there.start < here.end
         # A link cannot hide that its sentence says something else, of another tool or fact.
-        is_other = claim.status == "contradicted" and link.status == "supported"
-        return overlaps and claim.kind != "gate" and not (is_other and _differ(claim, link))
+        stated, linked = ((each.fact or "").partition("#")[2] for each in (claim, link))
+        is_same = stated == linked or (claim.kind == "seconds" and linked.endswith(".seconds"))
+        is_hidden = claim.status == "contradicted" and link.status == "supported" and not is_same
+        return overlaps and claim.kind != "gate" and not is_hidden
 
     kept = [claim for claim in in_prose if not any(is_spoken_for(claim, link) for link in bound)]
     return sorted([*kept, *bound], key=lambda claim: claim.place.block) if bound else kept
-
-
-def _differ(claim: Claim, link: Claim) -> bool:
-    """Unless the link picks one call's time, or an earlier run's value of the same fact."""
-    stated, bound = ((each.fact or "").partition("#")[2] for each in (claim, link))
-    return stated != bound and not (claim.kind == "seconds" and bound.endswith(".seconds"))
 
 
 def _links(report: Report) -> Iterator[tuple[Block, Place, str]]:

@@ -75,7 +75,9 @@ def list_facts(runs: Sequence[Run]) -> list[RunFact]:
         by_kind[run.kind].append(run)
     listed: list[RunFact] = []
     for kind, alike in by_kind.items():
-        final = _final(alike)
+        # Of receipts, the final one is the last of the project's first gate.
+        primary = [e for e in alike if isinstance(e, Receipt) and e.acceptance and e.primary]
+        final = (primary or alike)[-1]
         own: list[RunFact] = []
         for run in alike:
             is_final, are_several = not run.supersedes or run is final, len(alike) > 1
@@ -85,17 +87,10 @@ def list_facts(runs: Sequence[Run]) -> list[RunFact]:
     return [*listed, *_gate_tallies(runs)]
 
 
-def _final(runs: Sequence[Run]) -> Run:
-    """The last, and of receipts the last of the project's first gate."""
-    own = [run for run in runs if isinstance(run, Receipt) and run.acceptance and run.primary]
-    return (own or runs)[-1]
-
-
 def _sums(listed: Sequence[RunFact], runs: tuple[str, ...]) -> Iterator[RunFact]:
     by_key: dict[str, list[RunFact]] = defaultdict(list)
-    for each in listed:
-        if each.is_summed:
-            by_key[each.fact.key].append(each)
+    for each in (each for each in listed if each.is_summed):
+        by_key[each.fact.key].append(each)
     for shares in by_key.values():
         fact = structs.replace(
             shares[0].fact,

@@ -24,9 +24,7 @@ _LINKS = words(
 _OF_ANOTHER_RUN = EARLIER - words("had but without then CODE") | {"cold"}
 _AUXILIARIES = words("was were is are has have had been got of")
 # After one of these, the figure is of what a tool worked on or answered.
-_OF_ITS_WORK = words(
-    "on of for at to from returned listed showed reported printed named found gave checked took"
-)
+_OF_ITS_WORK = words("on of for at to returned listed showed reported printed found gave checked")
 
 
 def fact_statements(figure: Figure) -> list[Statement]:
