@@ -80,11 +80,12 @@ def verdict_statements(sentence: Sentence, counts: Sequence[Statement]) -> Itera
     taken = [each for each in counts if each.kind in ("successes", "failures")]
     for verdict in sentence.find(_VERDICT):
         start, lead = verdict.tokens[-1].start, verdict.lead
-        subject = subject_of(verdict) or Subject("tool" if "call" in lead else "other", None, 0)
-        is_near = subject.at is not None or sentence.context.lists_tools
+        subject = subject_of(verdict) or Subject("server", None, None)
+        is_near = subject.name and (subject.at is not None or sentence.context.lists_tools)
         # "When `a` failed" is a rule.
         is_told = "when" not in lead and not any(e.start <= start < e.end for e in taken)
-        if is_near and is_told and subject.kind == "tool" and not is_the_gate(subject):
+        is_of_a_call = subject.is_of_calls and (is_near or "call" in lead)
+        if is_of_a_call and is_told and not is_the_gate(subject):
             is_its_own = bool({"TOOL", "call"} & {*lead}) and _OF_A_CALL.issuperset(lead)
             sense, span, is_plain = _said(verdict.widened(len(lead) * is_its_own), verdict)
             kind: ClaimKind = "successes" if sense == "ok" else "failures"
