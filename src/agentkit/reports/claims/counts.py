@@ -107,7 +107,7 @@ def _calls_meant(
         is_a_tally = is_listed or _TALLY.issuperset(found.words_since(last.end))
         return _Calls(tool or last.tool, bool(said and last.firm and is_a_tally), last.inferred)
     is_tied = said or span.tools or figure.is_share or figure.quantity.values
-    is_a_count = tool and is_near and (is_tied or is_past(found.previous))
+    is_a_count = tool and is_near and (is_tied or is_past(found.previous) or found.next == "took")
     return _Calls(tool, False, not is_stated) if is_a_count or noun == "failures" else None
 
 

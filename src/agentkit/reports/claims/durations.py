@@ -9,6 +9,7 @@ from agentkit.reports.claims.phrases import words
 from agentkit.reports.claims.scope import covers_the_session
 from agentkit.reports.claims.sentence import BREAKS, Found
 from agentkit.reports.claims.statement import Sense, Statement
+from agentkit.reports.facts.listing import stem
 
 _SENSES: dict[Sense, frozenset[str]] = {
     "part": words("load loading loads startup start-up which including deserialization profiled"),
@@ -43,19 +44,21 @@ def duration_statements(figure: Figure) -> list[Statement]:
     found, time, subject = figure.found, figure.quantity, figure.subject
     sentence, context = found.sentence, found.sentence.context
     is_stated = subject is not None and subject.at is not None
-    speaks_of_calls = is_stated or not _HEADS.isdisjoint(sentence.words[: found.after + 3])
-    # A sentence that speaks of calls may have turned back from another program to them.
-    is_unclear = not subject or (subject.kind == "other" and not is_stated)
+    heads = {stem(word) for word in sentence.words[: found.after + 3]} & _HEADS
+    speaks_of_calls = is_stated or bool(heads) or found.lead == ["N", "took"]
+    # A sentence that speaks of calls may have turned back to them from the gate or the shell.
+    is_unclear = not subject or not (subject.is_of_calls or is_stated)
     is_of_calls = speaks_of_calls if is_unclear else subject and subject.is_of_calls
     if not is_of_calls or is_of_another_clock(found):
         return []
-    tool = subject.name if subject and (is_stated or context.lists_tools) else None
+    is_named = not is_unclear and (is_stated or context.lists_tools)
+    tool = subject.name if subject and is_named else None
     if subject and subject.at and sentence.word(subject.at - 2) == "TOOL":
         tool = None  # In "`a` and `b` took 2 to 3 s", it is of both.
     elif not (tool and (is_stated or "check" in tool)) and _CHECKS & {*found.before, *found.rest}:
         tool = context.vocabulary.tool_for("checks")
-    heads = [at for at, word in enumerate(found.lead) if word in _HEADS]
-    head = found.lead.index("TOOL") if "TOOL" in found.lead else min(heads, default=None)
+    places = [at for at, word in enumerate(found.lead) if word in _HEADS]
+    head = found.lead.index("TOOL") if "TOOL" in found.lead else min(places, default=None)
     span = found if head is None else found.widened(len(found.lead) - head)
     near = {*found.lead, *found.rest[:2]}
     sense = next((sense for sense, cues in _SENSES.items() if near & cues), None)
@@ -80,11 +83,13 @@ def duration_statements(figure: Figure) -> list[Statement]:
 def _is_joined(found: Found, span: Found, is_stated: bool) -> bool:
     """Unlike "40 calls cost two minutes", or "the bug in `a` cost 2 hours"."""
     before = span.sentence.tokens[span.segment[0] : span.first]
-    if any((each.high or 0) > 1 for each in before) and span.lead[0] != "the":
+    is_of_several = any((each.high or 0) > 1 for each in before) and span.lead[0] != "the"
+    if is_of_several and found.tokens[0].low == found.tokens[0].high:
         return False
     if found.sentence.context.lists_tools:
         is_led_up_to = found.previous in _LINKS | BREAKS | {"of", "and", "then"}
-        return is_led_up_to and "at" not in found.lead and found.next not in ("of", "to")
+        is_a_part = found.next in ("of", "to") and "wall" not in found.rest[:2]
+        return is_led_up_to and "at" not in found.lead and not is_a_part
     # "`a` twice (2 s each)": nothing but its place joins the duration to the tool.
     between = [word for word in span.words[1:-1] if word not in _LINKS]
     is_placed = between[:1] in ([], ["on"], ["with"]) and "and" not in between

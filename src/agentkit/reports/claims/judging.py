@@ -151,10 +151,9 @@ def _against(statement: Statement, listed: RunFact) -> Status:
 
 def _of_a_name(statement: Statement, facts: Facts) -> Judgement:
     name = statement.name or ""
-    for each in statement.facts:
-        if each.holds_of(name):
-            logged = each.fact.phrase.replace("{}", f"`{name}`", 1)
-            return Judgement("supported", logged, each.runs, each.identifier)
+    if each := next((each for each in statement.facts if each.holds_of(name)), None):
+        logged = each.fact.phrase.replace("{}", f"`{name}`", 1)
+        return Judgement("supported", logged, each.runs, each.identifier)
     if not name.startswith("-") and facts.is_declared(name) is False:
         return Judgement("contradicted", f"no declaration `{name}` in the final sources")
     if not statement.facts:

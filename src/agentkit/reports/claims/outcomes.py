@@ -15,7 +15,7 @@ DIAGNOSTICS = words("error errors diagnostics")
 _WORDS: dict[Outcome, str] = {
     "ok": "green passed pass passes passing succeeded succeed accepted acceptances successful "
     "success successes clean exit0 ok",
-    "rejected": "rejected rejection rejections red error errors diagnostics",
+    "rejected": "rejected rejection rejections red error errors diagnostics EXIT",
     "refused": "refused refusal refusals",
     "broken": "died killed crashed hung timed timeout timeouts",
     "failed": "failed failure failures failing errored",
@@ -34,8 +34,11 @@ _AFTER = phrase(
 )
 _VERDICT = phrase(
     """not? (green | red | passed | succeeded | accepted | failed | errored | rejected | refused
-        | died | killed | crashed | hung | timed out) (?! to | me | us | check | call | one)"""
+        | died | killed | crashed | hung | timed out | exit0 | EXIT)
+        (?! to | me | us | check | call | one)"""
 )
+# A call that seemed to hang may have been answered, and `fill_hole` accepts with a non-zero exit.
+_VAGUE = words("hung EXIT")
 _OF_A_CALL = {*ORDINALS, *USE_NOUNS, *words("TOOL the a my was were did came back returned")}
 _FOLLOWERS = BREAKS | words(
     "and or on for with after at in by when over out as before during due from outright first "
@@ -80,8 +83,10 @@ def verdict_statements(sentence: Sentence, counts: Sequence[Statement]) -> Itera
     taken = [each for each in counts if each.kind in ("successes", "failures")]
     for verdict in sentence.find(_VERDICT):
         start, lead = verdict.tokens[-1].start, verdict.lead
-        subject = subject_of(verdict) or Subject("server", None, None)
-        is_near = subject.name and (subject.at is not None or sentence.context.lists_tools)
+        subject = subject_of(verdict)
+        if not subject or (not subject.is_of_calls and lead[-2:] == ["call", "was"]):
+            subject = Subject("server", None, None)
+        is_near = (subject.name and subject.at is not None) or sentence.context.lists_tools
         # "When `a` failed" is a rule.
         is_told = "when" not in lead and not any(e.start <= start < e.end for e in taken)
         is_of_a_call = subject.is_of_calls and (is_near or "call" in lead)
@@ -97,7 +102,6 @@ def verdict_statements(sentence: Sentence, counts: Sequence[Statement]) -> Itera
 def _said(span: Found, outcome: Found) -> Said:
     word = next((word for word in outcome.words[::-1] if word in OUTCOMES), "passed")
     sense, is_denied = OUTCOMES[word], "not" in outcome.words
-    # A call that seemed to hang may have been answered in the end.
-    is_plain = outcome.next in _FOLLOWERS and outcome.words[0] != "on" and word != "hung"
+    is_plain = outcome.next in _FOLLOWERS and outcome.words[0] != "on" and word not in _VAGUE
     is_plain = is_plain and (sense == "ok" or not is_denied)
     return Said("failed" if is_denied and sense == "ok" else sense, span, is_plain)

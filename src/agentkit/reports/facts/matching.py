@@ -44,8 +44,8 @@ def fact_statements(figure: Figure) -> list[Statement]:
     else:
         own = found.sentence.context.vocabulary.words_of(subject.kind)
         is_of_it = bool(figure.from_its_subject(found, own | _LINKS)) and "CODE" not in found.words
-    is_of_it = is_of_it and quantity.word != "EXIT" and stem(figure.noun or "") != "line"
-    return _statements(figure, []) if is_of_it else []
+    is_left_alone = quantity.word == "EXIT" or figure.noun in ("line", "lines")
+    return _statements(figure, []) if is_of_it and not is_left_alone else []
 
 
 def name_statements(sentence: Sentence) -> Iterator[Statement]:
@@ -122,6 +122,8 @@ def _statements(figure: Figure, candidates: list[RunFact]) -> list[Statement]:
     if subject and _kind(subject) == kind and subject.at is not None and subject.at < found.first:
         is_linked = bool(figure.from_its_subject(found, links))
         span = replace(found, first=subject.at)
+    elif quantity.word == "TIME":
+        is_linked = is_linked and found.lead[:1] == ["it"]
     span = span if is_linked else found
     is_loose = any(stems(each.fact.loose_words) & {*_beside(figure)} for each in candidates)
     is_firm = (
