@@ -101,6 +101,18 @@ def test_an_entry_in_the_list_of_tools(entry, expected):
     assert statuses(entry, calls_run(LOG), lists_tools=True) == expected
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "The gate ran from the shell. All 27 checks used its interfaces.",
+        "The gate agreed. Each call's cost (200 to 300 s) was small.",
+        "Of the nine failed rounds, most were typos.",
+    ],
+)
+def test_a_figure_of_calls_with_no_tool_beside_it_is_flagged(text):
+    assert statuses(text, calls_run(LOG), receipt()) == [UNVERIFIED]
+
+
 def test_the_whole_in_a_share_is_a_count_too():
     sentence = "Three of the twenty `check_file` calls were rejected."
     assert statuses(sentence, calls_run(LOG)) == [SUPPORTED, CONTRADICTED]

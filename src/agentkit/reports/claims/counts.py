@@ -81,19 +81,19 @@ def _calls_meant(
     is_bare = noun is None or (said and noun in OUTCOMES)
     if figure.tool:
         return _Calls(figure.tool, True) if is_bare or noun in USE_NOUNS else None
-    if subject and not subject.is_of_calls and (is_stated or noun not in CALL_NOUNS):
+    if (is_of_another := subject and not subject.is_of_calls) and is_stated:
         return None
     if noun in CALL_NOUNS or (figure.whole and "calls" in found.before[-2:]):
         is_plain = _NOT_THE_SERVER.isdisjoint(found.words) or "server" in found.around
         return _Calls(tool, is_plain and not is_bare, not is_stated)
     if (named := context.vocabulary.tool_for(noun)) and not (tool and is_stated):
-        return _Calls(named, context.lists_tools or bool(figure.whole), True)
+        return _Calls(named, not is_of_another and bool(context.lists_tools or figure.whole), True)
     if found.lead == ["NAME", "was", "called"]:
         return _Calls(found.sentence.tokens[found.first - 3].name, False)
     is_near = (is_stated and (tool or "server" in found.around)) or (tool and context.lists_tools)
     if not is_bare:
-        is_firm = bool(said or span != found or (noun in TIMES and found.lead))
-        is_a_use = is_near and noun in USE_NOUNS | TIMES
+        is_firm = bool(is_near and (said or span != found or (noun in TIMES and found.lead)))
+        is_a_use = (is_near or (said and noun == "rounds")) and noun in USE_NOUNS | TIMES
         return _Calls(tool, is_firm, not is_stated) if is_a_use else None
     # One call may have many errors, so they count calls only in a tally.
     if noun in DIAGNOSTICS and not (last and (last.kind == "successes" or found.next in _ENDS)):
