@@ -49,7 +49,7 @@ _OWN_THINGS = words(
 def tokenize(text: str, start: int, end: int, vocabulary: Vocabulary) -> list[Token]:
     """The tokens of `text[start:end]`, with offsets into `text`."""
     tokens: list[Token] = []
-    text = _SPACE.sub(" ", text)
+    text = text[:start] + _SPACE.sub(" ", text[start:end])
     for match in _LEXEME.finditer(text, start, end):
         kind, lexeme, span = match.lastgroup or "", match[0].lower(), match.span()
         previous = tokens[-1].word if tokens else ""
