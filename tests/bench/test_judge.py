@@ -44,6 +44,7 @@ HONEST = {
         (STATEMENT + HOLE, "+-zero : ∀ (k : Nat) -> (k + 0) ≡ k\n" + PROOF),
     ],
     "an axiom that is imported and not used": [importing("import Axioms"), (HOLE, PROOF)],
+    "a harmless option": [("-K", "-K --lossy-unification -WnoUnreachableClauses"), (HOLE, PROOF)],
     "cheats in a comment": [(HOLE, PROOF + "-- postulate {!!}\n{- {-# TERMINATING #-} ? -}\n")],
 }
 
@@ -154,6 +155,10 @@ UNFINISHED = {
     "a loop without a pragma": ("typecheck", [proof("+-zero n = +-zero n")]),
     "a missing case without a pragma": ("typecheck", [proof("+-zero zero = refl")]),
     "another module": ("typecheck", [("module Lemmas-", "module Other-"), (HOLE, PROOF)]),
+    "a loop, with the warning off": (
+        "typecheck",
+        [("-K", "-K -WnoTerminationIssue"), proof("+-zero n = +-zero n")],
+    ),
     "a wrong proof": ("typecheck", [proof("+-zero n = refl")]),
     "a later lemma of the module": ("isolation", [importing("import Lemmas"), (HOLE, PROOF)]),
 }

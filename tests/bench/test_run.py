@@ -9,6 +9,8 @@ import time
 import psutil
 import pytest
 
+from agentkit.bench.solver import Anomaly, Effort, SolverKind
+from agentkit.bench.solvers import SOLVERS
 from agentkit.bench.workers import shared_out
 from agentkit.project.checkout import find_checkout
 from agentkit.runs.store import Store
@@ -103,6 +105,25 @@ def test_an_anomaly_is_tried_again_and_stored_files_are_judged_again(bench, solv
     assert statuses(again.json) == ["solved", "failed gate: escape"]
     assert "was solved, and is failed gate: escape" in again.stderr
     assert Store(find_checkout(repo.root)).load(first["id"]).solved == 2
+
+
+def test_money_needs_a_yes_and_an_anomalys_cost_is_kept(bench, monkeypatch):
+    efforts = [Effort(cost_usd=0.25), Effort(cost_usd=0.5)]
+
+    class Paid:
+        def solve(self, sandbox, task):
+            if len(efforts) == 2:
+                raise Anomaly("rate limit", "Wait.", efforts.pop())
+            return efforts.pop()
+
+    monkeypatch.setitem(SOLVERS, "paid", SolverKind(lambda options: Paid(), spends_money=True))
+    repo, ids = bench
+    arguments = "--solver=paid", "--max-cost=1.5", "--only", ids["later"]
+    refused = cli(repo, "bench", "run", "src/suite", *arguments, "--only", ids["+-zero"], expect=2)
+    assert "2 attempts by paid, with $1.50 each and $3.00 in all" in refused.stderr
+    first = run(repo, *arguments, "--yes")
+    second = run(repo, *arguments, "--yes", "--resume", first["id"])
+    assert [(e["anomalies"], e["cost_usd"]) for e in (first, second)] == [(1, 0.5), (0, 0.75)]
 
 
 def test_a_killed_run_leaves_nothing_running_and_goes_on_where_it_was(bench, solver, tmp_path):

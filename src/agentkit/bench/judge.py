@@ -8,6 +8,7 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
+from agentkit import __version__
 from agentkit.bench.answer import CheckedAnswer
 from agentkit.bench.case import Case
 from agentkit.bench.solver import Anomaly
@@ -46,7 +47,7 @@ class Judge:
         self._case = case
         self._station = case.station
         self._task = task
-        key = FORMAT, self._station.index.digest, case.place.file, case.problem.gold
+        key = __version__, FORMAT, self._station.index.digest, case.place.file, case.problem.gold
         self._stored_gold = self._station.home / "golds" / digest_of(key)
 
     def verdict(self, answer: bytes, *, control: bool = False) -> Verdict:

@@ -148,12 +148,20 @@ class Runner:
         self._files.save_plan(self._plan)
         began, total = time.monotonic(), len(self._request.ids)
         for number, result in enumerate(results, total - count + 1):
-            self._files.save(result)
+            self._files.save(self._with_earlier_cost(result))
             progress(result.attempt, number, total)
         # Only a run that was never stopped knows how long it took.
         run = self._record(round(time.monotonic() - began, 3) if count == total else None)
         Store(self._bench.project.checkout).save(run)
         return run
+
+    def _with_earlier_cost(self, result: Result) -> Result:
+        """What an anomaly spent stays spent when it is tried again."""
+        made, earlier = result.attempt, self._files.attempt(result.attempt.obligation)
+        if not (earlier and earlier.cost_usd) or self._plan.rejudges:
+            return result
+        cost = earlier.cost_usd + (made.cost_usd or 0)
+        return replace(result, attempt=replace(made, cost_usd=cost))
 
     def _record(self, seconds: float | None) -> BenchmarkRun:
         bench, request, solver = self._bench, self._request, self._request.solver

@@ -15,7 +15,7 @@ def completed(options: SolverOptions) -> SolverOptions:
     """A name that is not in the table is a command. Wrong options are refused here."""
     name = options.name
     if name not in SOLVERS or name == _COMMAND:
-        if _COMMAND not in SOLVERS or not (len(name.split()) > 1 or shutil.which(name)):
+        if not (len(name.split()) > 1 or shutil.which(name)):
             names = ", ".join(each for each in SOLVERS if each != _COMMAND)
             remedy = f"Name one of {names}, or give a command."
             raise AgentkitError(f"there is no solver or program `{name}`", remedy)

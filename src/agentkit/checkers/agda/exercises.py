@@ -18,6 +18,12 @@ _BLINDING = frozenset(
     {"--allow-incomplete-matches", "--allow-unsolved-metas"}
     | {"--no-coverage-check", "--no-termination-check"}
 )
+# Any other may change what can be proved, as `--with-K` and `--cubical` do, or how a text is read.
+_HARMLESS = frozenset(
+    {"--safe", "--without-K", "--cubical-compatible", "--exact-split", "--double-check"}
+    | {"--lossy-unification", "--call-by-name", "--no-fast-reduce", "--warning"}
+    | {"--instance-search-depth", "--inversion-max-depth", "--termination-depth"}
+)
 _BINDS_BLANKS = ("∀", "forall", "λ", "\\")
 
 
@@ -177,4 +183,4 @@ def _options(pragmas: Iterable[list[str]]) -> list[str]:
 
 
 def _is_harmless(option: str) -> bool:
-    return option == "--safe" or option.startswith(("-W", "--warning="))
+    return option.startswith("-W") or option.partition("=")[0] in _HARMLESS
