@@ -29,6 +29,7 @@ MAY_LIST_CLIENTS = {
 MAY_LIST_CHECKERS = {
     "checkers/registry.py",
     "drivers/registry.py",
+    "server/tools/registry.py",
     # Words of English prose, as above.
     "reports/claims/lexing.py",
     "reports/claims/subjects.py",

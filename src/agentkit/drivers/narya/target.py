@@ -32,11 +32,11 @@ class Target:
         return bool(self.executable.environment.host)
 
     def command(self, arguments: Sequence[str]) -> Command:
-        return self.executable.environment.command(self.folder, self._words(arguments))
+        return self.executable.command(self.folder, [*self.flags, *arguments])
 
     def equivalent(self, arguments: Sequence[str]) -> str:
         """What to type in a shell for the same run."""
-        return self.executable.environment.equivalent(self.folder, self._words(arguments))
+        return self.executable.equivalent(self.folder, [*self.flags, *arguments])
 
     def runs_like(self, other: "Target") -> bool:
         return self.executable is other.executable and self.flags == other.flags
@@ -53,6 +53,3 @@ class Target:
             flags=self.flags,
             flag_sources=(self.flags_from,) if self.flags_from else (),
         )
-
-    def _words(self, arguments: Sequence[str]) -> list[str]:
-        return [self.executable.path, *self.flags, *arguments]
