@@ -126,6 +126,12 @@ def test_names_come_through_exports_and_their_modifiers(tmp_path, refresh, passi
     assert index.complete
 
 
+def test_of_two_exports_of_one_name_the_later_wins(tmp_path, refresh):
+    files = {"a.ny": "axiom x : A axiom y : A", "b.ny": 'export "a"\naxiom x : A\naxiom y : A'}
+    files |= {"c.ny": 'export "b"\nexport "a"\naxiom y : A', "d.ny": 'import "c" def t ≔ x y'}
+    assert refresh(Repository.create(tmp_path / "p", files)).get("d.t").uses == ("a.x", "c.y")
+
+
 def test_an_edit_reaches_the_files_whose_names_it_changes(tmp_path, refresh):
     files = {"a.ny": "axiom x : A", "b.ny": 'export "a" | renaming y z'}
     repo = Repository.create(tmp_path / "p", files | {"c.ny": 'import "b" def t ≔ x z'})

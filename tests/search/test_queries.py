@@ -7,6 +7,7 @@ from agentkit.index.indexer import Indexer
 from agentkit.process.task import Task
 from agentkit.project.project import open_project
 from agentkit.search.catalogues import Catalogues
+from agentkit.search.query import Query, search
 from agentkit.search.sheets import SheetMaker
 from tests.search.conftest import catalogue_of
 from tests.support.installing import cli
@@ -147,3 +148,9 @@ def test_a_slow_build_answers_with_the_modules_that_are_ready(own_arith, monkeyp
     release.set()
     assert catalogues.current(index, Task(), 60).missing == ()
     catalogues.close()
+
+
+def test_a_hit_without_a_type_shows_its_definition(own_arith):
+    own_arith.write({"src/Short.agda": "module Short where\nprivate Universe = Set\n"})
+    [hit] = search(catalogue_of(own_arith), Query(name="Short.Universe"), Task()).results
+    assert (hit.type, hit.definition) == ("", "Universe = Set")

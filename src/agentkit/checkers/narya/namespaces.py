@@ -1,8 +1,9 @@
 """The names that a Narya file exports, and what an import's modifier leaves of them."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cache
 
-from agentkit.checkers.declarations import Declaration, Known, Opening
+from agentkit.checkers.declarations import Declaration, Known
 
 Namespace = Mapping[str, str]
 """The full name that each spelling stands for."""
@@ -19,39 +20,42 @@ def written_name(declaration: Declaration) -> str:
 
 
 class Exports:
-    """It remembers its answers, so ask only about modules whose readings are final."""
+    """It remembers what it has read, so ask only about modules whose readings are final."""
 
     def __init__(self, known: Known) -> None:
         self._known = known
-        self._found: dict[str, Namespace] = {}
+        self._parts = cache(self._parts_of)
 
     def of(self, module: str) -> Namespace:
         """Empty for a module that is not known. Where two names meet, the later one wins."""
-        # Not by recursion, since a chain of exports can be as long as the library.
-        waiting, begun = [module], set()
+        latest_first: list[Namespace] = []
+        waiting: list[Namespace | str] = [module]
+        seen = set()
         while waiting:
-            reading = None if (name := waiting[-1]) in self._found else self._known.outline(name)
-            if reading and name not in begun:
-                begun.add(name)
-                waiting += (
-                    e.module for e in reading.openings if e.public and e.module not in begun
-                )
-                continue
-            if reading:
-                self._found[name] = self._merged([*reading.module.declarations, *reading.openings])
-            waiting.pop()
-        return self._found.get(module, {})
-
-    def _merged(self, parts: Sequence[Declaration | Opening]) -> Namespace:
+            if not isinstance(part := waiting.pop(), str):
+                latest_first.append(part)
+            elif part not in seen:
+                seen.add(part)
+                waiting += self._parts(part)
         names: dict[str, str] = {}
-        for each in sorted(parts, key=lambda each: each.line):
+        for each in reversed(latest_first):
+            names.update(each)
+        return names
+
+    def _parts_of(self, module: str) -> list[Namespace | str]:
+        """In the file's order: runs of names, and the modules that it exports whole."""
+        reading = self._known.outline(module)
+        found = [*reading.module.declarations, *reading.openings] if reading else []
+        names: dict[str, str] = {}
+        parts: list[Namespace | str] = [names]
+        for each in sorted(found, key=lambda each: each.line):
             if isinstance(each, Declaration):
                 names[written_name(each)] = each.name
             elif each.public and each.using is None:
-                names |= self._found.get(each.module, {})
+                parts += each.module, (names := {})
             elif each.public:
                 names |= {here: f"{each.module}.{there}" for there, here in each.renaming}
-        return names
+        return parts
 
 
 def beneath(names: Namespace, path: str) -> Namespace:

@@ -127,7 +127,7 @@ def _bare_array(catalogue: Catalogue, rows: list[Answer]) -> list[Answer]:
     if not rows:
         raise Refusal(
             f"nothing matches so far, but Agda has not read {len(missing):,} of the modules",
-            "Ask again later, or use `search`, which lists them.",
+            "`search` names them, and `agentkit index` says why. If a build is running, ask again.",
             complete=False,
         )
     return [{**each, "complete": False} for each in rows]
