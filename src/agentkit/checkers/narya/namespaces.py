@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 
-from agentkit.checkers.declarations import Declaration, Known
+from agentkit.checkers.declarations import Declaration, Known, Opening
 
 Namespace = Mapping[str, str]
 """The full name that each spelling stands for."""
@@ -44,8 +44,9 @@ class Exports:
 
     def _parts_of(self, module: str) -> list[Namespace | str]:
         """In the file's order: runs of names, and the modules that it exports whole."""
-        reading = self._known.outline(module)
-        found = [*reading.module.declarations, *reading.openings] if reading else []
+        if (reading := self._known.outline(module)) is None:
+            return []
+        found: list[Declaration | Opening] = [*reading.module.declarations, *reading.openings]
         names: dict[str, str] = {}
         parts: list[Namespace | str] = [names]
         for each in sorted(found, key=lambda each: each.line):
