@@ -83,6 +83,13 @@ def test_what_starts_often_loads_nothing_heavy(repo, arguments):
     assert not loaded & {"git", "jinja2", "markdown_it", "mcp", "pydantic", "rich", "typer"}
 
 
+def test_help_and_completion_load_no_library_that_takes_a_second(repo):
+    result = repo.run(sys.executable, "-X", "importtime", "-m", "agentkit", "--help", expect=0)
+    loaded = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
+    assert "agentkit.cli.app" in loaded
+    assert not loaded & {"distributed", "mcp", "mkdocs", "numpy"}
+
+
 def test_text_cannot_control_a_terminal():
     hostile = "\x1b]0;title\x07\x1b[31mred\x1b[0m\r\x08\x9b \ud83d ∀\tx\n"
     assert printable(hostile) == "red\ufffd\ufffd\ufffd \ufffd ∀\tx\n"

@@ -1,4 +1,5 @@
 import json
+import re
 
 import pytest
 import yaml
@@ -32,7 +33,8 @@ def test_the_workflow_passes_actionlint(repo, checker, launcher, installs):
     repo.run(require("actionlint"), expect=0)
     assert installs in workflow
     steps = [step.get("run") for step in yaml.safe_load(workflow)["jobs"]["evidence"]["steps"]]
-    assert steps[-5:-2] == [
+    judging = [each for each in steps if re.match("agentkit (gate|report)", each or "")]
+    assert judging == [
         "agentkit gate check",
         "agentkit gate 'odd: name'",
         "agentkit report check",

@@ -23,7 +23,9 @@ def instruction(repo, server="agda", overrides=()):
 
 
 def test_only_skills_that_fit_the_checker_are_offered(repo):
-    assert len(skills_for("agda")) == 7
+    for_agda = set(names(skills_for("agda")))
+    assert for_agda > {*FOR_ANY_CHECKER, "diagnosing-slow-agda-modules"}
+    assert for_agda & set(names(skills_for("narya"))) == set(FOR_ANY_CHECKER)
     assert names(skills_for("lean")) == names(skills_for(None)) == FOR_ANY_CHECKER
     repo.write({"own/a/SKILL.md": skill_text("a", "metadata:\n  checker: Lean, rocq\n")})
     assert "a" in names(skills_for("lean", [repo.root / "own"]))

@@ -18,7 +18,7 @@ _TOKENS = re.compile(
     rf"|{_START}(?P<word>{'|'.join((*ASSUMING, ERASING, 'import', 'module'))}){_END}"
 )
 _NESTING = re.compile(r"(?P<open>\{-)|(?P<close>-\})")
-_NEXT_NAME = re.compile(r"(?:\s|--.*)*+(?:(?P<comment>\{-)|(?P<name>[^\s(){};]*))")
+_NEXT_NAME = re.compile(r"(?>(?:\s|--.*)*)(?:(?P<comment>\{-)|(?P<name>[^\s(){};]*))")
 _PRAGMA_WORD = re.compile(rf'{_STRING}|[^\s"]+')
 _FOREIGN_WORD = re.compile(r"\S+")
 

@@ -38,7 +38,7 @@ from agentkit.checkers.narya.notations import read_notation
 from agentkit.checkers.narya.resolver import Resolver, unresolved
 from agentkit.checkers.narya.tokens import Token
 
-_UP_TO_THE_LAST_IMPORT = re.compile(r'(?s).*\b(?:import|export)\b[^"]*+"(?:[^"\\]|\\.)*+"')
+_UP_TO_THE_LAST_IMPORT = re.compile(r'(?s).*\b(?:import|export)\b[^"]*+"(?>(?:[^"\\]|\\.)*)"')
 
 
 def source_text(content: bytes) -> str:

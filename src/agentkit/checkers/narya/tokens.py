@@ -22,13 +22,14 @@ _OPERATOR = r"~!@#$%&*/=+|,<>:;^\-"
 _ALONE = r"()\[\]{}↦⤇→⇒≔⩴⩲…"
 _LETTER = rf"[^ \t\r\n`.?⁇¿ʔ⁽⁾{_OPERATOR}{_ALONE}]"
 # Guillemets quote a part of a name. Narya lets them nest without limit, and this once.
-_PART = rf"(?:«(?:[^«»]|«[^«»]*+»)*+»|{_LETTER}++)"
+_PART = rf"(?:«(?>(?:[^«»]|«[^«»]*+»)*)»|{_LETTER}++)"
 _TOKEN = re.compile(
     r"(?P<comment>`[^\n]*)|(?P<block>\{`)"
-    r'|(?P<string>"(?:[^"\\]|\\.)*+")|(?P<unclosed>".*)'
+    r'|(?P<string>"(?>(?:[^"\\]|\\.)*)")|(?P<unclosed>".*)'
     r"|(?:⁇\d+)?(?:(?P<hole>\?)|(?P<filled>¿))"
-    rf"|(?P<symbol>⁽[^⁾\s]*+⁾|\^\^\(\w*+\)|#{_PART}(?:\.{_PART})*+|[{_OPERATOR}]++|[{_ALONE}⁇ʔ⁽⁾])"
-    rf"|(?P<word>\.*+{_PART}(?:\.++{_PART})*+\.*+|\.++)",
+    rf"|(?P<symbol>⁽[^⁾\s]*+⁾|\^\^\(\w*+\)|#{_PART}(?>(?:\.{_PART})*)"
+    rf"|[{_OPERATOR}]++|[{_ALONE}⁇ʔ⁽⁾])"
+    rf"|(?P<word>\.*+{_PART}(?>(?:\.++{_PART})*)\.*+|\.++)",
     re.DOTALL,
 )
 _NESTED: dict[str, tuple[Kind, re.Pattern[str]]] = {

@@ -3,8 +3,6 @@ from typing import Annotated
 
 import typer
 
-from agentkit.demo.walkthrough import run_demo
-
 app = typer.Typer()
 
 
@@ -18,4 +16,7 @@ def demo(
 
     Its MCP client is scripted. The calls, Agda and the gate are real.
     """
+    # Late, since `--help` and completion load every command, and MCP's SDK takes a second.
+    from agentkit.demo.walkthrough import run_demo
+
     run_demo(folder)
