@@ -58,7 +58,7 @@ def test_a_request_that_cannot_be_remembered_is_not_made(client, project, monkey
 
     client.start()
     project.write({"proof.txt": "changed"})
-    monkeypatch.setattr("agentkit.runs.sessions.write_atomically", full_disk)
+    monkeypatch.setattr("agentkit.runs.sessions.write_stored", full_disk)
     assert "No space left" in skipped_for(client.event("stop"))
 
 

@@ -1,7 +1,6 @@
 import typer
 
 from agentkit.cli.output import PROBLEMS_FOUND, JsonFlag, say_json
-from agentkit.install.doctor.examination import examine
 from agentkit.project.checkout import find_checkout
 from agentkit.terminal import counted, say
 
@@ -11,6 +10,9 @@ app = typer.Typer()
 @app.command(epilog="Example: agentkit doctor --json")
 def doctor(as_json: JsonFlag = False) -> None:
     """Try the install: its hooks, its servers and their checker. Exit 1 on a problem."""
+    # Late, since `--help` and completion load every command, and MCP's SDK takes a second.
+    from agentkit.install.doctor.examination import examine
+
     checks = []
     for check in examine(find_checkout()):
         checks.append(check)
