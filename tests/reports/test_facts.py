@@ -3,6 +3,7 @@
 import re
 
 import pytest
+from msgspec.structs import replace
 
 from agentkit.index.indexer import Indexer
 from agentkit.process.task import Task
@@ -169,6 +170,22 @@ def test_an_alert_is_the_authors_own_text(desk):
     assert desk.rules() == ["claim-gate"]
     edit(path, "[!NOTE]", "As it said:")
     assert desk.rules() == []
+
+
+def test_a_benchmarks_totals_are_not_taken_for_one_attempts():
+    attempts = (
+        replace(each, turns=2, cost_usd=0.1, original_in_view=number < 5)
+        for number, each in enumerate(BENCHMARK.attempts)
+    )
+    run = replace(BENCHMARK, seconds=600.0, attempts=tuple(attempts))
+    for sentence, status in {
+        "The benchmark cost 5.50 USD in all.": "supported",
+        "The solver took 90 turns in total.": "contradicted",
+        "The benchmark had 2 anomalies.": "contradicted",
+        "In the benchmark, 5 were solved with the original in view.": "supported",
+        "The solver took 10 s for the hardest lemma.": "unverified",
+    }.items():
+        assert statuses(sentence, run) == {status}, sentence
 
 
 def test_a_table_is_read_by_its_labels(desk, logged):

@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from agentkit.checkers.declarations import Declaration
 from agentkit.index.index import Index
+from agentkit.runs.benchmark import TIERS
 from agentkit.search.premises import is_plumbing
 from agentkit.search.propositions import Propositions
 
-TIERS = ("routine", "compositional", "non-obvious")
 RULES = (
     "Computed from the gold proof. routine: it cites no lemma, in at most 4 lines. "
     "non-obvious: it has a local helper, cites 4 lemmas or more, or takes over 10 lines. "

@@ -12,7 +12,12 @@ from agentkit.runs.redaction import Disclosure, scrub
 Arm = Literal["server", "shell", "both"]
 """The tools that an agent is offered."""
 
+TIERS = ("routine", "compositional", "non-obvious")
+"""From the easiest. A suite may have others."""
+
 _SOLVED = "solved solve scored"
+_IN_ALL = "all total altogether"
+"""Without one of these, a time or a cost may be one attempt's."""
 
 
 class Retrieval(Struct, frozen=True, kw_only=True):
@@ -198,9 +203,9 @@ class BenchmarkRun(Record, frozen=True, kw_only=True, tag="benchmark"):
         in_view = self.solved_with_original_in_view
         for key, value, phrase, words in (
             ("anomalies", self.anomalies, "{} not measured", ("anomaly anomalies unmeasured",)),
-            ("in_view", in_view, "{} solved with the original in view", ("view", "original")),
-            ("turns", turns, "{} turn(s) in all", ("turn", "all total")),
-            ("tool_calls", calls, "{} tool call(s) in all", ("call", "all total")),
+            ("in_view", in_view, "{} solved with the original in view", (_SOLVED, "view")),
+            ("turns", turns, "{} turn(s) in all", ("turn", _IN_ALL)),
+            ("tool_calls", calls, "{} tool call(s) in all", ("call", _IN_ALL)),
         ):
             if value is not None:
                 yield Fact(key=key, value=value, phrase=phrase, words=words)
@@ -210,11 +215,11 @@ class BenchmarkRun(Record, frozen=True, kw_only=True, tag="benchmark"):
                 value=self.cost_usd,
                 phrase="{} USD",
                 unit="amount",
-                words=("usd dollar cost",),
+                words=("usd dollar cost", _IN_ALL),
                 at_least=self.cost_is_partial,
             )
         if self.seconds is not None:
-            words = ("took ran wall",)
+            words = ("took ran", _IN_ALL)
             yield Fact(key="seconds", value=self.seconds, phrase="{}", unit="seconds", words=words)
 
     def describe(self) -> dict[str, Any]:

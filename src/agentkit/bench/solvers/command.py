@@ -92,11 +92,7 @@ def _located(options: SolverOptions) -> list[str]:
 
 
 def _with_defaults(options: SolverOptions) -> SolverOptions:
-    if options.arm or options.model or options.max_turns or options.max_cost_usd is not None:
-        raise AgentkitError(
-            "a command takes no --arm, --model, --max-turns or --max-cost",
-            "Give the program its own options, inside --solver.",
-        )
+    options.refuse_all_but("--seconds", "--set gives_up_with")
     command = shlex.join(_located(options))
     return structs.replace(options, command=command, seconds=options.seconds or SECONDS)
 

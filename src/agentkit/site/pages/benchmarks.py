@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from markupsafe import Markup
 
-from agentkit.runs.benchmark import Attempt, BenchmarkRun
+from agentkit.runs.benchmark import TIERS, Attempt, BenchmarkRun
 from agentkit.site.page import address, slug
 from agentkit.site.pages import charts
 from agentkit.site.pages.content import laid_out
@@ -83,7 +83,8 @@ def _groups(run: BenchmarkRun, field: str) -> list[Group]:
         if (name := getattr(attempt, field)) is not None:
             members.setdefault(name, []).append(attempt)
     longest = max(map(len, members.values()), default=0)
-    return [_group(name, attempts, longest) for name, attempts in members.items()]
+    in_order = [*(name for name in TIERS if name in members), *sorted(members.keys() - set(TIERS))]
+    return [_group(name, members[name], longest) for name in in_order]
 
 
 def _group(name: str, attempts: list[Attempt], longest: int) -> Group:
