@@ -53,6 +53,7 @@ _OUTSIDE_VARIABLES = (
 # A test that uses one of these, even through another fixture, is marked `slow`.
 _SLOW_FIXTURES = {"browser", "far", "lean", "mkdocs", "nix", "shared_server"}
 _SLOW_FIXTURES |= {"agda", "agda_2_7", "agda_2_8", "each_agda", "every_agda"}
+_SLOW_FIXTURES |= {"direct", "library", "make_library"}
 
 
 @pytest.hookimpl(tryfirst=True)

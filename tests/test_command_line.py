@@ -25,6 +25,7 @@ def test_version(repo):
     assert repo.agentkit("--version").stdout == f"agentkit {__version__}\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "code", "cause"),
     [
@@ -59,6 +60,7 @@ def test_a_bug_has_its_own_exit_code(command, code, monkeypatch, capsys):
     assert "Traceback" not in output.err
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "code"), [(["runs", "list", "--json"], 0), (["gate"], 42)], ids=["list", "gate"]
 )
@@ -95,6 +97,7 @@ def test_text_cannot_control_a_terminal():
     assert printable(hostile) == "red\ufffd\ufffd\ufffd \ufffd ∀\tx\n"
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("typed", "offered"), [("rep", "report"), ("runs st", "stats"), ("gate --sta", "--staged")]
 )

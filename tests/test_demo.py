@@ -1,5 +1,7 @@
 from pathlib import Path
 
+import pytest
+
 from tests.support.repository import Repository
 
 
@@ -26,6 +28,7 @@ def test_the_demo_runs_the_whole_loop(tmp_path, each_agda):
     assert "Addition.lagda.md" in replay and "Withheld" not in replay
 
 
+@pytest.mark.slow
 def test_the_demo_leaves_a_folder_in_use_alone(repo):
     repo.write({"mine/notes.txt": "keep"})
     result = repo.agentkit("demo", "mine", expect=2)

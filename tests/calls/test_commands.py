@@ -190,6 +190,7 @@ def test_list_and_show(evidence, runs, log):
     assert "there is no run" in runs("show", "../lock", expect=2).err
 
 
+@pytest.mark.slow
 def test_a_receipt_is_listed_and_shown(repo, runs):
     receipt = repo.agentkit("gate", "--json", "--", "sh", "-c", "exit 3", expect=3).json
     assert re.match(rf"{receipt['id']} .* red", runs("list").out)

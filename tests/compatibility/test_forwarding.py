@@ -76,6 +76,7 @@ def test_a_name_that_never_existed_still_fails(statement, error):
     assert last_line.startswith(error) and "nothing" in last_line
 
 
+@pytest.mark.slow
 def test_todays_code_never_loads_the_table():
     done = python("""
         import importlib, pkgutil, sys

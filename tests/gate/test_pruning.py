@@ -9,6 +9,8 @@ from tests.support.gates import settings
 from tests.support.installing import cli, init, uninstall
 from tests.support.repository import Repository
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def project(tmp_path):

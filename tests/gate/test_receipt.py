@@ -67,6 +67,7 @@ def test_output_reads_the_same_however_it_is_cut(cuts):
     assert (parsed.module, parsed.make.innermost_code) == ("A", 42)
 
 
+@pytest.mark.slow
 @given(st.text(), st.text())
 def test_make_is_parsed_from_any_text(line, flags):
     assert MakeOutput().read(f"make: {line}")

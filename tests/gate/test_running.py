@@ -50,6 +50,7 @@ def test_every_exit_code_is_kept(tmp_path):
         assert receipt.verdict == ("red" if code else "green")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("code", [3, 123, 125])
 def test_the_command_line_exits_as_the_command_did(repo, code):
     described = repo.agentkit("gate", "--json", "--", "sh", "-c", f"exit {code}", expect=code).json
@@ -121,6 +122,7 @@ def test_a_background_process_neither_holds_the_gate_nor_outlives_it(repo, tmp_p
     eventually(lambda: is_gone(*pids_in(tmp_path / "pid")))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_stopping_agentkit_leaves_no_orphan_and_an_interrupted_receipt(repo, tmp_path, number):
     repo.write(settings(f"sleep 99 & echo $! >{tmp_path}/pid; wait"))
@@ -164,6 +166,7 @@ def test_gits_variables_never_reach_the_command(repo, monkeypatch):
     assert not [name for name in names if f"\n{name}=" in f"\n{log}"]
 
 
+@pytest.mark.slow
 def test_a_detached_gate_is_waited_for(repo, tmp_path):
     repo.write(settings(f"until [ -e {tmp_path}/go ]; do sleep 0.05; done; exit 42"))
     run_id = repo.agentkit("gate", "--detach").stdout.strip()

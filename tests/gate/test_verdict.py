@@ -159,6 +159,7 @@ def _around_green(kind):
     return [("green", kind), (kind, "green")]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("ordering", ORDERINGS)
 def test_all_readers_agree(project, ordering, monkeypatch, capsys, tmp_path):
     readers = Readers(project, monkeypatch, capsys)
@@ -180,6 +181,7 @@ def test_all_readers_agree(project, ordering, monkeypatch, capsys, tmp_path):
             assert readers.answers() == expected, history
 
 
+@pytest.mark.slow
 def test_a_real_red_run_after_a_green_one(project, switch, monkeypatch, capsys):
     readers = Readers(project, monkeypatch, capsys)
     readers.begin_session()
@@ -212,6 +214,7 @@ def cite(repository, *receipts):
     repository.commit("Cite")
 
 
+@pytest.mark.slow
 def test_order_travels_with_cited_receipts(project, switch, tmp_path, monkeypatch):
     cite(project, gate(project))
     project.git("clone", "--quiet", ".", tmp_path / "clone")

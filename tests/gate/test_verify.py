@@ -8,6 +8,8 @@ from tests.support.gates import GOOD, agda_project, settings
 from tests.support.installing import cli
 from tests.support.repository import Repository
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def project(tmp_path):

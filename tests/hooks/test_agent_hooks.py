@@ -14,6 +14,8 @@ from agentkit.runs.sessions import find_session, session_id
 from agentkit.runs.store import Store
 from tests.support.installing import cli
 
+pytestmark = pytest.mark.slow
+
 GATE, REPORT = "Run `agentkit gate`", "`agentkit report new SLUG`"
 EDIT = {"proof.txt": "lemma, qed\n"}
 IN_SESSION = {"AGENTKIT_SESSION": "one"}

@@ -11,6 +11,8 @@ from agentkit.runs.identity import now
 from tests.support.installing import cli
 from tests.support.repository import Repository
 
+pytestmark = pytest.mark.slow
+
 GATE = "Run `agentkit gate`"
 BROKEN = {"proof.txt": "admit\n"}
 
@@ -93,7 +95,6 @@ def test_another_sessions_worktree_is_its_own_until_this_one_edits_it(client, ot
     assert GATE in client.stop(transcript_path=transcript(tmp_path, CALLS["edit"](other.root)))
 
 
-@pytest.mark.slow
 def test_a_session_that_had_ended_owns_no_worktree(client, other):
     event = json.dumps({"session_id": "two", "cwd": str(other.root)})
     hook = ["agentkit", "hook", "session-start"]

@@ -8,6 +8,8 @@ import pytest
 
 from tests.support.installing import SKILL, cli, init, script, snapshot
 
+pytestmark = pytest.mark.slow
+
 # Enough of a server to be started and asked for its tools.
 SERVER = """#!{python}
 import json, sys

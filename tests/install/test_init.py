@@ -123,6 +123,7 @@ def test_the_block_goes_in_the_file_that_the_client_really_reads(project):
         assert BEGIN in project.read(name)
 
 
+@pytest.mark.slow
 def test_dry_run_shows_a_diff_and_no_terminal_means_no_writes(project):
     project.write({"CLAUDE.md": "Mine\n"})
     before = snapshot(project.root)
@@ -240,6 +241,7 @@ def test_a_moved_repository_still_uninstalls(project):
     assert moved.git("status", "--porcelain") == ""
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("answers", "code"), [("n\n", 2), ("y\nn\n", 2), ("y\ny\n", 0)])
 def test_writing_through_a_link_that_leaves_the_repository_needs_consent(project, answers, code):
     (shared := project.root.with_name("shared")).mkdir()

@@ -58,6 +58,7 @@ def wrapped(name, server):
     return {**server, "command": "agentkit", "args": arguments}
 
 
+@pytest.mark.slow
 @given(files.CLIENT_SETTINGS, st.data())
 def test_json(data, draw):
     editing = Editing(draw.draw(files.saved(files.jsonc(data))))
@@ -113,6 +114,7 @@ def test_yaml_settings(text, order):
     assert editing.is_stable_and_undone(*pieces)
 
 
+@pytest.mark.slow
 @given(files.PRE_COMMIT_CONFIGS)
 def test_pre_commit_entry(text):
     editing, piece = Editing(text), (PreCommitEntry(), "- repo: local\n  hooks: [{id: a}]\n")

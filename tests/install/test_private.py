@@ -8,6 +8,8 @@ from agentkit.project.project import open_project
 from tests.support.installing import ALL_CLIENTS, SKILL, init, load, snapshot, uninstall
 from tests.support.repository import Repository
 
+pytestmark = pytest.mark.slow
+
 PARTS = ("CLAUDE.local.md", ".claude/settings.local.json", ".mcp.json", f".claude/skills/{SKILL}")
 
 
@@ -15,7 +17,6 @@ def is_clean(*repos):
     return all(repo.git("status", "--porcelain", "-uall") == "" for repo in repos)
 
 
-@pytest.mark.slow
 def test_every_worktree_gets_it_and_git_sees_nothing(project, home):
     earlier = project.add_worktree("earlier")
     before = snapshot(project.root, earlier.root, home)

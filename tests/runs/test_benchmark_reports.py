@@ -115,6 +115,7 @@ JSON = st.recursive(
 )
 
 
+@pytest.mark.slow
 @given(st.data())
 def test_a_damaged_report_is_refused_or_stored_whole(repo, tmp_path, data):
     report = json.loads(json.dumps(SEARCH))

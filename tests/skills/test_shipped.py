@@ -49,6 +49,7 @@ def test_the_reference_validator_and_our_own_accept_it(skill):
     assert skill.trigger.startswith("Use ")
 
 
+@pytest.mark.slow
 def test_the_report_skills_model_sentences_are_supported(repo):
     text = (ROOT / "skills/writing-a-field-report/SKILL.md").read_text()
     sentences = re.findall(r"(?m)^\| ([A-Z][^|]+\.) \|", text)

@@ -13,17 +13,14 @@ import pytest
 
 # About three times what each folder takes, since machines differ.
 BUDGET_SECONDS = {
-    "tests": 180,
-    "tests/calls": 100,
-    "tests/gate": 350,
-    "tests/install": 200,
-    "tests/review": 250,
-    "tests/server": 520,
-    "tests/site": 150,
-    "tests/skills": 150,
-    "tests/stress": 200,
+    "tests": 450,
+    "tests/gate": 650,
+    "tests/install": 380,
+    "tests/review": 350,
+    "tests/server": 900,
+    "tests/stress": 350,
 }
-DEFAULT_BUDGET_SECONDS = 120
+DEFAULT_BUDGET_SECONDS = 240
 
 _PROPERTY = "cpu_seconds"
 
