@@ -269,7 +269,7 @@ def test_a_read_only_git_folder_neither_loses_nor_doubles(evidence, log, monkeyp
     common = evidence.store.root
     before = {path: path.read_bytes() for path in common.glob("runs/*")}
     with monkeypatch.context() as patch:
-        patch.setattr("os.access", lambda path, mode: path != common)
+        patch.setattr("agentkit.runs.location.is_writable", lambda store: store != common)
         evidence.take(log(Session([CHECK] * 3).claude()))
         assert evidence.by_session() == {"session-one": 3}
     assert {path: path.read_bytes() for path in common.glob("runs/*")} == before
