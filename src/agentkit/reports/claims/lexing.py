@@ -11,7 +11,7 @@ _LEXEME = re.compile(
     rf"""(?P<exit>\bexit(?:ed|s)?(?:[ ]with)?(?:[ ](?:code|status))?[ ]`?(?:-?\d{{1,3}}|zero)\b`?)
       | (?P<NUM>[#§][ ]?\d+ | \d{{4}}-\d\d-\d\d | \d+(?:\.\d+){{2,}} | \d+:\d+ | \d{{10,}}
           | (?:(?<=in[ ])|(?<=since[ ]))20\d\d\b)
-      | (?P<quantity>{QUANTITY})
+      | (?![ ,.;:()`])(?P<quantity>{QUANTITY})
       | (?P<word>x(?=\d) | [^\W\d]\w*(?:[.'’/-]\w+)*)
       | (?P<code>`[^`]*`)
       | (?P<QUOTE>"[^"]{{1,400}}" | “[^”]{{1,400}}” | (?<!\w)['‘][^'‘’]{{1,400}}['’](?!\w))

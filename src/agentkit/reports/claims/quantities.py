@@ -39,8 +39,9 @@ _HEDGES = {
     "exact": "exactly|precisely",
 }
 _HEDGE = "|".join(f"(?P<{name}>{each.replace(' ', '[ ]')})" for name, each in _HEDGES.items())
-# In "3.2, 5.0 and 4.4 s" the unit serves all. In "12, 3 s each" it does not.
-QUANTITY = rf"""(?:(?:{_HEDGE})[ ]?)?
+_HEDGE_START = "|".join(_HEDGES.values()).replace(" ", "[ ]")
+# The lookahead is for speed. In "3.2, 5.0 and 4.4 s" the unit serves all, unlike in "12, 3 s each".
+QUANTITY = rf"""(?={_NUMBER}|between|from|{_HEDGE_START})(?:(?:{_HEDGE})[ ]?)?
     (?P<figures>between[ ]{_ONE}[ ]and[ ]{_ONE}
       | (?:from[ ])?{_ONE}(?:[ ](?:to|or|–)[ ]|[-–]){_ONE}
       | (?P<series>{_ONE}(?:,[ ]{_ONE}){{0,40}},?[ ]and[ ]{_TIME}

@@ -1,7 +1,7 @@
 """What a stretch of a sentence is about: a tool, the server, a kind of run, or something else."""
 
 from collections.abc import Iterator
-from itertools import takewhile
+from itertools import islice, takewhile
 
 from agentkit.reports.claims.phrases import words
 from agentkit.reports.claims.sentence import Found, Sentence, Subject
@@ -19,9 +19,8 @@ def subject_of(found: Found) -> Subject | None:
     earlier = [at for at in _outside_brackets(sentence, found.first) if at < first]
     places = (*range(found.first, found.after), *range(found.first - 1, first - 1, -1))
     later = takewhile(lambda at: sentence.word(at) not in _TURNS, range(found.after, after))
-    mentions = [
-        mention for at in (*places, *later, *earlier) if (mention := _mention(sentence, at))
-    ]
+    every = (_mention(sentence, at) for at in (*places, *later, *earlier))
+    mentions = list(islice(filter(None, every), 2))
     if not mentions:
         return sentence.context.subject
     nearest, *others = mentions
