@@ -102,13 +102,14 @@ def _unsolved(diagnostic: Diagnostic, metas: Sequence[Meta]) -> Answer:
     """Agda's own list, an entry for each line of the least depth; and the metas with types."""
     entries = re.findall(r"(?m)^  \S.*(?:\n   .*)*", diagnostic.message)[:MAX_PLACES]
     # A load names each meta in a diagnostic of its own.
-    named = [each for each in metas if diagnostic.message.startswith(f"Unsolved meta {each.name} ")]
+    if named := re.match(r"Unsolved meta (\S+) :", diagnostic.message):
+        metas = [each for each in metas if each.name == named[1]]
     listed = {
         "metaTypes": [shorten(" ".join(each.split())) for each in entries],
         "metas": [
             {"name": name, "type": shorten(type_)}
             | ({"range": describe_span(span)} if span else {})
-            for name, type_, span in (named or metas)[:MAX_PLACES]
+            for name, type_, span in metas[:MAX_PLACES]
             if diagnostic.code != HOLES
         ],
     }
