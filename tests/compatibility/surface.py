@@ -83,7 +83,7 @@ def describe(value):
             continue
         members |= {name: _data(None) for name in _set_by_constructor(owner)}
         members |= {name: _member(inspect.getattr_static(value, name)) for name in vars(owner)}
-    members |= {name: _data(hint) for name, hint in typing.get_type_hints(value).items()}
+    members |= {name: _data(hint) for name, hint in _hints(value).items()}
     return {
         name: member
         for name, member in members.items()
@@ -93,18 +93,24 @@ def describe(value):
 
 def _member(value):
     if getter := getattr(value, "fget", None) or getattr(value, "func", None):  # A property.
-        return _data(typing.get_type_hints(getter).get("return"))
+        return _data(_hints(getter).get("return"))
     function = inspect.unwrap(value) if hasattr(value, "__wrapped__") else value
     if inspect.isfunction(function):
-        types = {
-            name: _class_names([hint]) for name, hint in typing.get_type_hints(function).items()
-        }
+        types = {name: _class_names([hint]) for name, hint in _hints(function).items()}
         return {"parameters": _parameters(function), "types": types}
     if typing.get_origin(value):
         return _data(value)
     items = list(value.values()) if isinstance(value, dict) else value
     kinds = [type(item) for item in items] if isinstance(items, list | tuple) else [type(value)]
     return _data([kind for kind in kinds if kind.__module__.startswith("agentkit.")])
+
+
+def _hints(value, unknown=None):
+    """A name that is imported only for the type checker stands for `object`."""
+    try:
+        return typing.get_type_hints(value, localns=unknown)
+    except NameError as error:
+        return _hints(value, {**(unknown or {}), error.name: object})
 
 
 def _data(hint):
