@@ -16,6 +16,7 @@ nav:
           - guides/gate.md
           - guides/commits.md
           - guides/search.md
+          - guides/prove.md
           - guides/corpus.md
           - guides/review.md
           - guides/bench.md
@@ -43,6 +44,7 @@ nav:
           - Server: reference/server.md
           - Index and corpus: reference/library-index.md
           - Search: reference/search.md
+          - Proof search: reference/prove.md
           - Narya's index: reference/narya-index.md
           - Coming from agda-mcp: reference/agda-mcp.md
           - Narya: reference/narya.md

@@ -86,6 +86,13 @@ class Account:
             )
         )
 
+    def note_nothing(self, goal: int, tactic: str) -> None:
+        """Tactics that find nothing one after another share a line."""
+        last = self.events[-1]
+        if (last.goal, last.outcome) == (goal, "nothing"):
+            tactic = f"{self.events.pop().tactic}, {tactic}"
+        self.note(goal, tactic, "nothing")
+
     def closed(self, ending: Ending) -> Ledger:
         return Ledger(
             ending=ending,

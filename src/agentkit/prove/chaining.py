@@ -18,6 +18,7 @@ from agentkit.prove.terms import (
     has_unknowns,
     instantiated,
     is_unknown,
+    mentions,
     opened,
     unify,
 )
@@ -117,10 +118,20 @@ class Chainer:
             if (found := unify(own.conclusion, goal, bindings)) is not None:
                 found = {**found, proof: own.term}
                 yield from self._all(own.needs, found, depth - cost, assumed)
+                for guess in self._guesses(own, found) if is_root and depth > 2 else ():
+                    yield from self._all(own.needs, guess, depth - cost, assumed)
         if is_ground and not is_root and depth > 1 and (term := self._by_rewriting(goal)):
             yield {**bindings, proof: term}
         if is_ground and goal != FALSE and depth > 1:
             yield from self._exploded(proof, bindings, depth - 1, assumed)
+
+    def _guesses(self, rule: Rule, bindings: Bindings) -> Iterator[Bindings]:
+        """A variable of the context for the one argument that the conclusion leaves open."""
+        settled = {*bindings, *(each.variable for each in rule.needs)}
+        unbound = [each for each in rule.parameters if each.variable not in settled]
+        for fact in self._facts if len(unbound) == 1 and rule.needs else ():
+            if (found := unify(unbound[0].type, fact.conclusion, bindings)) is not None:
+                yield {**found, unbound[0].variable: fact.term}
 
     def _all(
         self, needs: Sequence[Need], bindings: Bindings, depth: int, assumed: tuple[Rule, ...]
@@ -152,7 +163,10 @@ class Chainer:
         bindings = {**bindings, proof: body if goal.visibility == "instance" else term}
         assumed = (*with_components(rule, self._projections), *assumed)
         need = Need(body.head, opened(goal, variable))
-        yield from self._prove(need, bindings, depth, assumed, is_root)
+        for found in self._prove(need, bindings, depth, assumed, is_root):
+            # An unknown from outside the lambda cannot stand for a term with its variable.
+            if not mentions(instantiated(goal, found), variable.head):
+                yield found
 
     def _clash(self, equation: Tree) -> bool:
         """Whether its two sides differ in a constructor."""

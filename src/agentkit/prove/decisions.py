@@ -1,6 +1,9 @@
 """`yes` and `no`. They are pattern synonyms, which Agda neither lists, types nor splits by."""
 
+from collections.abc import Collection
+
 from agentkit.checkers.trees import ARROW, Tree, unqualified
+from agentkit.prove.notation import unused_name
 from agentkit.prove.rules import Rule, rule_of
 from agentkit.prove.terms import BOUND, FALSE
 from agentkit.prove.workshop import Workshop
@@ -11,6 +14,11 @@ ANSWERS = ("yes", "no")
 
 def is_decision(type_: Tree, workshop: Workshop) -> bool:
     return unqualified(type_.head) == _DECISION and all(map(workshop.meanings, ANSWERS))
+
+
+def answers(taken: Collection[str]) -> list[str]:
+    """The two patterns."""
+    return [f"yes {unused_name('p', taken)}", f"no {unused_name('¬p', taken)}"]
 
 
 def decision_rules(workshop: Workshop) -> list[Rule]:

@@ -12,6 +12,8 @@ from agentkit.prove.account import Account
 from agentkit.prove.drafts import Drafts, Try
 
 _MARKED = re.compile(r"\{!#(\d+)!\}")
+# Under `--cubical-compatible`, most matches on `refl` get the last of these.
+_NO_FAULTS = (METAS, CONSTRAINTS, "UnsupportedIndexedMatch")
 
 
 class Loaded(NamedTuple):
@@ -73,6 +75,6 @@ def judged(load: Load, attempt: Try) -> Loaded:
         )
 
     own = [each for each in load.diagnostics if is_about_it(each)]
-    faults = [each.message for each in own if each.code not in (METAS, CONSTRAINTS)]
+    faults = [each.message for each in own if each.code not in _NO_FAULTS]
     is_settled = not any(attempt.focus.holds(each.start) for each in load.metas.values())
     return Loaded(faults[0] if faults else None, is_settled)

@@ -12,7 +12,8 @@ def name_for(arrow: Tree) -> str:
     if own and "." not in own:
         return own.rstrip("₀₁₂₃₄₅₆₇₈₉") or own
     if domain.head == ARROW:
-        return "¬p" if conclusion_of(domain) == FALSE else "f"
+        result = conclusion_of(domain)
+        return "¬p" if result == FALSE else "h" if result.arguments else "f"
     head = unqualified(domain.head)
     operands = [_plain(each) for each in domain.arguments]
     is_infix = head.count("_") == len(operands) == 2 and head[0] == head[-1] == "_"

@@ -15,6 +15,7 @@ ABSURD = Tree("λ ()")
 # A larger number stays a literal, which no pattern of `suc` matches.
 _LARGEST_UNARY = 8
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+_BINARY = re.compile(r"_[^_.]+_")
 _OTHER_HOLE = re.compile(r"(?<![^\s(])\?(\d+)\b")
 
 
@@ -86,6 +87,8 @@ class Writer:
             return name, _ATOM
         parts = name_parts(short := unqualified(name))
         is_plain = any(each.head == HIDDEN for each in tree.arguments)
+        if len(tree.arguments) == 1 and not is_plain and _BINARY.fullmatch(name):
+            return f"{self._within(tree.arguments[0], bound, _APPLICATION)} {name[1:]}", _OPERATOR
         if parts.count(BLANK) != len(tree.arguments) or is_plain or short == BLANK:
             return " ".join([name, *self._arguments(tree, bound)]), _APPLICATION
         operands = (self._within(each, bound, _APPLICATION) for each in tree.arguments)
@@ -127,7 +130,7 @@ class Writer:
         """`x ∷_` for `λ xs → x ∷ xs`."""
         body, variable = tree.arguments[0], Tree(tree.binds)
         name = self._name(body.head) or ""
-        if not re.fullmatch(r"_[^_.]+_", name) or len(body.arguments) != 2:
+        if not _BINARY.fullmatch(name) or len(body.arguments) != 2:
             return None
         left, right = body.arguments
         if left == variable and not mentions(right, tree.binds):
@@ -154,6 +157,7 @@ def _without_hidden(tree: Tree) -> Tree:
         body = arguments[0]
         if tree.visibility != "visible":
             return tree.with_arguments(arguments) if mentions(body, tree.binds) else body
-        if (shorter := abstracted(tree.binds, body)).head != LAMBDA and not shorter.arguments:
+        is_operation = name_parts(unqualified(body.head)).count(BLANK) == len(body.arguments)
+        if (shorter := abstracted(tree.binds, body)).head != LAMBDA and not is_operation:
             return shorter
     return tree.with_arguments(arguments)

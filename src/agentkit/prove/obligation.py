@@ -40,8 +40,19 @@ class SourceFile:
     def body(self) -> list[Statement]:
         """The statements of the top-level module, and those before its header."""
         outer = self.statements.children
-        header = next((each for each in outer if each.opening == "module"), None)
-        return [e for each in outer for e in (each.children if each is header else [each])]
+        return [e for each in outer for e in (each.children if each is self._header else [each])]
+
+    @cached_property
+    def parameters(self) -> set[str]:
+        """Of the top-level module."""
+        header = " ".join(each.text for each in self._header.head) if self._header else ""
+        return {
+            name for names in re.findall(r"[({] ([^(){}:]+) :", header) for name in names.split()
+        }
+
+    @cached_property
+    def _header(self) -> Statement | None:
+        return next((each for each in self.statements.children if each.opening == "module"), None)
 
     def edited(self, replacements: Iterable[Replacement]) -> Source:
         text, source = self.source.text, self.source
@@ -101,6 +112,29 @@ class Obligation:
             and self.definition[0].words[0].gap is not None
             and all(each.is_clause or each.opening in hosts for each in self.holders)
         )
+
+    def unusable_names(self) -> set[str]:
+        """Generalisable variables, and what is declared below the hole."""
+        return {
+            name
+            for each in self.file.statements.descendants()
+            if each.start > self.hole.span.start
+            or "variable" in (e.opening for e in each.ancestors())
+            for name in each.declared
+        }
+
+    def module_aliases(self) -> list[str]:
+        """`M` for each `module M = …` that the hole can see, the nearest last."""
+        blocks = (self.file.statements, *self.holders)
+        around = (e for block in blocks for e in block.children if e.start < self.hole.span.start)
+        statements = (
+            e for each in around for e in (each.children if each.opening in GROUPS else [each])
+        )
+        return [
+            each.words[1].text
+            for each in statements
+            if each.opening == "module" and each.words[2:] and each.words[2].text == "="
+        ]
 
     def replacement(self, text: str) -> Replacement:
         """`text` is in the form of `slot`, with its lines indented from the slot's column."""

@@ -1,6 +1,9 @@
 """What a search may spend and use."""
 
+import math
 from dataclasses import dataclass
+
+from agentkit.drivers.errors import Refusal
 
 DEFAULT_SECONDS = 10.0
 
@@ -19,3 +22,9 @@ class Options:
     """Also whatever has their statement, or the hole's. Without this, a run is a control."""
     jobs: int | None = None
     """How many holes are searched at once. By default, as many as cores and memory allow."""
+
+    def __post_init__(self) -> None:
+        if not 0 < self.seconds < math.inf:
+            raise Refusal(
+                f"a search cannot last {self.seconds:g} seconds", "Give a positive number."
+            )

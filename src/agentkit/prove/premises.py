@@ -14,18 +14,18 @@ from agentkit.checkers.agda.mixfix import Grammar
 from agentkit.checkers.declarations import spelled
 from agentkit.checkers.trees import Tree, unqualified
 from agentkit.drivers.agda.statements import Statement
-from agentkit.drivers.types import Binding
+from agentkit.drivers.types import Binding, Form
 from agentkit.prove.notation import read
-from agentkit.prove.ranking import Rarity, symbols_in
+from agentkit.prove.ranking import Rarity, symbols_in, words_in
 from agentkit.prove.rules import Rule, is_sort, labels_in, rule_of, statement_of, with_components
 from agentkit.prove.workshop import Workshop
 from agentkit.search.words import name_words
 
 PLUMBING = ("refl", "sym", "trans", "cong", "proj₁", "proj₂", "⊥-elim", "contradiction")
-_LAW = re.compile(r"refl|sym|trans|cong")
+_LAW = re.compile(r"(?:\S{1,2}-)?(?:refl|reflexive|sym|trans|cong)[ˡʳ₁₂]?")
 _LONGEST_TYPE = 2500
-_NESTED_NAMES = 45
-_QUALIFIED_MODULES = 2
+_NESTED_NAMES, _SHARE_ASKED_AGAIN = 45, 4
+_QUALIFIED_MODULES, _ALIASES = 2, 4
 # For a lemma that the file names itself, and for each word of its name that the hole's name has.
 _MENTIONED, _ALIKE = 2.0, 0.7
 
@@ -35,6 +35,11 @@ class Premise:
     name: str
     type: str
     grammar: Grammar
+
+    def retype(self, type_: str) -> None:
+        self.type = type_
+        for derived in ("symbols", "tree", "rule"):
+            vars(self).pop(derived, None)
 
     @cached_property
     def symbols(self) -> frozenset[str]:
@@ -50,7 +55,8 @@ class Premise:
 
 
 class Premises:
-    def __init__(self, workshop: Workshop) -> None:
+    def __init__(self, workshop: Workshop, form: Form = "Normalised") -> None:
+        self._form = form
         self._workshop = workshop
         self._pool: dict[str, Premise] = {}
         self._contents: dict[str, list[Premise]] = {}
@@ -60,8 +66,15 @@ class Premises:
         """The definition that is being proved."""
         self.expected: list[str] = []
         """Names that the next load brings into scope."""
+        self._provisional: set[Premise] = set()
+        """At the top level, Agda prints `(S Setoid.≈ x) y` for what a goal shows as `x ≈ y`."""
         self._is_gathered = False
         self._is_widened = False
+
+    @cached_property
+    def as_written(self) -> "Premises":
+        """With only so much unfolded as shows their arguments, as for `Commutative _+_`."""
+        return Premises(self._workshop, "HeadNormal")
 
     @cached_property
     def projections(self) -> list[str]:
@@ -82,23 +95,30 @@ class Premises:
         self._is_gathered = True
         workshop = self._workshop
         name = workshop.obligation.name
-        if type_ := workshop.obligation.signature and workshop.type_of(name):
+        if type_ := workshop.obligation.signature and workshop.type_of(name, self._form):
             self.own = Premise(name, type_, workshop.library.grammar)
             workshop.exclusions.forbid_statement(self.own.rule)
         nested = dict(self._nested_names())
-        listed = workshop.prober.top_level_names("Normalised")
+        listed = workshop.prober.top_level_names(self._form)
         if listed is None:
             nested = {
                 e.name: e.type for e in workshop.prober.top_level_names("AsIs") or ()
             } | nested
-        self.add(each for each in listed or () if each.name not in nested)
+        left_out = {*nested, *workshop.obligation.unusable_names()}
+        self.add(each for each in listed or () if each.name not in left_out)
+        parameters = workshop.obligation.file.parameters
+        self._provisional = {
+            each for each in self._pool.values() if parameters.intersection(words_in(each.type))
+        }
         symbols = {name: symbols_in(type_) for name, type_ in nested.items()}
         rarity = Rarity(symbols.values())
         best = sorted(nested, key=lambda e: -self._score(e, rarity.likeness(symbols[e], wanted)))
-        best.sort(key=lambda name: not _LAW.search(name) or len(name) > len("≈-reflexive"))
+        best.sort(key=lambda name: not _is_a_law(name))
         self.ask_for(best[:_NESTED_NAMES])
         if not workshop.options.local:
             self.ask_for(self._qualified_plumbing())
+            for module in workshop.obligation.module_aliases()[-_ALIASES:]:
+                self.add(Binding(each.name, each.type) for each in self.members(module))
 
     def widen(self, wanted: frozenset[str]) -> None:
         """With all of the imported modules that have the most to say of the goal."""
@@ -130,14 +150,14 @@ class Premises:
             workshop = self._workshop
             self._contents[module] = [
                 Premise(f"{module}.{name}", type_, workshop.library.grammar)
-                for name, type_, _ in workshop.contents(module)
+                for name, type_, _ in workshop.contents(module, self._form)
                 if len(type_) <= _LONGEST_TYPE
             ]
         return self._contents[module]
 
     def ask_for(self, names: Iterable[str]) -> None:
         workshop = self._workshop
-        types = ((e, workshop.type_of(e)) for e in names if workshop.is_value(e))
+        types = ((e, workshop.type_of(e, self._form)) for e in names if workshop.is_value(e))
         self.add(Binding(name, type_) for name, type_ in types if type_)
 
     def add(self, bindings: Iterable[Binding]) -> None:
@@ -156,8 +176,23 @@ class Premises:
     def ranked(self, wanted: frozenset[str], count: int) -> list[Premise]:
         """The best first, and then any plumbing that is not among them."""
         pool = self._by_score(wanted)
-        plumbing = [each for each in pool[count:] if unqualified(each.name) in PLUMBING]
-        return [each for each in (*pool[:count], *plumbing) if self._is_usable(each)]
+        laws = [each for each in pool if _is_a_law(each.name)]
+        for each in (*pool[: count // _SHARE_ASKED_AGAIN], *laws):
+            if each in self._provisional:
+                self._ask_again(each)
+        best = [each for each in pool if each not in self._provisional]
+        plumbing = [
+            each for each in best[count:] if unqualified(each.name) in PLUMBING or each in laws
+        ]
+        return [each for each in (*best[:count], *plumbing) if self._is_usable(each)]
+
+    def _ask_again(self, premise: Premise) -> None:
+        workshop = self._workshop
+        if workshop.is_value(premise.name) and (
+            type_ := workshop.type_of(premise.name, self._form)
+        ):
+            premise.retype(type_)
+        self._provisional.remove(premise)
 
     def promising(self, wanted: frozenset[str], count: int) -> list[Premise]:
         """For a person to try. It asks Agda nothing, and so works once the time is up."""
@@ -234,3 +269,8 @@ class Premises:
         elif words[:2] == ["module", "_"]:
             for each in statement.children:
                 yield from self._brought_by(each)
+
+
+def _is_a_law(name: str) -> bool:
+    """Chains of steps are built from these, though their types say little of any goal."""
+    return bool(_LAW.fullmatch(name))

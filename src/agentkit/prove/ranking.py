@@ -13,9 +13,13 @@ _NO_SYMBOL = re.compile(r"[→:=λ∀_.]|Set\S*|Level|[a-zA-Zα-δℓρ𝑎-𝒛
 _FOREIGN = 0.6
 
 
+def words_in(text: str) -> list[str]:
+    return _WORD.findall(text)
+
+
 def symbols_in(text: str) -> frozenset[str]:
     """Its words, but for punctuation, sorts, and what looks like a variable."""
-    words = (unqualified(each) for each in _WORD.findall(text))
+    words = (unqualified(each) for each in words_in(text))
     return frozenset(
         {"0": "zero"}.get(each, each.strip("_")) for each in words if not _NO_SYMBOL.fullmatch(each)
     )

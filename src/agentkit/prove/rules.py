@@ -71,7 +71,12 @@ class Rule:
         values = {each.variable: fresh(UNKNOWN) for each in self.parameters}
         needs = tuple(Need(values[v].head, substituted(type_, values)) for v, type_ in self.needs)
         term, conclusion = substituted(self.term, values), substituted(self.conclusion, values)
-        return Rule(self.name, term, conclusion, needs, is_local=self.is_local)
+        parameters = tuple(
+            each._replace(variable=values[each.variable].head, type=substituted(each.type, values))
+            for each in self.parameters
+            if each.is_visible
+        )
+        return Rule(self.name, term, conclusion, needs, parameters, self.is_local)
 
     def specialised(self, bindings: Bindings) -> "Rule":
         open_needs = (each for each in self.needs if each.variable not in bindings)
@@ -140,7 +145,8 @@ def with_components(rule: Rule, projections: Sequence[str]) -> Iterator[Rule]:
         right = applied(right, (first,))
     for term, type_ in ((first, left), (second, right)):
         half = _extended(replace(rule, term=term, conclusion=type_), {})
-        yield from with_components(half, projections)
+        if not is_unknown(half.conclusion) or rule.is_local:
+            yield from with_components(half, projections)
 
 
 def statement_of(rule: Rule) -> object:

@@ -91,11 +91,11 @@ class Search:
             self._task.activity = (
                 f"Proving {workshop.obligation.name}: {tactic.name}, after {account.probes} probes"
             )
-            events = len(goal.steps)
+            steps = len(goal.steps)
             for proposal in tactic.propose(situation):
                 self._add(goal, tactic.name, proposal)
-            if len(goal.steps) == events:
-                account.note(goal.number, tactic.name, "nothing")
+            if len(goal.steps) == steps:
+                account.note_nothing(goal.number, tactic.name)
             if goal.proof or goal.effort > effort + 1:
                 break
         if workshop.imports != imports:

@@ -1,10 +1,11 @@
 """One goal as the tactics see it: its type and context as trees, and the rules that apply there."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from itertools import islice
 
+from agentkit.checkers.agda.reading.lexer import lex
 from agentkit.checkers.trees import ARROW, Tree, unqualified
 from agentkit.drivers.types import Goal as ShownGoal
 from agentkit.prove.chaining import Chainer
@@ -40,8 +41,15 @@ class Situation:
     """It lasts for one round of tactics."""
 
     def __init__(
-        self, workshop: Workshop, premises: Premises, goal: Goal, shown: ShownGoal
+        self,
+        workshop: Workshop,
+        premises: Premises,
+        goal: Goal,
+        shown: ShownGoal,
+        known: Sequence[Rule] = (),
     ) -> None:
+        """`known` are further rules, which come last."""
+        self._known = known
         self.workshop = workshop
         self.premises = premises
         self.goal = goal
@@ -51,6 +59,14 @@ class Situation:
         self.hidden = {each.name for each in shown.context if not each.in_scope}
         self._computed: dict[Tree, Tree] = {}
         self._numerals = {unqualified(each): each for each in _NUMERAL.findall(shown.type)}
+
+    def as_written(self) -> "Situation | None":
+        """With its definitions left folded. None where that only leaves steps of computation."""
+        if symbols_in(self.goal.type) <= symbols_in(self.shown.type) | {ZERO, SUCCESSOR}:
+            return None
+        shown = self.workshop.prober.goal(self.workshop.goal, "Instantiated")
+        premises = self.premises.as_written
+        return shown and Situation(self.workshop, premises, self.goal, shown, self.rules.all)
 
     def read(self, text: str) -> Tree:
         return read(text, self.workshop.library.grammar, self.variables)
@@ -65,9 +81,16 @@ class Situation:
         return {each.name: self.read(each.type) for each in self.shown.context if each.in_scope}
 
     @cached_property
+    def pattern_variables(self) -> list[str]:
+        """Those that the definition's clause binds, as against its modules."""
+        words = (
+            each.text for each in lex(f"{self.goal.patterns or ''} {self.goal.slot.left or ''}")
+        )
+        return [each for each in dict.fromkeys(words) if each in self.context]
+
+    @cached_property
     def symbols(self) -> frozenset[str]:
-        own = set((self.goal.patterns or "").replace("(", " ").replace(")", " ").split())
-        types = (each.type for each in self.shown.context if each.name in own)
+        types = (each.type for each in self.shown.context if each.name in self.pattern_variables)
         return symbols_in(" ".join([self.shown.type, *types]))
 
     @cached_property
@@ -104,7 +127,9 @@ class Situation:
         if own := self.premises.own:
             local += induction_hypotheses(own.rule, self.goal.patterns, self.context, self.workshop)
         local = [part for e in local for part in with_components(e, self.premises.projections)]
-        return RuleSet([*local, *decision_rules(self.workshop), *lemmas, *self._members()])
+        return RuleSet(
+            [*local, *decision_rules(self.workshop), *lemmas, *self._members(), *self._known]
+        )
 
     @cached_property
     def rewriter(self) -> Rewriter:
@@ -158,7 +183,7 @@ class Situation:
         """Each item has the ways to write one term, the plainest first."""
         workshop, unsure = self.workshop, list[str]()
         for texts in islice(filter(self._is_worth_a_check, spellings), _MOST_CHECKS):
-            doubtful = None
+            doubtful = []
             for text in dict.fromkeys(texts):
                 lead = workshop.prober.check(workshop.goal, text)
                 if lead == "fits":
@@ -169,9 +194,10 @@ class Situation:
                 if lead == "no":
                     workshop.account.note(self.goal.number, "check", "rejected", text)
                     break
-                doubtful = text
-            unsure += [doubtful] if doubtful else []
-        yield from (Proposal([self.goal.slot.holding(e)], 1.0) for e in unsure[:_MOST_UNSURE])
+                doubtful.append(text)
+            # Where Agda can show the term, the fuller spelling has the better chance.
+            unsure += doubtful[-1:] if workshop.prober.shows_terms else doubtful
+        yield from (Proposal([self.goal.slot.holding(e)], 0.4) for e in unsure[:_MOST_UNSURE])
 
     def with_holes(self, rule: Rule, bindings: Bindings) -> str:
         """The rule's term, with a hole for each of its needs."""
@@ -205,10 +231,10 @@ class Situation:
             return True
         sides = {each.head for each in rule.conclusion.arguments if not each.arguments}
         kinds = (each.type for each in rule.parameters if each.variable in sides)
-        return all(is_unknown(each) or each.head in self._kinds for each in kinds)
+        return all(is_unknown(each) or each.head in self.kinds for each in kinds)
 
     @cached_property
-    def _kinds(self) -> set[str]:
+    def kinds(self) -> set[str]:
         """The heads of the types of what the goal and its hypotheses speak of."""
         names = heads(self.target).union(*map(heads, self.context.values()))
         types = [self.read(each.type) for each in self.shown.context if each.name in names]

@@ -71,7 +71,7 @@ class Goal:
     @property
     def patterns(self) -> str | None:
         """The left side of the definition's clause that holds it."""
-        if self.slot.left is not None and self.slot.sign == FUNCTION:
+        if self.slot.left and self.slot.sign == FUNCTION and not self.slot.left.startswith("..."):
             return self.slot.left
         return self.parent.goal.patterns if self.parent else None
 

@@ -32,6 +32,7 @@ def spellings(root: Goal, workshop: Workshop) -> Iterator[list[Proof]]:
     raw, column = root.text(), workshop.obligation.span.start.column
     own = root.slot.left or ""
     texts = [*(_plainer(raw, own, workshop.may_be_variable, e) for e in (True, False)), raw]
+    texts.insert(0, _merged(texts[0], workshop.may_be_variable))
     modules = {*workshop.imports, *(e for step in root.used_steps() for e in step.imports)}
     # Both are worked out before a load takes the goal away, at which names are looked up.
     for short, lines in [_imports(raw, sorted(modules), workshop, each) for each in (True, False)]:
@@ -85,10 +86,14 @@ def _plainer(text: str, own: str, is_variable: Callable[[str], bool], boldly: bo
     lines = []
     for line in text.split("\n"):
         parts = atoms(line)
+        if boldly and own and parts[len(atoms(own)) :][:2] == ["=", "λ"] and "→" in parts:
+            sign, arrow = len(atoms(own)), parts.index("→")
+            parts = [*parts[:sign], *parts[sign + 2 : arrow], "=", *parts[arrow + 1 :]]
+        clause = text if "with" in parts else line
         end = next((n for n, e in enumerate(parts) if e in ("=", "rewrite", "with")), len(parts))
         right = [_plain_lambdas(" ".join(parts[end:]))] if boldly else parts[end:]
         lines.append(
-            " ".join([*_used(parts[:end], line, own, is_variable, boldly), *right]).strip()
+            " ".join([*_used(parts[:end], clause, own, is_variable, boldly), *right]).strip()
         )
     return "\n".join(lines) if own else _plain_lambdas(text) if boldly else text
 
@@ -110,6 +115,26 @@ def _used(
         elif not label and kept and kept[-1][0] in "{⦃" and " = " not in kept[-1]:
             kept.append("{_}" if pattern[0] == "{" else "⦃ _ ⦄")
     return kept[::-1]
+
+
+def _merged(text: str, is_variable: Callable[[str], bool]) -> str:
+    """One clause for neighbours with one right side, which differ in a pattern that it ignores."""
+    clauses = [atoms(text.partition("\n")[0])]
+    for line in text.split("\n")[1:]:
+        clauses.append(atoms(line))
+        while len(clauses) > 1 and len(one := clauses[-2]) == len(other := clauses[-1]):
+            places = [n for n, (a, b) in enumerate(zip(one, other, strict=True)) if a != b]
+            if len(places) != 1 or "=" not in one[places[0] :] or "..." in one:
+                break
+            right = _WORD.findall(" ".join(one[one.index("=") :]))
+            if any(
+                is_variable(e) and e in right
+                for e in _WORD.findall(one[places[0]] + " " + other[places[0]])
+            ):
+                break
+            clauses.pop()
+            one[places[0]] = "{_}" if one[places[0]].startswith("{") else "_"
+    return "\n".join(" ".join(each) for each in clauses)
 
 
 def _plain_lambdas(text: str) -> str:
@@ -141,8 +166,16 @@ def atoms(text: str) -> list[str]:
 
 def laid_out_clauses(text: str, width: int) -> str:
     """With their `=` beneath one another, and long right sides broken."""
+    runs = groupby(
+        text.split("\n"),
+        lambda line: (line.startswith("..."), " rewrite " in line, " with " in line),
+    )
+    return "\n".join(_aligned(list(lines), width) for _, lines in runs)
+
+
+def _aligned(lines: Sequence[str], width: int) -> str:
     lefts, rights = [], []
-    for line in text.split("\n"):
+    for line in lines:
         parts = atoms(line)
         sign = parts.index("=") if "=" in parts else len(parts)
         lefts.append(parts[:sign])

@@ -18,7 +18,7 @@ def prove(
     ] = None,
     seconds: Annotated[
         float,
-        typer.Option(metavar="S", min=0, help="For each hole, loading and indexing apart."),
+        typer.Option(metavar="S", help="For each hole, loading and indexing apart."),
     ] = DEFAULT_SECONDS,
     probes: Annotated[
         int | None, typer.Option(metavar="N", min=1, help="The most questions to Agda, a hole.")

@@ -26,7 +26,7 @@ _FORK = "(λ (T : _) (stand-in spare : T) → stand-in) _ ? ?"
 _CUBICAL = re.compile(r"--(?:erased-)?cubical(?!-)")
 _SECONDS_TO_FORK = 3.0
 # Before 2.8, Agda cannot print a checked term that has metas or a pattern lambda.
-_UNPRINTABLE = re.compile(r"no such meta variable|An internal error has occurred|Panic: ")
+UNPRINTABLE = re.compile(r"no such meta variable|An internal error has occurred|Panic: ")
 
 
 def try_terms(
@@ -52,7 +52,7 @@ class _Trials:
         if (messages := file.send_within(self._seconds, request)) is None:
             return self._too_slow(term)
         info = displayed(messages)
-        if (error := _error_in(info)) and not _UNPRINTABLE.search(error):
+        if (error := _error_in(info)) and not UNPRINTABLE.search(error):
             return Attempt(term, "no", _diagnostic(error))
         elaborated = "" if error else info["goalInfo"]["typeAux"]["term"]
         if self._block.may_be_called_by(f"{text}\n{elaborated}") or self._is_constrained():
@@ -96,7 +96,7 @@ class _Trials:
             return self._too_slow(term)
         after = displayed(messages)
         if error := _error_in(after):
-            return None if _UNPRINTABLE.search(error) else Attempt(term, "no", _diagnostic(error))
+            return None if UNPRINTABLE.search(error) else Attempt(term, "no", _diagnostic(error))
         metas = {name: type_ for name, type_ in _metas(after).items() if name not in _metas(before)}
         goals = tuple(type_ for n, type_ in _goals(after).items() if n not in _goals(before))
         # A term must not leave its mark on the next: by a complaint, or by solving another hole.

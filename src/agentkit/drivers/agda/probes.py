@@ -10,6 +10,7 @@ from typing import Literal
 
 import psutil
 
+from agentkit.drivers.agda.attempts import UNPRINTABLE
 from agentkit.drivers.agda.auto import SOLUTION
 from agentkit.drivers.agda.load import Load
 from agentkit.drivers.agda.loaded import LoadedFile
@@ -19,9 +20,10 @@ from agentkit.drivers.agda.why_in_scope import parse_meanings
 from agentkit.drivers.types import Binding, Form, Goal, Meaning
 
 Lead = Literal["fits", "unsure", "no"]
-"""`unsure`: the term waits for an argument that Agda has not inferred."""
+"""`unsure`: the term waits for an argument that Agda has not inferred, or cannot be shown."""
 META = re.compile(r"(?<![^\s({⦃])_(?:[^\s(){}]*_)?\d+(?![^\s)}⦄])")
 MIMER_SINCE = (2, 7)
+_UNREADABLE = re.compile(r"(?i)with.application|NotImplemented")
 NO_GOAL = -1
 
 
@@ -33,7 +35,10 @@ class Prober:
         self._allowance = allowance
         self._agda = psutil.Process(file.process.agda.child.pid)
         self._spent: set[int] = set()
+        self._unreadable: set[int] = set()
+        self._metas = len(file.load.meta_types)
         self.version = tuple(map(int, file.target.executable.version.split(".")))
+        self.shows_terms = self.version >= (2, 8)
         self.has_mimer = self.version >= MIMER_SINCE
 
     @property
@@ -50,8 +55,10 @@ class Prober:
             return 0.0
 
     def load(self, source: Source) -> Load:
-        self._spent.clear()
-        return self._file.load_instead(source)
+        self._spent, self._unreadable = set(), set()
+        load = self._file.load_instead(source)
+        self._metas = len(load.meta_types)
+        return load
 
     def has_spent(self, goal: int) -> bool:
         """Whether it is gone until the next load."""
@@ -75,9 +82,24 @@ class Prober:
         return _one_line(info["expr"]) if info else None
 
     def check(self, goal: int, term: str) -> Lead:
-        if not (info := self._at(goal, "Cmd_goal_type_context_check Instantiated", term)):
+        """Agda checks against the goal as printed, and cannot read back one that shows a `with`.
+
+        There the term is given instead, which spends the goal unless the answer is no.
+        """
+        if goal not in self._unreadable:
+            replies = self._send(_request(goal, "Cmd_goal_type_context_check Instantiated", term))
+            if info := _answer(replies):
+                return "unsure" if META.search(info["typeAux"]["term"]) else "fits"
+            if UNPRINTABLE.search(str(replies)):
+                return "unsure"
+            if not _UNREADABLE.search(str(replies)):
+                return "no"
+            self._unreadable.add(goal)
+        if not (info := self._at(goal, "Cmd_give WithoutForce", term)):
             return "no"
-        return "unsure" if META.search(info["typeAux"]["term"]) else "fits"
+        self._spend(goal)
+        before, self._metas = self._metas, len(info["invisibleGoals"])
+        return "fits" if self._metas <= before else "unsure"
 
     def meanings(self, goal: int, name: str) -> list[Meaning]:
         """At the top level, for a goal that is gone.
@@ -100,17 +122,15 @@ class Prober:
 
     def cases(self, goal: int, variables: Sequence[str]) -> list[str] | None:
         """Agda's clauses, each ending in `?` unless it is absurd."""
-        names = haskell_string(" ".join(variables))
-        replies = self._send(f"Cmd_make_case {goal} noRange {names}")
+        replies = self._send(_request(goal, "Cmd_make_case", " ".join(variables)))
         found = next((each for each in replies if each["kind"] == "MakeCase"), None)
         return [*map(_one_line, found["clauses"])] if found else None
 
     def introductions(self, goal: int) -> tuple[str | None, list[str]]:
         """The one way to build a value, which spends the goal; or else the constructors."""
-        replies = self._send(f'Cmd_refine_or_intro False {goal} noRange ""')
+        replies = self._send(_request(goal, "Cmd_refine_or_intro False"))
         if given := [each["giveResult"].get("str") for each in replies if "giveResult" in each]:
-            self._file.forget()
-            self._spent.add(goal)
+            self._spend(goal)
             return _one_line(given[0]), []
         return None, (_answer(replies) or {}).get("constructors", [])
 
@@ -121,11 +141,19 @@ class Prober:
         return [*map(_one_line, SOLUTION.split(info.get("info", ""))[1:])] if info else []
 
     def _at(self, goal: int, command: str, text: str = "") -> Message | None:
-        return _answer(self._send(f"{command} {goal} noRange {haskell_string(text)}"))
+        return None if goal in self._spent else _answer(self._send(_request(goal, command, text)))
+
+    def _spend(self, goal: int) -> None:
+        self._file.forget()
+        self._spent.add(goal)
 
     def _send(self, command: str) -> list[Message]:
         file = self._file
         return file.process.ask_within(self._allowance(), command, file.budget.renewed()) or []
+
+
+def _request(goal: int, command: str, text: str = "") -> str:
+    return f"{command} {goal} noRange {haskell_string(text)}"
 
 
 def _answer(replies: Sequence[Message]) -> Message | None:

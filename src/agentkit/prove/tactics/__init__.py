@@ -6,13 +6,16 @@ from typing import NamedTuple
 from agentkit.prove.situation import Situation
 from agentkit.prove.sketch import Proposal
 from agentkit.prove.tactics import (
+    abstract,
     cases,
     chain,
     construct,
     equations,
+    folded,
     imports,
     introduce,
     mimer,
+    refine,
     rewrite,
     ring,
 )
@@ -29,15 +32,18 @@ EFFORT_COSTS = (0.0, 1.5, 4.0, 4.0)
 """How much less promising each round at a goal is than the first."""
 
 TACTICS = (
-    Tactic("mimer", mimer.alone, (0,)),
     Tactic("ring", ring.propose, (0,)),
-    Tactic("introduce", introduce.propose, (0,)),
     Tactic("chain", chain.propose, (0, 1, 3)),
+    Tactic("introduce", introduce.propose, (0,)),
     Tactic("equations", equations.propose, (0, 1, 3)),
+    Tactic("mimer", mimer.alone, (0,)),
+    Tactic("folded", folded.propose, (1,)),
     Tactic("rewrite", rewrite.propose, (1,)),
     Tactic("hints", mimer.with_hints, (1,)),
+    Tactic("refine", refine.propose, (1,)),
     Tactic("imports", imports.propose, (2,)),
     Tactic("cases", cases.propose, (0,)),
+    Tactic("with", abstract.propose, (0,)),
     # It spends the goal until the next load, so it comes last.
     Tactic("construct", construct.propose, (0,)),
 )

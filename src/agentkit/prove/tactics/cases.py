@@ -6,15 +6,15 @@ from collections.abc import Iterator, Sequence
 from agentkit.checkers.agda.reading.lexer import lex
 from agentkit.checkers.trees import ARROW, Tree
 from agentkit.drivers.agda.spelling import without_generalised
-from agentkit.prove.decisions import ANSWERS, is_decision
-from agentkit.prove.notation import unused_name
+from agentkit.prove.decisions import answers, is_decision
 from agentkit.prove.rules import is_sort
 from agentkit.prove.situation import Situation
-from agentkit.prove.sketch import HOLE, Proposal, Slot, clauses
+from agentkit.prove.sketch import FUNCTION, HOLE, Proposal, Slot, clauses
 from agentkit.prove.terms import EQUALITY, heads, subterms
+from agentkit.prove.tidying import atoms
 
 _MOST_VARIABLES, _MOST_CLAUSES = 4, 9
-_COST, _COST_OF_ONE_CLAUSE, _COST_OF_RANK = 0.8, 0.3, 0.4
+_COST, _COST_OF_ONE_CLAUSE, _COST_OF_RANK, _COST_OF_DEPTH = 0.8, 0.3, 0.4, 0.7
 
 
 def propose(situation: Situation) -> Iterator[Proposal]:
@@ -26,6 +26,8 @@ def propose(situation: Situation) -> Iterator[Proposal]:
         if proposal := _split(situation, [name], len(splittable)):
             splittable.append(name)
             yield proposal
+            if proposal.is_checked:
+                return
     # Several at once save a load for each.
     for group in (hypotheses, data):
         together = [each for each in splittable if each in group]
@@ -46,7 +48,12 @@ def _variables(situation: Situation) -> tuple[list[str], list[str]]:
         and not workshop.is_projection(type_.head)
         and not _is_stuck_equation(situation, type_)
     ]
-    order = [each.head for each in subterms(situation.target)]
+    # A function is stuck on its arguments, whereas a relation's own sides seldom need a split.
+    types = (situation.target, *(context[each] for each in situation.pattern_variables))
+    inner = (part for each in types for side in each.arguments for part in subterms(side))
+    calls = (each for each in inner if each.arguments and not situation.is_constructor(each.head))
+    order = [part.head for call in calls for part in subterms(call)]
+    order += [each.head for each in subterms(situation.target)]
     mentioned = heads(situation.target).union(*map(heads, context.values()))
     data = [each for each in own if each in mentioned]
     data.sort(key=lambda name: order.index(name) if name in order else len(order))
@@ -78,6 +85,11 @@ def _split(situation: Situation, names: Sequence[str], rank: int) -> Proposal | 
     ]
     goals = sum(isinstance(each, Slot) for each in lefts)
     cost = _COST + _COST_OF_RANK * rank if goals > 1 else _COST_OF_ONE_CLAUSE
+    # A pattern lambda cannot recurse, and a variable seldom needs a second split.
+    is_deep = not set(names) <= {
+        each.strip("{}").rpartition(" ")[2] for each in atoms(slot.left or "")
+    }
+    cost += _COST_OF_DEPTH * (goals > 1) * (is_deep + (slot.sign != FUNCTION))
     is_closed = not goals and not repaired[1]
     return Proposal(clauses(lefts, slot.sign), cost, is_checked=is_closed, imports=repaired[1])
 
@@ -85,6 +97,5 @@ def _split(situation: Situation, names: Sequence[str], rank: int) -> Proposal | 
 def _answers(situation: Situation, name: str) -> Iterator[str]:
     slot = situation.goal.slot
     variable = re.compile(rf"(?<![^\s({{]){re.escape(name)}(?![^\s)}}])(?! =)")
-    for answer, evidence in zip(ANSWERS, ("p", "¬p"), strict=True):
-        pattern = f"({answer} {unused_name(evidence, situation.variables)})"
-        yield Slot(variable.sub(pattern, slot.left or ""), slot.sign).holding(HOLE)
+    for pattern in answers(situation.variables):
+        yield Slot(variable.sub(f"({pattern})", slot.left or ""), slot.sign).holding(HOLE)

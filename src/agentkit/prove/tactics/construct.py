@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from agentkit.checkers.trees import ARROW
 from agentkit.drivers.agda.statements import unbracketed
-from agentkit.prove.decisions import is_decision
+from agentkit.prove.decisions import ANSWERS, is_decision
 from agentkit.prove.situation import Situation
 from agentkit.prove.sketch import HOLE, Proposal, with_holes
 from agentkit.prove.terms import EQUALITY, FALSE, unify
@@ -17,7 +17,7 @@ def propose(situation: Situation) -> Iterator[Proposal]:
     is_abstract = target.head in situation.variables or workshop.is_projection(target.head)
     if is_abstract or target.head in (ARROW, EQUALITY, FALSE.head):
         return
-    only, choices = None, ["yes", "no"]
+    only, choices = None, list(ANSWERS)
     if not is_decision(target, workshop):
         only, choices = workshop.prober.introductions(workshop.goal)
     for term in [unbracketed(only)] if only else _applications(situation, choices):

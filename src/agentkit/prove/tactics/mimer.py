@@ -7,6 +7,7 @@ from agentkit.checkers.trees import unqualified
 from agentkit.prove.premises import PLUMBING
 from agentkit.prove.situation import Situation
 from agentkit.prove.sketch import Proposal
+from agentkit.prove.terms import conclusion_of
 
 _SECONDS_ALONE, _SECONDS_WITH_HINTS = 0.1, 0.3
 _HINTS = 8
@@ -17,7 +18,9 @@ def alone(situation: Situation) -> Iterator[Proposal]:
 
 
 def with_hints(situation: Situation) -> Iterator[Proposal]:
-    names = (each.name for each in situation.lemmas if unqualified(each.name) not in PLUMBING)
+    data = situation.kinds - {conclusion_of(situation.target).head}
+    lemmas = (each for each in situation.lemmas if each.rule.conclusion.head not in data)
+    names = (each.name for each in lemmas if unqualified(each.name) not in PLUMBING)
     # One hint that is out of scope fails the whole call.
     usable = (e for e in names if situation.workshop.is_value(e) and situation.may_write(e))
     if hints := list(dict.fromkeys(islice(usable, _HINTS))):

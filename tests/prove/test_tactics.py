@@ -1,0 +1,105 @@
+"""Each tactic, on real Agda. One file holds many holes, since each run has to index and judge."""
+
+from tests.prove.conftest import module, prove
+
+LAWS = "open import Base\nopen import Laws\n"
+MANY = """\
+not-zero : ∀ {n} → suc n ≡ zero → ⊥
+not-zero eq = ?
+
+++-assoc : {A : Set} (xs ys zs : List A) → (xs ++ ys) ++ zs ≡ xs ++ (ys ++ zs)
+++-assoc = ?
+
+≤-trans : ∀ {l m n} → l ≤ m → m ≤ n → l ≤ n
+≤-trans = ?
+
+shuffle : ∀ m n → (m + 0) + suc n ≡ suc (n + m)
+shuffle m n = ?
+
+length-filter : {A : Set} (keep : A → Bool) (xs : List A) → length (filter keep xs) ≤ length xs
+length-filter keep xs = ?
+
+record Lawful (_∙_ : Nat → Nat → Nat) : Set where
+  field
+    commutes : ∀ m n → m ∙ n ≡ n ∙ m
+    unit     : ∀ m → m ≡ (m ∙ 0) ∙ 0
+
+lawful : Lawful _+_
+lawful = ?
+
+inner : ∀ n → suc (n + 0) ≡ suc n
+inner n = cong suc ?
+
+carried : (P : Nat → Set) (m n : Nat) → P (n + m) → P (m + n)
+carried P m n p = ?
+"""
+
+
+def test_tactics_find_the_proofs_that_a_person_would_write(toy, agda_2_8):
+    answer, goals = prove(toy, module(MANY, LAWS), "--apply")
+
+    assert answer["solved"] == 8
+    assert answer["judgments"] == 1
+    assert goals["not-zero"]["proof"] == "not-zero ()"
+    assert goals["++-assoc"]["proof"] == (
+        "++-assoc []       ys zs = refl\n++-assoc (x ∷ xs) ys zs = cong (x ∷_) (++-assoc xs ys zs)"
+    )
+    assert goals["≤-trans"]["proof"] == (
+        "≤-trans z≤n       _         = z≤n\n≤-trans (s≤s l≤m) (s≤s m≤n) = s≤s (≤-trans l≤m m≤n)"
+    )
+    assert "cases" not in goals["shuffle"]["tactics"]
+    assert "length-filter keep (x ∷ xs) with keep x\n" in goals["length-filter"]["proof"]
+    assert "commutes = +-comm" in goals["lawful"]["proof"]
+    assert "construct" in goals["lawful"]["tactics"]
+    assert "inner n = cong suc (+-zero n)\n" in toy.read("src/Work.agda")
+    assert goals["carried"]["tactics"] == ["rewrite"]
+    assert not any(each["meaning_open"] for each in goals.values())
+    toy.run("agda", "src/Work.agda", expect=0)
+
+
+def test_a_setoid_is_rewritten_through_its_own_congruence(toy, agda_2_8):
+    text = """\
+open import Monoids
+
+module Work (M : Monoid) where
+
+open Monoid M
+
+absorb : ∀ x y z → (x ∙ ε) ∙ (y ∙ (ε ∙ z)) ≈ x ∙ (y ∙ z)
+absorb x y z = ?
+"""
+    _, goals = prove(toy, text)
+
+    assert "∙-cong" in goals["absorb"]["proof"]
+
+
+def test_a_lemma_from_the_index_brings_its_import_unless_the_search_is_local(toy, agda_2_8):
+    text = module("twice : (f : Nat → Nat) → f 0 + f 1 ≡ f 1 + f 0\ntwice f = ?\n")
+
+    _, goals = prove(toy, text, "--local", expect=1)
+    assert goals["twice"]["ledger"]["retrieved"] == 0
+
+    _, goals = prove(toy, text, "--apply")
+    assert goals["twice"]["proof"] == "twice f = +-comm (f 0) (f 1)"
+    assert "open import Base\nopen import Laws using (+-comm)\n" in toy.read("src/Work.agda")
+
+
+def test_rewrite_stands_in_for_a_trans_that_is_out_of_scope(toy, agda_2_8):
+    imports = "open import Base hiding (trans; cong)\nopen import Laws using (+-zero; +-suc)\n"
+    text = module("step : ∀ m n → (m + 0) + suc n ≡ suc (m + n)\nstep m n = ?\n", imports)
+
+    _, goals = prove(toy, text, "--local")
+
+    assert goals["step"]["proof"].startswith("step m n rewrite +-zero m")
+
+
+def test_induction_works_on_every_agda_and_an_old_one_says_what_it_lacks(toy, every_agda):
+    text = module("++-[] : {A : Set} (xs : List A) → xs ++ [] ≡ xs\n++-[] = ?\n")
+
+    answer, goals = prove(toy, text, "--local")
+
+    assert (
+        goals["++-[]"]["proof"] == "++-[] []       = refl\n++-[] (x ∷ xs) = cong (x ∷_) (++-[] xs)"
+    )
+    rules = [each["rule"] for each in answer["findings"]]
+    assert rules == ["old-checker"] * answer["toolchain"].startswith("Agda 2.6")
