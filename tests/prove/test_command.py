@@ -82,7 +82,7 @@ def test_a_failure_gives_the_closest_proof_and_the_same_one_each_time(toy, agda_
     ],
 )
 def test_a_wrong_request_is_an_error(toy, agda_2_8, arguments, cause):
-    toy.write({"src/Work.agda": module("wrong : Nat\nwrong = true\n\n" + ZERO)})
+    toy.write({"src/Work.agda": module("wrong : true\nwrong = true\n\n" + ZERO)})
 
     assert cause in cli(toy, "prove", *arguments, expect=2).output
 

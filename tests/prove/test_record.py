@@ -6,6 +6,7 @@ import msgspec
 
 from agentkit.runs.proof import Event, Exclusion, Ledger, Outcome, ProofRun
 from agentkit.runs.redaction import Disclosure
+from agentkit.site.page import run_page
 from tests.support.record import Record
 
 LEDGER = Ledger(
@@ -48,7 +49,7 @@ def test_the_site_shows_each_step_and_exclusion_as_text(tmp_path):
     record = Record.create(tmp_path / "record")
     record.report(runs=[RUN])
 
-    page = record.draft()[f"runs/{RUN.id}.md"]
+    page = record.draft()[run_page(RUN.id)]
 
     assert "secret-twin has the statement of secret-name" in page.words
     assert "cases proposed <b>text" in page.words

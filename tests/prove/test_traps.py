@@ -58,7 +58,8 @@ def test_exclusion_reaches_twins_and_dependents_and_its_absence_is_a_control(toy
 
     answer, goals = prove(toy, text, "--exclude", "Laws.+-comm")
     assert not answer["control"]
-    assert {e["name"]: e["reason"] for e in goals["comm"]["ledger"]["excluded"]} == {
+    excluded = goals["comm"]["ledger"]["excluded"]
+    assert {e["name"].removeprefix("Laws."): e["reason"] for e in excluded} == {
         "+-comm": "name",
         "swap": "statement",
         "comm-suc": "dependent",

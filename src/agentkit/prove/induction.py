@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from agentkit.checkers.agda.mixfix import parse_type
 from agentkit.checkers.trees import HIDDEN, Tree
-from agentkit.prove.rules import Parameter, Rule
+from agentkit.prove.rules import Parameter, Rule, rule_of
 from agentkit.prove.terms import heads, unify
 from agentkit.prove.workshop import Workshop
 
@@ -17,9 +17,12 @@ def induction_hypotheses(
     clause = parse_type(patterns, workshop.library.grammar, [own.name, *context])
     for parameter, pattern in _matched(own, clause.arguments if clause.head == own.name else ()):
         for name in sorted(heads(pattern) & context.keys() if pattern.arguments else ()):
-            found = unify(parameter.type, context[name], {parameter.variable: Tree(name)})
+            # A part may be a function, as the subterms of an operation are.
+            part = rule_of(name, context[name])
+            found = unify(parameter.type, part.conclusion, {parameter.variable: part.term})
             if found is not None:
-                yield replace(own.specialised(found), is_local=True)
+                parameters = (*own.parameters, *part.parameters)
+                yield replace(own.specialised(found), parameters=parameters, is_local=True)
 
 
 def _matched(own: Rule, patterns: tuple[Tree, ...]) -> Iterator[tuple[Parameter, Tree]]:
