@@ -44,6 +44,9 @@ class Exclusions:
         self._originals = {
             index.original(each.name) for name in names for each in index.ending_in(name)
         }
+        module = index.module_at(obligation.file.path)
+        own = (each for each in self._originals if index.holder_of(each) == module)
+        self._own_originals = {*names, *map(unqualified, own)}
         self._own = {
             name: each
             for each in obligation.file.statements.descendants()
@@ -116,15 +119,12 @@ class Exclusions:
     def _in_file(self, name: str, signature: Statement) -> Iterator[Ground]:
         block = signature.parent
         assert block, "Only the file itself has no parent."
-        if any(
-            unqualified(each) == name and not self._library.index.get(each) for each in self._names
-        ) or any(each.endswith(f".{name}") and self._is_own(each) for each in self._originals):
+        if name in self._own_originals:
             yield Ground("name", name)
         before = block.children[: block.children.index(signature)][-1:]
         pragma = {word.text for each in before if each.opening == "{-#" for word in each.words}
-        if (
-            block.parent and block.opening in ("postulate", "primitive")
-        ) or pragma & _UNSAFE_PRAGMAS:
+        is_postulated = block.parent and block.opening in ("postulate", "primitive")
+        if is_postulated or pragma & _UNSAFE_PRAGMAS:
             yield Ground("assumption", name)
         later = signature.later_siblings()
         clauses = clauses_after(signature) or [each for each in later if each.defines(name)]
@@ -135,10 +135,6 @@ class Exclusions:
         operators = (each for each in self._own if "_" in each and spells(texts, each))
         for used in sorted({*texts, *operators}):
             yield from (each for each in self._rests_on(used) if each.reason != "deprecated")
-
-    def _is_own(self, name: str) -> bool:
-        index = self._library.index
-        return index.holder_of(name) == index.module_at(self._obligation.file.path)
 
     def _in_library(self, declaration: Declaration) -> Iterator[Ground]:
         library = self._library
