@@ -2,7 +2,7 @@
 
 from collections import Counter
 from contextlib import suppress
-from pathlib import PurePath
+from pathlib import Path
 from typing import Literal
 
 import msgspec
@@ -19,6 +19,7 @@ from agentkit.drivers.types import CheckResult
 from agentkit.files import write_atomically
 from agentkit.index.folders import FORMAT
 from agentkit.index.surface import digest_of
+from agentkit.process.errors import ToolFailure
 from agentkit.process.task import Task
 
 Gate = Literal["preservation", "escape", "holes", "typecheck", "isolation"]
@@ -54,9 +55,11 @@ class Judge:
         """In a `control`, the answer may import all of the library."""
         if failed := self._by_text(answer):
             return failed
-        check, reading = self._examined(answer)
-        if reading is None:
-            return self._rejected(check)
+        with self._station.holding(self._case.place, answer) as file:
+            check = self._answered(self._station.driver.check(file, self._task))
+            if not check.passed or check.holes:
+                return self._rejected(check)
+            reading = self._resolved(file)
         if answer == self._case.problem.gold:
             self._store_gold(reading)
         checked = CheckedAnswer(self._case, self._gold(), reading)
@@ -78,7 +81,7 @@ class Judge:
     def warm_up(self) -> None:
         """Check the imports once, here, so that no solver's copy begins cold."""
         if cold := self._station.cold(self._case.needed):
-            self._read_gold()
+            self.check(self._case.problem.gold)
             self._station.mark_warm(cold)
 
     def check(self, content: bytes) -> CheckResult:
@@ -110,21 +113,16 @@ class Judge:
             return Verdict(gate="holes", reason=f"`{unfinished[0]}` has a hole.")
         return None
 
-    def _examined(self, content: bytes) -> tuple[CheckResult, Reading | None]:
-        """With what its names mean, if it passes."""
+    def _resolved(self, file: Path) -> Reading:
         station = self._station
-        with station.holding(self._case.place, content) as file:
-            check = self._answered(station.driver.check(file, self._task))
-            if not check.passed or check.holes:
-                return check, None
-            return check, station.driver.resolve(file, station.known, station.files, self._task)
+        return station.driver.resolve(file, station.known, station.files, self._task)
 
     def _answered(self, check: CheckResult) -> CheckResult:
         if check.failure:
             raise Anomaly(check.failure.message.rstrip("."), "Judge it again once that is mended.")
         errors = [each for each in check.diagnostics if each.severity == "error"]
         own = self._case.problem.path.name
-        if errors and all(each.file and PurePath(each.file).name != own for each in errors):
+        if errors and all(each.file and Path(each.file).name != own for each in errors):
             cause = f"{errors[0].file} does not check: {self.described(errors[0])}"
             raise Anomaly(cause, "Mend the library first.")
         return check
@@ -141,13 +139,12 @@ class Judge:
         """It says what the statement means. That is kept between runs, and no verdict is."""
         with suppress(OSError, msgspec.MsgspecError):
             return msgspec.msgpack.decode(self._stored_gold.read_bytes(), type=Reading)
-        return self._read_gold()
-
-    def _read_gold(self) -> Reading:
-        check, reading = self._examined(self._case.problem.gold)
-        if reading is None:
-            cause = f"the gold solution does not check: {self._rejected(check).reason}"
-            raise Anomaly(cause, "`agentkit bench verify` lists such obligations.")
+        with self._station.holding(self._case.place, self._case.problem.gold) as file:
+            try:
+                reading = self._resolved(file)
+            except ToolFailure as failure:
+                cause = f"the gold solution cannot be read: {failure.cause}"
+                raise Anomaly(cause, "`agentkit bench verify` says why.") from failure
         self._store_gold(reading)
         return reading
 

@@ -158,7 +158,7 @@ class Driver(Protocol):
         """For one refresh of the index. Making it starts nothing."""
 
     def resolve(self, file: Path, known: Known, files: Mapping[str, Path], task: Task) -> Reading:
-        """What the names mean in a file that is not indexed, and that `check` has just passed.
+        """What the names mean in a file that is not indexed. It is quickest just after `check`.
 
         `known` and `files` are of the modules that it may import.
         """

@@ -54,8 +54,9 @@ class Resolver:
         module_at = cache(lambda path: _module_at(Path(path), modules))
         links = {} if error else links_in(linker.highlighting(target.source), module_at)
         if not links:
-            cause = f"Agda gave no links for {target.module}: {error or 'it has changed'}"
-            raise ToolFailure("crash", cause, "Check the file, and ask again.")
+            why = " ".join((error or "it has changed").split())
+            cause = f"Agda gave no links for {target.module}: {why}"
+            raise ToolFailure("crash", cause, "Mend the file, and ask again.")
         name = target.source.name
         return read_module(
             target.module, name, text, known, status="checked", inherited=inherited, links=links
