@@ -13,6 +13,7 @@ import msgspec.inspect
 import typer
 
 from agentkit.cli.app import build_app
+from agentkit.cli.command_list import BY_PURPOSE
 from agentkit.project.settings import Settings
 
 REFERENCE = Path(__file__).resolve().parents[1] / "docs/reference"
@@ -70,7 +71,7 @@ VARIABLES = """
 | `AGENTKIT_NO_LOG=1` | `record` and `serve` relay without logging |
 | `AGENTKIT_DEBUG=1` | A bug prints its traceback |
 | `NO_COLOR` | No colour on a terminal |
-| `XDG_CACHE_HOME`, `XDG_DATA_HOME` | Where scratch checkouts, and private installs, live |
+| `XDG_CACHE_HOME`, `XDG_DATA_HOME` | Where caches, and private installs, live |
 """
 
 
@@ -88,8 +89,13 @@ def all_commands() -> dict[tuple[str, ...], Any]:
 
 def commands_page() -> str:
     leaves = {path: each for path, each in all_commands().items() if not hasattr(each, "commands")}
-    sections = (line for path, each in leaves.items() for line in _section(" ".join(path), each))
-    return "\n".join([NOTICE, "", COMMANDS_OPENING, *sections])
+    lines = [NOTICE, "", COMMANDS_OPENING]
+    for purpose, names in BY_PURPOSE.items():
+        lines.append(f"## {purpose}\n")
+        for path, command in leaves.items():
+            if path[0] in names:
+                lines += _section(" ".join(path), command)
+    return "\n".join(lines)
 
 
 def settings_page() -> str:
@@ -100,7 +106,7 @@ PAGES = {"commands.md": commands_page, "settings.md": settings_page}
 
 
 def _section(name: str, command: Any) -> Iterator[str]:
-    yield f"## {name}\n\n{inspect.cleandoc(command.help)}\n"
+    yield f"### {name}\n\n{inspect.cleandoc(command.help)}\n"
     yield f"```sh\n{command.epilog.removeprefix('Example: ')}\n```\n"
     if rows := [_parameter_row(each) for each in command.params if not each.hidden]:
         yield "\n".join(["| Argument | Meaning |", "|---|---|", *rows, ""])

@@ -2,13 +2,16 @@
 
 import json
 import os
+import pkgutil
+import re
 import subprocess
 import sys
 
 import pytest
 
 from agentkit import __version__
-from agentkit.cli import app, main
+from agentkit.cli import app, commands, main
+from agentkit.cli.command_list import BY_PURPOSE
 from agentkit.terminal import printable
 from scripts.write_references import all_commands
 from tests.support.programs import require
@@ -19,6 +22,31 @@ def test_every_help_has_an_example(path, capsys, repo, monkeypatch):
     monkeypatch.chdir(repo.root)
     assert main.run([*path, "--help"]) == 0
     assert "Example:" in capsys.readouterr().out
+
+
+@pytest.mark.parametrize("columns", ["50", "80"])
+def test_a_list_of_commands_has_each_whole_summary(columns, capsys, repo, monkeypatch):
+    monkeypatch.chdir(repo.root)
+    monkeypatch.setenv("COLUMNS", columns)
+    every = all_commands()
+    for path, group in every.items():
+        if not hasattr(group, "commands"):
+            continue
+        assert main.run([*path, "--help"]) == 0
+        shown = " ".join(capsys.readouterr().out.split())
+        for name in group.commands:
+            summary = " ".join(every[(*path, name)].help.split()).split(". ")[0]
+            assert f" {name} {summary}" in shown
+
+
+def test_help_lists_every_command_under_its_purpose(capsys, repo, monkeypatch):
+    monkeypatch.chdir(repo.root)
+    assert main.run(["--help"]) == 0
+    sections = dict(re.findall(r"(?m)^(\S.*):\n((?:  .*\n)+)", capsys.readouterr().out))
+    del sections["Options"]
+    listed = {title: tuple(re.findall(r"(?m)^  (\S+)", rows)) for title, rows in sections.items()}
+    assert listed == BY_PURPOSE
+    assert sorted(app.COMMANDS) == [each.name for each in pkgutil.iter_modules(commands.__path__)]
 
 
 def test_version(repo):

@@ -1,4 +1,4 @@
-"""Gates, field reports and an evidence site for coding agents in proof libraries."""
+"""Tools for coding agents in proof libraries, and evidence of what they did."""
 
 from agentkit.forwarding import forward_old_names
 

@@ -5,7 +5,7 @@ from agentkit.runs.record import Finding
 SERVER_UNUSED = "server-unused"
 
 # Each of these means that calls may be missing.
-DAMAGED_RECORD = Finding(rule="damaged-record", message="A damaged record was skipped.")
+DAMAGED_RECORD = Finding(rule="damaged-record", message="A damaged entry was skipped.")
 TORN_LINE = Finding(rule="torn-line", message="The last line is unfinished, and was skipped.")
 LOG_NOT_WRITTEN = Finding(
     rule="log-not-written", message="The recorder could not write all of its log."

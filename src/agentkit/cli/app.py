@@ -1,4 +1,4 @@
-"""The typer application. A command is a module in `commands` with an `app`, and a line below."""
+"""The typer application. A command is a module in `commands` with an `app`, in `BY_PURPOSE`."""
 
 import importlib
 from collections.abc import Sequence
@@ -9,41 +9,20 @@ import typer
 
 from agentkit import __version__
 from agentkit.cli import commands
+from agentkit.cli.command_list import BY_PURPOSE, CommandList, CommandsByPurpose
 from agentkit.errors import AgentkitError
 from agentkit.project.checkout import find_checkout
 from agentkit.runs.store import Store
 from agentkit.terminal import say
 
-# In the order of the work, which is the order that `--help` shows.
-COMMANDS = (
-    "demo",
-    "init",
-    "update",
-    "doctor",
-    "uninstall",
-    "skills",
-    "gate",
-    "verify",
-    "review",
-    "index",
-    "search",
-    "prove",
-    "bench",
-    "lookup",
-    "corpus",
-    "serve",
-    "record",
-    "runs",
-    "report",
-    "adr",
-    "site",
-)
+COMMANDS = tuple(name for names in BY_PURPOSE.values() for name in names)
 
 
 def build_app(names: Sequence[str] = COMMANDS) -> typer.Typer:
     app = typer.Typer(
         name="agentkit",
-        help="Gates, field reports and an evidence site for coding agents in proof libraries.",
+        cls=CommandsByPurpose if tuple(names) == COMMANDS else CommandList,
+        help="Tools for coding agents in proof libraries, and evidence of what they did.",
         epilog="Example: agentkit init --yes && agentkit gate",
         pretty_exceptions_enable=False,
         rich_markup_mode=None,

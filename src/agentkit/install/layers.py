@@ -43,7 +43,7 @@ def source_name(project: Project, private: bool, given: str) -> str | Path:
     """What a flag names: a team's source as the settings list it, or a personal folder."""
     if re.match(r"https?://[^/@]*@|\w+://[^/@]*:[^/@]*@", given):
         remedy = "Leave it out, and let git's credential helper or an SSH key supply it."
-        raise AgentkitError("a source's URL may not hold a login, since it is recorded", remedy)
+        raise AgentkitError("a source's URL may not hold a login, since it is saved", remedy)
     folder = Path(given).expanduser().resolve()
     if Remote.parse(given) and not _holds_content(folder):
         return given

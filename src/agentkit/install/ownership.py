@@ -262,7 +262,7 @@ def _read(document: Document) -> _Record:
         return msgspec.convert(data, _Record)
     except (ValueError, RecursionError, msgspec.ValidationError) as error:
         conflict = re.search("(?m)^<{7} ", document.text)
-        problem = "holds a merge conflict" if conflict else f"not an install record ({error})"
+        problem = "holds a merge conflict" if conflict else f"not an install's lock ({error})"
         remedy = "Keep either side, then run `agentkit init`." if conflict else _RESTORE
         raise FileError(document.path, getattr(error, "lineno", None), problem, remedy) from error
 

@@ -77,7 +77,7 @@ def _slug(title: str) -> str:
     # After a number, a slug that starts like `12-25` would read as a date.
     if not slug or re.match(r"\d\d-\d\d", slug) or is_template(Path(f"{slug}.md")):
         raise AgentkitError(
-            f"the title `{title}` gives no name for a record's file",
+            f"the title `{title}` gives no name for an ADR's file",
             "Start it with a word in Latin letters that names the decision.",
         )
     return slug

@@ -111,7 +111,7 @@ def passed_over(folder: AdrFolder, adrs: list[Adr]) -> Iterator[Problem]:
     """A warning for each text in the folder that is not among `adrs`."""
     for path in _other_texts(folder, adrs):
         if path.is_dir():
-            reason = "links to folders are not followed. Put the records themselves here."
+            reason = "links to folders are not followed. Put the ADRs themselves here."
         elif is_markdown(path):
             reason = "its name has no number or date, and it gives no status. Add one."
         else:

@@ -43,7 +43,7 @@ def decode_fields(path: Path, data: bytes) -> dict[str, Any]:
         raise FileError(path, line, "not valid JSON", _RESTORE) from error
     version = fields.get("version") if isinstance(fields, dict) else None
     if not isinstance(version, int):
-        raise FileError(path, None, "not a run record: it has no format version", _RESTORE)
+        raise FileError(path, None, "not a run: it has no format version", _RESTORE)
     refuse_newer(path, version, RUN_FORMAT_VERSION, name="run format")
     return dict(fields)
 
@@ -51,7 +51,7 @@ def decode_fields(path: Path, data: bytes) -> dict[str, Any]:
 def run_from_fields(path: Path, fields: dict[str, Any]) -> Run:
     kind = fields.get("kind")
     if not isinstance(kind, str) or not RUN_ID.fullmatch(kind):
-        raise FileError(path, None, "not a run record: it has no kind", _RESTORE)
+        raise FileError(path, None, "not a run: it has no kind", _RESTORE)
     if kind not in KINDS:
         raise NewerFormatError(
             path, None, f"runs of the kind `{kind}` are newer than this agentkit"
@@ -59,7 +59,7 @@ def run_from_fields(path: Path, fields: dict[str, Any]) -> Run:
     try:
         run = msgspec.convert(fields, KINDS[kind])
     except (msgspec.ValidationError, UnicodeEncodeError) as error:
-        raise FileError(path, None, f"not a valid run record: {error}", _RESTORE) from error
+        raise FileError(path, None, f"not a valid run: {error}", _RESTORE) from error
     if run.id != path.stem:
         raise FileError(path, None, f"holds the run `{run.id}`", f"Name it {run.id}.json.")
     return run

@@ -39,7 +39,7 @@ def read_log(log: LogFile) -> list[SessionLog]:
     known = _recognise(log)
     session_logs = list(known.read(log))
     if log.findings and not session_logs:
-        raise UnreadableLogError(f"a damaged {known.name}, of which no record can be read")
+        raise UnreadableLogError(f"a damaged {known.name}, of which no entry can be read")
     for session_log in session_logs:
         session_log.cut_names()
         session_log.origin = log.name
@@ -60,5 +60,5 @@ def _recognise(log: LogFile) -> Format:
         elif problem == "empty" and line.strip():
             problem = f"{UNKNOWN_FORMAT}: it is not valid JSON, or was cut short"
     if log.findings and problem == "empty":
-        problem = "a damaged archive, or one record that is past the limits"
+        problem = "a damaged archive, or one entry that is past the limits"
     raise UnreadableLogError(problem)

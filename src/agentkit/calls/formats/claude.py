@@ -99,7 +99,7 @@ class _Reader:
     def _session_log(self, record: Record) -> SessionLog:
         session = record.session or record.session_id
         if not session:
-            raise ValueError("a record of no session")
+            raise ValueError("an entry of no session")
         if (session_log := self._session_logs.get(session)) is None:
             session_log = self._session_logs[session] = SessionLog(
                 session, self._witness, CLAUDE.title
@@ -113,7 +113,7 @@ class _Reader:
         self._conversing = True
         session_log, message, at = self._session_log(record), record.message, record.timestamp
         if not isinstance(message, Message):
-            raise ValueError("a record without its message")
+            raise ValueError("an entry without its message")
         copied = self._born is not None and at is not None and at < self._born
         if not copied:
             session_log.saw_time(at)

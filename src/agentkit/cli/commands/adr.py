@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from agentkit.cli.command_list import CommandList
 from agentkit.cli.output import PROBLEMS_FOUND, JsonFlag, say_json
 from agentkit.cli.submission import PushFlag, RemoteOption, reviewed
 from agentkit.project.project import open_project
@@ -12,7 +13,12 @@ from agentkit.terminal import say, short_path
 
 EXAMPLE = "Example: agentkit adr new 'Prefer setoids to quotients'"
 
-app = typer.Typer(name="adr", help="Architecture decision records.", epilog=EXAMPLE)
+app = typer.Typer(
+    name="adr",
+    cls=CommandList,
+    help="Write and submit ADRs, which explain decisions.",
+    epilog=EXAMPLE,
+)
 
 
 @app.command(epilog=EXAMPLE)
@@ -20,7 +26,7 @@ def new(
     title: Annotated[str, typer.Argument(help="The decision, in a few words.")],
     as_json: JsonFlag = False,
 ) -> None:
-    """Start the next record, in the project's own style."""
+    """Start the next ADR, in the project's own style."""
     path = new_adr(open_project(), title)
     if as_json:
         say_json({"path": path})

@@ -3,6 +3,7 @@ from typing import Annotated
 
 import typer
 
+from agentkit.cli.command_list import CommandList
 from agentkit.cli.indexing import shown_task
 from agentkit.cli.output import JsonFlag, say_json
 from agentkit.index.corpus.export import export_corpus, require_free
@@ -12,7 +13,12 @@ from agentkit.terminal import counted, say
 
 EXAMPLE = "Example: agentkit corpus export ../corpus"
 
-app = typer.Typer(name="corpus", help="The library's declarations as a data set.", epilog=EXAMPLE)
+app = typer.Typer(
+    name="corpus",
+    cls=CommandList,
+    help="Export the library's declarations as a data set.",
+    epilog=EXAMPLE,
+)
 
 
 @app.command(epilog=EXAMPLE)

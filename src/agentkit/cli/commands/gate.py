@@ -52,8 +52,9 @@ def gate(
     verbose: Annotated[bool, _flag("--verbose", "Stream all of the command's output.")] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Run the acceptance command, exit with its code, and write a receipt.
+    """Run the acceptance command, and store a receipt.
 
+    Exits as the command did.
     `-- CMD…` runs that command instead, which is never an acceptance run.
     """
     request = Request(

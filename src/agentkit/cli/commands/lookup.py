@@ -23,7 +23,7 @@ def lookup(
     name: Annotated[str, typer.Argument(help="A full name, or an ending that only one has.")],
     as_json: JsonFlag = False,
 ) -> None:
-    """Show one declaration: its source, what it uses, what uses it, and what it assumes."""
+    """Show a declaration, its uses, its users and its assumptions."""
     found = look_up(refreshed_index(open_project()), name)
     if as_json:
         say_json(found)

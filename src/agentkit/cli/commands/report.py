@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
+from agentkit.cli.command_list import CommandList
 from agentkit.cli.output import PROBLEMS_FOUND, JsonFlag, say_json
 from agentkit.cli.submission import Outcome, PushFlag, RemoteOption, reviewed
 from agentkit.project.project import Project, open_project
@@ -24,7 +25,8 @@ if TYPE_CHECKING:
 
 app = typer.Typer(
     name="report",
-    help="Write field reports, and check them against what was really called.",
+    cls=CommandList,
+    help="Write field reports, and check them against the runs.",
     epilog="Example: agentkit report check",
 )
 

@@ -8,6 +8,7 @@ from typing import Annotated
 
 import typer
 
+from agentkit.cli.command_list import CommandList
 from agentkit.cli.output import PROBLEMS_FOUND, JsonFlag, say_json
 from agentkit.errors import AgentkitError
 from agentkit.problems import Problem
@@ -17,7 +18,12 @@ from agentkit.site.output import fill_folder, owned_files
 from agentkit.site.problems import SiteRefusedError
 from agentkit.terminal import counted, say, short_path, warn
 
-app = typer.Typer(name="site", help="The evidence site.", epilog="Example: agentkit site build")
+app = typer.Typer(
+    name="site",
+    cls=CommandList,
+    help="Build and publish the evidence site.",
+    epilog="Example: agentkit site build",
+)
 
 _PROGRESS_SECONDS = 3
 

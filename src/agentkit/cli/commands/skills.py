@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from agentkit.cli.command_list import CommandList
 from agentkit.cli.output import PROBLEMS_FOUND, JsonFlag, say_json
 from agentkit.errors import AgentkitError
 from agentkit.install.skill_edits import carry_back, edited_skills, find_edited, push_back
@@ -17,7 +18,10 @@ from agentkit.terminal import counted, say, short_path
 from agentkit.toolchain.detect import gate_setup
 
 app = typer.Typer(
-    name="skills", help="Skills, shipped and your own.", epilog="Example: agentkit skills list"
+    name="skills",
+    cls=CommandList,
+    help="List, write and check skills.",
+    epilog="Example: agentkit skills list",
 )
 
 

@@ -31,8 +31,9 @@ def verify(
     ] = False,
     as_json: JsonFlag = False,
 ) -> None:
-    """Say which commits have a green receipt, and exit 1 if any has none.
+    """Say which commits have a green receipt.
 
+    Exits 1 if any has none.
     Receipts come from this clone, from reports in those commits, and from `runs fetch`.
     """
     verification = Verification(open_project(), revisions, gate)

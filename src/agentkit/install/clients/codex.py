@@ -134,7 +134,7 @@ class Codex(Client):
             )
         if not any(_hooks_are_reviewed(config, root / _HOOKS) for root in roots):
             yield Approval(
-                "no review of the hooks is on record, and `codex exec` skips unreviewed ones",
+                "Codex has saved no review of the hooks, and `codex exec` skips unreviewed ones",
                 "Start `codex` here, and accept them when it asks.",
             )
         for server in servers:

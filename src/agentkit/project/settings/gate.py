@@ -35,4 +35,4 @@ class GateSettings(Struct, frozen=True, kw_only=True):
     harmless_variables: tuple[str, ...] = ()
     """Globs of environment variables that the recipe reads, and that cannot change a verdict."""
     watch: bool = True
-    """Whether a wrapper, first on PATH, records the checker's exits and coverage."""
+    """Whether a wrapper, first on PATH, notes the checker's exits and coverage."""

@@ -7,10 +7,13 @@ from importlib import import_module
 
 import typer
 
+from agentkit.cli.command_list import CommandList
+
 _MODULES = ("mine", "verify", "run", "judge", "compare", "retrieval")
 
 app = typer.Typer(
     name="bench",
+    cls=CommandList,
     help="Measure search and solvers on this library.",
     epilog="Example: agentkit bench run ../suite --solver mimer",
 )

@@ -2,7 +2,8 @@ import importlib
 from typing import Any
 
 import typer
-from typer.core import TyperGroup
+
+from agentkit.cli.command_list import CommandList
 
 _MODULES = {
     "import": "importing",
@@ -17,7 +18,7 @@ _MODULES = {
 }
 
 
-class _OnDemand(TyperGroup):
+class _OnDemand(CommandList):
     """Imports only the command that is asked for, with the libraries that it needs."""
 
     def list_commands(self, ctx: Any) -> list[str]:
@@ -36,6 +37,6 @@ class _OnDemand(TyperGroup):
 app = typer.Typer(
     name="runs",
     cls=_OnDemand,
-    help="The evidence: logged calls, gate receipts and benchmark results.",
+    help="Read, import, cite and share the stored evidence.",
     epilog="Example: agentkit runs list",
 )
