@@ -171,3 +171,5 @@ stuck = refl
     assert index.missing == ("Slow",)
     assert "time limit" in index.module("Slow").problem
     assert index.get("Slow.spin").marks == ("TERMINATING",)
+    library.write({"agentkit.yaml": "server:\n  timeout: 4\n"})
+    assert "limit of 4 s. Look" in refresh(library).module("Slow").problem

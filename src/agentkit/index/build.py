@@ -50,6 +50,7 @@ class Build:
         )
         self._files, self.skipped = self._sources.files, tuple(self._sources.skipped)
         self._deferral = Deferral(project)
+        self._limits = project.settings.server.timeout, project.settings.server.max_memory_mb
         self._folders = folders
         self._root = project.root
         self._last = {each.entry.name: each for each in last.records} if last else {}
@@ -263,8 +264,8 @@ class Build:
         return digest_of(setup, source.module, markup, source.digest)
 
     def _failure_key(self, source: SourceFile) -> str:
-        """What took too long here is tried again once a gate has checked it."""
-        return digest_of(self._keys[source.module], self._is_compiled(source))
+        """What took too long here is tried again once a gate has checked it, or a limit moves."""
+        return digest_of(self._keys[source.module], self._is_compiled(source), self._limits)
 
     def _folder(self, source: SourceFile) -> str:
         return f"{self._folders[source.library.is_own]}/readings/{self._text_key(source)}"

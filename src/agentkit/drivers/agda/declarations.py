@@ -98,7 +98,7 @@ class LibraryReading:
             if culprit in self._sources and failure.details["event"] == "timeout":
                 self._unimportable[culprit] = True
                 if culprit in self._waiting:
-                    yield self._as_text(culprit, f"{error}.")
+                    yield self._as_text(culprit, f"{error}. {failure.remedy}")
                 return
         else:
             place = find_place(error) if error else None
