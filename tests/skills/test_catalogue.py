@@ -1,10 +1,13 @@
+import re
+
 import pytest
 
 from agentkit.errors import FileError
-from agentkit.install.instruction import render_instruction
+from agentkit.install.instruction import render_instruction, with_additions
 from agentkit.project.project import open_project
-from agentkit.skills.catalogue import skills_for
+from agentkit.skills.catalogue import shipped_skills, skills_for
 from agentkit.toolchain.detect import gate_setup
+from tests.support.programs import ROOT
 
 FOR_ANY_CHECKER = ["running-the-gate", "writing-a-field-report"]
 
@@ -61,7 +64,27 @@ def test_the_instruction_is_rendered_for_the_project(repo):
     for part in ("`prover` MCP", "`make -j2 all`", "`agentkit gate docs`", "`docs/field/`"):
         assert part in text
     assert all(f"- `{skill.name}`: Use " in text for skill in skills_for("agda"))
-    assert len(text) < 3000
+
+
+@pytest.mark.parametrize("profile", sorted(each.stem for each in (ROOT / "gate").glob("*.yaml")))
+def test_the_instruction_is_short_and_names_only_what_the_checker_has(repo, profile):
+    repo.write({"agentkit.yaml": f"gate:\n  profile: {profile}\n"})
+    project = open_project(repo.root)
+    setup = gate_setup(project)
+    checker = setup.profile.checker
+    skills = [each for each in shipped_skills() if each.fits(checker)]
+    text = with_additions(
+        render_instruction(project, setup, skills, "prover"), [setup.profile.instruction]
+    )
+    assert len(text) < 4000
+    numbers = re.findall(r"(?m)^(\d)\. ", text)
+    assert numbers == list("123456"[: len(numbers)])
+    for words, checkers in {
+        ("agentkit search", "agentkit review"): ("agda", "narya"),
+        ("agentkit prove", "load_file"): ("agda",),
+        ("narya_sync",): ("narya",),
+    }.items():
+        assert {word in text for word in words} == {checker in checkers}
 
 
 def test_the_instruction_names_nothing_that_is_absent_or_elsewhere(repo, tmp_path):

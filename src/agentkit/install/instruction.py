@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
+from agentkit.drivers.registry import DRIVERS
 from agentkit.errors import AgentkitError
 from agentkit.project.project import Project
 from agentkit.rendering import render
@@ -29,6 +30,7 @@ def render_instruction(
         TEMPLATE,
         overrides,
         checker=setup.profile.checker,
+        has_index=setup.profile.checker in DRIVERS,
         command=_code_span(command) if command else None,
         other_gates=list(setup.commands)[1:],
         reports=_reports_in_tree(project),
