@@ -19,10 +19,16 @@ def test_the_demo_runs_the_whole_loop(tmp_path, each_agda):
     assert gates.count(("red", 2)) == 2
     assert gates[-1] == ("green", 0)
     assert demo.git("log", "--format=%s").count("Prove +-comm") == 1
+    assert "Peano.Addition.+-suc : " in output
+    [proof] = [run for run in runs if run["kind"] == "proof"]
+    assert proof["solved"] == 1 and proof["applied"]
+    reviews = [run["counts"] for run in runs if run["kind"] == "review"]
+    assert [(each["statement"], each["added"]) for each in reviews] == [(1, 1), (0, 1)]
 
     index = Path(output.splitlines()[-1])
     [page] = index.parent.glob("reports/*commutativity.html")
     assert f'runs/{calls["id"]}.html"' in page.read_text()
+    assert f'runs/{proof["id"]}.html"' in page.read_text()
     assert '001-builtins-only.html"' in page.read_text()
     replay = (index.parent / f"runs/{calls['id']}.html").read_text()
     assert "Addition.lagda.md" in replay and "Withheld" not in replay

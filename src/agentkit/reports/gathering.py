@@ -9,6 +9,7 @@ from agentkit.runs.calls import CallsRun
 from agentkit.runs.cited import load_finished
 from agentkit.runs.identity import now
 from agentkit.runs.kinds import Run
+from agentkit.runs.proof import ProofRun
 from agentkit.runs.receipt import Receipt
 from agentkit.runs.review import ReviewRun
 from agentkit.runs.sessions import session_id
@@ -103,6 +104,9 @@ def select_sessions(
     ]
     for receipt in [*_deciding_receipt(receipts, own, sources), *own]:
         selection.add(receipt)
+    for search in store.runs(ProofRun):
+        if search.session in sessions:
+            selection.add(search)
     if review := _deciding_review(store, sessions, sources):
         selection.add(review)
     return selection
