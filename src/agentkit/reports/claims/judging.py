@@ -54,7 +54,8 @@ def _status(statement: Statement, count: _Count) -> Status:
     rests = (*statement.others, 0) if is_a_part and statement.kind != "calls" else statement.others
     adds_up = any(statement.low + rest in count.values for rest in rests)
     is_one = any(low <= each <= high for each in count.values) and not is_a_part
-    if is_one or (adds_up and not statement.total):
+    # "One call failed" is at least one, so it holds where the log has just that.
+    if is_one or (adds_up and (not statement.total or statement.high is None)):
         is_a_bound = statement.high is None and not is_a_part
         return "unverified" if count.is_open and not is_a_bound else "supported"
     is_wrong = low > count.most or (high < count.least and statement.total and not adds_up)
