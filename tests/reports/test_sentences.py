@@ -101,9 +101,9 @@ def test_a_share_of_the_calls_is_not_all_of_them():
 
 
 def test_tool_names_come_from_the_runs():
-    assert found("`search` ran twice.", tool="search") == {("search", "calls", 2, 2)}
-    assert found("`search` ran twice.") == set()
-    assert found("The search ran twice.", tool="search") == set()
+    assert found("`lookup` ran twice.", tool="lookup") == {("lookup", "calls", 2, 2)}
+    assert found("`lookup` ran twice.") == set()
+    assert found("The lookup ran twice.", tool="lookup") == set()
 
 
 @pytest.mark.parametrize(("lists_tools", "status"), [(True, "contradicted"), (False, "unverified")])

@@ -95,7 +95,7 @@ def is_one_line(element):
         ("runs/masked", "No pass. The command exited 0, but the audit contradicts it"),
         ("runs/late", "The gate passed its time limit"),
         ("runs/torn", "each count is only a lower bound"),
-        ("runs/hay-final", "Results by tier"),
+        ("runs/hay-final", "Solver"),
         ("adrs/001-choice", "Status"),
         (REPORT, "postulate funext is assumed"),
     ],
