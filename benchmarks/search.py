@@ -8,6 +8,9 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import msgspec
+
+from agentkit.search.weights import SHIPPED, Weights
 from benchmarks.harness import (
     Result,
     duration,
@@ -27,9 +30,21 @@ BARREL = "src/Setoid.lagda.md"
 def run(scratch: Path) -> Iterator[Result]:
     environment = isolated_environment(scratch)
     library = checked_library(scratch, environment)
+    yield refit(library, environment)
     yield from quality(library, environment)
     yield from process_speed(library, environment)
     yield from server_speed(library, environment)
+
+
+def refit(root: Path, environment: Environment) -> Result:
+    """After a change to the ranker's features, ship the weights that this prints."""
+    measured = _json(root, environment, "bench", "retrieval", "--library", "standard-library-2.3")
+    fitted = msgspec.convert(measured["fitted"], Weights)
+    gap = float(abs(fitted.vector() - SHIPPED.vector()).max())
+    ours, peer = str(msgspec.structs.astuple(fitted)), "the shipped weights"
+    return Result(
+        "weights fitted on the standard library", ours, peer, f"±{gap:.2f}", "±0.2", gap <= 0.2
+    )
 
 
 def quality(root: Path, environment: Environment) -> Iterator[Result]:

@@ -154,3 +154,16 @@ def test_a_hit_without_a_type_shows_its_definition(own_arith):
     own_arith.write({"src/Short.agda": "module Short where\nprivate Universe = Set\n"})
     [hit] = search(catalogue_of(own_arith), Query(name="Short.Universe"), Task()).results
     assert (hit.type, hit.definition) == ("", "Universe = Set")
+
+
+def test_a_lemma_that_a_barrel_passes_on_is_listed_once(own_arith):
+    barrel = "module Barrel {A : Set} (_≈_ : A → A → Set) where\nopen import Laws _≈_ public\n"
+    own_arith.write({"src/Barrel.agda": barrel})
+    catalogue = catalogue_of(own_arith)
+
+    def found(name):
+        results = search(catalogue, Query(name=name), Task())
+        return [each.name for each in results.results], results.truncated
+
+    assert found("samePoint") == (["Laws.samePoint"], False)
+    assert found("Barrel.samePoint") == (["Barrel.samePoint"], False)

@@ -11,6 +11,8 @@ from agentkit.index.index import Index
 
 MAX_NAME_CHARACTERS = 500
 _SUGGESTED = 8
+_CLOSE_ENOUGH = 0.75
+"""For one of the project's names to come before a dependency's closer one."""
 
 
 class Lookup(Struct, frozen=True, kw_only=True):
@@ -119,11 +121,14 @@ def near_names(index: Index, name: str) -> list[str]:
     short_names = index.short_names()
     operators = [each for each in short_names if wanted in each.split("_")]
     folded = [each for each in short_names if each.casefold() == wanted.casefold()]
-    close = get_close_matches(wanted, short_names, _SUGGESTED)
+    own = {each.short_name for each in index.declarations(own=True)}
+    close = get_close_matches(wanted, own, _SUGGESTED // 2, _CLOSE_ENOUGH)
+    close += get_close_matches(wanted, short_names, _SUGGESTED)
     longer = sorted((each for each in short_names if wanted in each), key=len)
     near: list[str] = []
     for each in list(dict.fromkeys([*folded, *operators, *close, *longer]))[:_SUGGESTED]:
-        near += _likeliest(index, index.ending_in(each))[:2]
+        namesakes = index.ending_in(each)
+        near += _likeliest(index, [e for e in namesakes if not e.original] or namesakes)[:2]
     return near[:_SUGGESTED]
 
 

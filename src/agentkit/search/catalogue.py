@@ -120,7 +120,7 @@ class Catalogue:
 
     @cached_property
     def standing(self) -> Array:
-        """How likely each row is to be the one wanted, whatever is asked. About -3 to 2."""
+        """How likely each row is to be the one wanted, whatever is asked. About -4 to 2."""
         tables = self.tables
         uses = (tables.in_proofs + tables.in_statements)[tables.original_of]
         importers = Counter(name for each in self.index.entries.values() for name in each.imports)
@@ -131,7 +131,7 @@ class Catalogue:
             + 0.8 * self.own
             - 0.3 * self.having(Trait.ALIAS)
             - 1.0 * self.having(Trait.PRIVATE)
-            - 1.0 * self.having(Trait.LOCAL)
+            - 2.5 * self.having(Trait.LOCAL)
             - 2.0 * self.having(Trait.DEPRECATED)
         )
         return standing

@@ -14,7 +14,7 @@ from agentkit.search.by_type import pattern_scores
 from agentkit.search.catalogue import Catalogue
 from agentkit.search.imports import import_lines
 from agentkit.search.postings import Array, best
-from agentkit.search.results import Results, hit_of, results_of
+from agentkit.search.results import Hit, Results, hit_of, results_of
 from agentkit.search.scope import scope_at
 
 MAX_QUERY_CHARACTERS = 1000
@@ -56,12 +56,28 @@ def search(catalogue: Catalogue, query: Query, task: Task, within: Path | None =
         allowed, missing = scope_at(catalogue, module).usable, missing_for(catalogue, module)
     scores = query_scores(catalogue, query, allowed, task) + catalogue.standing
     found, import_line = np.isfinite(scores), import_lines(catalogue, module)
-    declarations = map(catalogue.declaration, best(scores, found, query.limit))
-    hits = [hit_of(catalogue, each, import_line(each)) for each in declarations]
-    results = results_of(hits, int(found.sum()), missing)
+    hits, total = list[Hit](), int(found.sum())
+    for row in best(scores, found, total).tolist():
+        if len(hits) == query.limit:
+            break
+        line = import_line(declaration := catalogue.declaration(row))
+        if line and _repeats_a_hit(catalogue, row, found):
+            total -= 1
+        else:
+            hits.append(hit_of(catalogue, declaration, line))
+    results = results_of(hits, total, missing)
     if not hits and (name := (query.name or query.words).strip()):
         return msgspec.structs.replace(results, near=near_names(catalogue, name))
     return results
+
+
+def _repeats_a_hit(catalogue: Catalogue, row: int, found: Array) -> bool:
+    """Whether it is a generic lemma that a barrel module passes on under the same name."""
+    if (source := catalogue.tables.original_of[row]) == row or not found[source]:
+        return False
+    alias, original = catalogue.declaration(row), catalogue.declaration(source)
+    is_same = (alias.short_name, alias.type) == (original.short_name, original.type)
+    return is_same and bool(alias.parameters) and not original.private
 
 
 def query_scores(catalogue: Catalogue, query: Query, allowed: Array, task: Task) -> Array:

@@ -33,8 +33,8 @@ class Weights(Struct, frozen=True, forbid_unknown_fields=True):
         return np.array(msgspec.structs.astuple(self), np.float32).T.ravel()
 
 
-# Fitted on standard-library 2.3 alone, by `agentkit bench retrieval --fit`.
-SHIPPED = Weights((3.15, -1.88), (0.12, 1.66), (-0.52, 7.64), (-0.42, 0.32), (2.65, 0.97))
+# Fitted on standard-library 2.3's proofs alone. `benchmarks/search.py` fits them again.
+SHIPPED = Weights((3.01, -1.77), (0.96, 0.97), (0.86, 6.25), (-2.04, 1.81), (2.77, 0.6))
 
 
 def read_weights(path: Path) -> Weights:
