@@ -6,29 +6,35 @@ nav:
   - Manual:
       - Overview: index.md
       - start.md
-      - receipts.md
-      - Guides:
+      - glossary.md
+      - Set up:
           - guides/install.md
           - guides/private.md
+          - guides/moving.md
           - guides/skills.md
           - guides/own-skills.md
           - guides/agent-hooks.md
-          - guides/gate.md
-          - guides/commits.md
+      - Find and prove:
           - guides/search.md
           - guides/prove.md
-          - guides/corpus.md
-          - guides/review.md
-          - guides/bench.md
-          - guides/bench-agents.md
-          - guides/sharing.md
           - guides/server.md
-          - guides/remote.md
           - guides/narya.md
+          - guides/remote.md
+      - Check the work:
+          - guides/gate.md
+          - guides/commits.md
+          - receipts.md
+          - guides/review.md
+          - guides/sharing.md
+      - Report and publish:
           - guides/calls.md
           - guides/reports.md
           - guides/site.md
           - guides/record.md
+      - Measure and export:
+          - guides/bench.md
+          - guides/bench-agents.md
+          - guides/corpus.md
       - Projects:
           - projects/agda-algebras.md
           - projects/formal-ledger.md
@@ -40,22 +46,22 @@ nav:
       - By part:
           - Install: reference/install.md
           - Skills and hooks: reference/skills.md
-          - Gate: reference/gate.md
-          - Server: reference/server.md
           - Index and corpus: reference/library-index.md
           - Search: reference/search.md
           - Proof search: reference/prove.md
+          - The Agda server: reference/server.md
+          - Narya's tools: reference/narya.md
           - Narya's index: reference/narya-index.md
-          - Coming from agda-mcp: reference/agda-mcp.md
-          - Narya: reference/narya.md
+          - Gate: reference/gate.md
           - Review: reference/review.md
-          - Suites and the judge: reference/bench.md
-          - Solvers and results: reference/bench-results.md
           - Calls: reference/calls.md
           - Reports: reference/reports.md
           - Site: reference/site.md
-      - benchmarks.md
-      - architecture.md
+          - Suites and the judge: reference/bench.md
+          - Solvers and results: reference/bench-results.md
+      - About agentkit:
+          - benchmarks.md
+          - architecture.md
   - Record:
       - Overview: record/index.md
       - Reports: record/reports/index.md

@@ -4,6 +4,7 @@ import re
 import shlex
 
 import pytest
+import yaml
 from markdown_it import MarkdownIt
 
 from agentkit.project.settings import load_settings
@@ -11,7 +12,8 @@ from scripts import write_references
 from tests.support.programs import ROOT
 from tests.support.repository import Repository
 
-PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+DOCS = ROOT / "docs"
+PAGES = [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
 
 
 def fences(page, language):
@@ -65,6 +67,21 @@ def test_what_cannot_run_here_at_least_parses(page, tmp_path):
 def test_the_generated_references_are_current(name):
     written = (write_references.REFERENCE / name).read_text(encoding="utf-8")
     assert written == write_references.PAGES[name](), "run scripts/write_references.py"
+
+
+def test_the_navigation_has_every_page():
+    navigation = str(yaml.safe_load((ROOT / "mkdocs.yml").read_text(encoding="utf-8"))["nav"])
+    pages = {page.relative_to(DOCS).as_posix() for page in DOCS.rglob("*.md")}
+    unlisted = pages - set(re.findall(r"[\w/-]+\.md", navigation))
+    assert {page for page in unlisted if not page.startswith("adr/")} == set()
+
+
+def test_the_architecture_has_every_package_and_the_adrs_in_order():
+    text = (DOCS / "architecture.md").read_text(encoding="utf-8")
+    packages = {path.parent.name for path in ROOT.glob("src/agentkit/*/__init__.py")}
+    assert set(re.findall(r"(?m)^\| \d+ \| `(\w+)`", text)) == packages - {"forwarding"}
+    adrs = sorted(path.name for path in DOCS.glob("adr/*.md"))
+    assert re.findall(r"(?m)^\| \[ADR-\d+\]\(adr/(.+?)\)", text) == adrs
 
 
 @pytest.mark.slow
