@@ -103,7 +103,6 @@ class Searcher:
                             path, self.task, content=draft.source.content, slot=slot
                         )
                     )
-                    self.library.grammar  # noqa: B018 - Reading it is indexing.
                 account.loads += 1
                 load = session.file.load
                 if not (fault := load.error or judged(load, draft.tries[0]).fault):

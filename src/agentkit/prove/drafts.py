@@ -52,7 +52,9 @@ class Drafts:
             f"module {TRY}{number} where\n{' ' * margin}  {indented(copy, 2)}\n{' ' * margin}"
             for number, copy in enumerate(copies)
         )
-        tries = Replacement(extent, "".join(modules) + last)
+        # Without a header, the first try would be taken for the file's own module.
+        before = f"_ = Set\n{' ' * margin}" if copies and not file.header else ""
+        tries = Replacement(extent, before + "".join(modules) + last)
         source = file.edited([*self._postulates, *file.importing(imports, extent.start), tries])
         if self._abridged:
             lines_below = file.source.line_count - _outermost(obligation).end.line

@@ -14,7 +14,7 @@ def induction_hypotheses(
     own: Rule, left: str | None, context: Mapping[str, Tree], workshop: Workshop
 ) -> Iterator[Rule]:
     patterns = (left or "").partition(" with ")[0].partition(" rewrite ")[0].partition(" | ")[0]
-    clause = parse_type(patterns, workshop.library.grammar, [own.name, *context])
+    clause = parse_type(patterns, workshop.grammar, [own.name, *context])
     for parameter, pattern in _matched(own, clause.arguments if clause.head == own.name else ()):
         for name in sorted(heads(pattern) & context.keys() if pattern.arguments else ()):
             # A part may be a function, as the subterms of an operation are.

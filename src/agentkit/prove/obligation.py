@@ -40,19 +40,24 @@ class SourceFile:
     def body(self) -> list[Statement]:
         """The statements of the top-level module, and those before its header."""
         outer = self.statements.children
-        return [e for each in outer for e in (each.children if each is self._header else [each])]
+        return [e for each in outer for e in (each.children if each is self.header else [each])]
 
     @cached_property
     def parameters(self) -> set[str]:
         """Of the top-level module."""
-        header = " ".join(each.text for each in self._header.head) if self._header else ""
+        header = " ".join(each.text for each in self.header.head) if self.header else ""
         return {
             name for names in re.findall(r"[({] ([^(){}:]+) :", header) for name in names.split()
         }
 
     @cached_property
-    def _header(self) -> Statement | None:
-        return next((each for each in self.statements.children if each.opening == "module"), None)
+    def header(self) -> Statement | None:
+        for each in self.statements.children:
+            if each.opening == "module" and each.head[-1].text == "where":
+                return each
+            if each.opening not in ("{-#", "open", "import", "module", "private"):
+                break
+        return None
 
     def edited(self, replacements: Iterable[Replacement]) -> Source:
         text, source = self.source.text, self.source
@@ -114,11 +119,12 @@ class Obligation:
         )
 
     def unusable_names(self) -> set[str]:
-        """Generalisable variables, and what is declared below the hole."""
+        """Generalisable variables, and what a draft that is not cut off declares below the hole."""
+        is_whole = not self.can_be_copied
         return {
             name
             for each in self.file.statements.descendants()
-            if each.start > self.hole.span.start
+            if (is_whole and each.start > self.hole.span.start)
             or "variable" in (e.opening for e in each.ancestors())
             for name in each.declared
         }

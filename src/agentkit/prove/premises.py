@@ -17,7 +17,15 @@ from agentkit.drivers.agda.statements import Statement
 from agentkit.drivers.types import Binding, Form
 from agentkit.prove.notation import read
 from agentkit.prove.ranking import Rarity, symbols_in, words_in
-from agentkit.prove.rules import Rule, is_sort, labels_in, rule_of, statement_of, with_components
+from agentkit.prove.rules import (
+    Rule,
+    generalised,
+    is_sort,
+    labels_in,
+    rule_of,
+    statement_of,
+    with_components,
+)
 from agentkit.prove.workshop import Workshop
 from agentkit.search.words import name_words
 
@@ -51,7 +59,7 @@ class Premise:
 
     @cached_property
     def rule(self) -> Rule:
-        return rule_of(self.name, self.tree, labels_in(self.type))
+        return rule_of(self.name, generalised(self.tree), labels_in(self.type))
 
 
 class Premises:
@@ -67,7 +75,10 @@ class Premises:
         self.expected: list[str] = []
         """Names that the next load brings into scope."""
         self._provisional: set[Premise] = set()
-        """At the top level, Agda prints `(S Setoid.≈ x) y` for what a goal shows as `x ≈ y`."""
+        """To be asked for again, if they rank well. Some are not unfolded yet. In others, the top
+        level prints `(S Setoid.≈ x) y` for what a goal shows as `x ≈ y`."""
+        self.unfolds_far = False
+        """Whether the goal's normal form is so long that a whole scope's would take too long."""
         self._is_gathered = False
         self._is_widened = False
 
@@ -96,20 +107,10 @@ class Premises:
         workshop = self._workshop
         name = workshop.obligation.name
         if type_ := workshop.obligation.signature and workshop.type_of(name, self._form):
-            self.own = Premise(name, type_, workshop.library.grammar)
+            self.own = Premise(name, type_, workshop.grammar)
             workshop.exclusions.forbid_statement(self.own.rule)
         nested = dict(self._nested_names())
-        listed = workshop.prober.top_level_names(self._form)
-        if listed is None:
-            nested = {
-                e.name: e.type for e in workshop.prober.top_level_names("AsIs") or ()
-            } | nested
-        left_out = {*nested, *workshop.obligation.unusable_names()}
-        self.add(each for each in listed or () if each.name not in left_out)
-        parameters = workshop.obligation.file.parameters
-        self._provisional = {
-            each for each in self._pool.values() if parameters.intersection(words_in(each.type))
-        }
+        self._list_top_level({*nested, *workshop.obligation.unusable_names()})
         symbols = {name: symbols_in(type_) for name, type_ in nested.items()}
         rarity = Rarity(symbols.values())
         best = sorted(nested, key=lambda e: -self._score(e, rarity.likeness(symbols[e], wanted)))
@@ -120,10 +121,23 @@ class Premises:
             for module in workshop.obligation.module_aliases()[-_ALIASES:]:
                 self.add(Binding(each.name, each.type) for each in self.members(module))
 
+    def _list_top_level(self, left_out: set[str]) -> None:
+        prober = self._workshop.prober
+        is_affordable = not (self.unfolds_far and self._form == "Normalised")
+        unfolded = prober.top_level_names(self._form) if is_affordable else None
+        listed = prober.top_level_names("Instantiated") if unfolded is None else unfolded
+        self.add(each for each in listed or () if each.name not in left_out)
+        parameters = self._workshop.obligation.file.parameters
+        self._provisional = {
+            each
+            for each in self._pool.values()
+            if unfolded is None or parameters.intersection(words_in(each.type))
+        }
+
     def widen(self, wanted: frozenset[str]) -> None:
         """With all of the imported modules that have the most to say of the goal."""
         workshop, library = self._workshop, self._workshop.library
-        if self._is_widened or workshop.options.local:
+        if self._is_widened or self.unfolds_far or workshop.options.local:
             return
         self._is_widened = True
         lemmas = {
@@ -149,7 +163,7 @@ class Premises:
         if module not in self._contents:
             workshop = self._workshop
             self._contents[module] = [
-                Premise(f"{module}.{name}", type_, workshop.library.grammar)
+                Premise(f"{module}.{name}", type_, workshop.grammar)
                 for name, type_, _ in workshop.contents(module, self._form)
                 if len(type_) <= _LONGEST_TYPE
             ]
@@ -165,7 +179,7 @@ class Premises:
         for name, type_, _ in bindings:
             if name == workshop.obligation.name or len(type_) > _LONGEST_TYPE:
                 continue
-            premise = Premise(name, type_, workshop.library.grammar)
+            premise = Premise(name, type_, workshop.grammar)
             if workshop.exclusions.may_be_named(name) and not workshop.allows(name):
                 workshop.exclusions.forbid_statement(premise.rule)
             else:

@@ -98,6 +98,15 @@ def labels_in(text: str) -> dict[str, str]:
     return {variable: label for label, variable in _LABELLED.findall(text)}
 
 
+def generalised(type_: Tree) -> Tree:
+    """Agda prints a constructor's type with metas for the parameters of its data type."""
+    for meta in sorted(each for each in heads(type_) if each.startswith(UNKNOWN)):
+        variable = f"{BOUND}.{meta}"
+        body = substituted(type_, {meta: Tree(variable)})
+        type_ = Tree(ARROW, (fresh(UNKNOWN), body), variable, "hidden")
+    return type_
+
+
 def rule_of(
     name: str, type_: Tree, labels: Mapping[str, str] = {}, *, is_local: bool = False
 ) -> Rule:
@@ -159,12 +168,12 @@ def statement_of(rule: Rule) -> object:
 
 
 class RuleSet:
-    """By the head of the conclusion. Each list keeps the given order."""
+    """By the head of the conclusion. Each list keeps the given order, but for those with needs."""
 
     def __init__(self, rules: Iterable[Rule]) -> None:
         self.all = list(rules)
         self._by_head: dict[str, list[Rule]] = defaultdict(list)
-        for rule in self.all:
+        for rule in sorted(self.all, key=lambda each: bool(each.needs)):
             head = rule.conclusion.head
             self._by_head[UNKNOWN if head.startswith(UNKNOWN) else head].append(rule)
 

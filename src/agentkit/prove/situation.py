@@ -7,6 +7,7 @@ from itertools import islice
 
 from agentkit.checkers.agda.reading.lexer import lex
 from agentkit.checkers.trees import ARROW, Tree, unqualified
+from agentkit.drivers.agda.spelling import QUALIFIED
 from agentkit.drivers.types import Goal as ShownGoal
 from agentkit.prove.chaining import Chainer
 from agentkit.prove.decisions import decision_rules
@@ -32,6 +33,7 @@ from agentkit.prove.workshop import Workshop
 # By effort: how many premises the matchers get, and how many terms Agda computes for them.
 _PREMISES = (150, 400)
 _COMPUTED = (4, 16)
+_MOST_QUALIFIED = 9
 _MOST_CHECKS = 4
 _MOST_UNSURE = 2
 _NUMERAL = re.compile(rf"[^\s(]+\.(?:{ZERO}|{SUCCESSOR})(?![^\s)])")
@@ -69,7 +71,7 @@ class Situation:
         return shown and Situation(self.workshop, premises, self.goal, shown, self.rules.all)
 
     def read(self, text: str) -> Tree:
-        return read(text, self.workshop.library.grammar, self.variables)
+        return read(text, self.workshop.grammar, self.variables)
 
     @cached_property
     def target(self) -> Tree:
@@ -101,6 +103,7 @@ class Situation:
     @cached_property
     def lemmas(self) -> list[Premise]:
         """The best first."""
+        self.premises.unfolds_far |= self._unfolds_far
         self.premises.gather(self.symbols)
         if self.is_thorough:
             self.premises.widen(self.symbols)
@@ -108,6 +111,11 @@ class Situation:
         self.premises.ask_for(expected)
         ranked = self.premises.ranked(self.symbols, _PREMISES[self.is_thorough])
         return [each for each in ranked if each.name not in self.context]
+
+    @property
+    def _unfolds_far(self) -> bool:
+        types = (self.shown.type, *(each.type for each in self.shown.context))
+        return any(len(QUALIFIED.findall(each)) > _MOST_QUALIFIED for each in types)
 
     @cached_property
     def facts(self) -> list[Rule]:

@@ -9,6 +9,7 @@ from agentkit.drivers.agda.spelling import QUALIFIED, home_module, stands_for
 from agentkit.drivers.types import Binding, Form, Meaning
 from agentkit.prove.account import Account
 from agentkit.prove.exclusions import Exclusions
+from agentkit.prove.fixities import HoleGrammar
 from agentkit.prove.library import Library
 from agentkit.prove.obligation import Obligation
 from agentkit.prove.options import Options
@@ -32,10 +33,12 @@ class Workshop:
         self.prober = prober
         self.account = account
         self.exclusions = Exclusions(obligation, library, options, barred, self.meanings)
+        self.grammar = HoleGrammar(library.fixities, self._declaration)
         self.goal = NO_GOAL
         """Agda's number for the goal at work. All of a hole's goals see the same definitions."""
         self.imports: list[str] = []
         """The modules that drafts import for their lemmas, from the next load on."""
+        self._vetted: set[str] = set()
         self._meanings: dict[str, list[Meaning]] = {}
 
     def meanings(self, name: str) -> Sequence[Meaning]:
@@ -43,6 +46,9 @@ class Workshop:
         if name not in self._meanings:
             self._meanings[name] = [e for e in self.prober.meanings(self.goal, name) if e.qualified]
         return self._meanings[name]
+
+    def _declaration(self, name: str) -> Declaration | None:
+        return next(filter(None, map(self.library.declaration, self.meanings(name))), None)
 
     def after_a_load(self) -> None:
         """Its goals have other numbers, and its imports may have brought new names."""
@@ -98,10 +104,11 @@ class Workshop:
         return respelled(text, spellings), tuple(sorted(imports))
 
     def allows(self, name: str, declaration: Declaration | None = None) -> bool:
-        if name not in self.account.excluded and (
-            exclusion := self.exclusions.of(name, declaration)
-        ):
-            self.account.excluded[name] = exclusion
+        if name not in self._vetted:
+            self._vetted.add(name)
+            with self.account.apart():  # It reads the index.
+                if exclusion := self.exclusions.of(name, declaration):
+                    self.account.excluded[name] = exclusion
         return name not in self.account.excluded
 
     def names_in(self, text: str, variables: Collection[str] = ()) -> list[str]:

@@ -33,7 +33,9 @@ class Prober:
     def __init__(self, file: LoadedFile, allowance: Callable[[], float]) -> None:
         self._file = file
         self._allowance = allowance
-        self._agda = psutil.Process(file.process.agda.child.pid)
+        leader = psutil.Process(file.process.agda.child.pid)
+        self._family = [leader, *leader.children(recursive=True)]
+        """Agda, and any wrapper around it."""
         self._spent: set[int] = set()
         self._unreadable: set[int] = set()
         self._metas = len(file.load.meta_types)
@@ -47,10 +49,8 @@ class Prober:
         return self._file.process.modules
 
     def cpu_seconds(self) -> float:
-        """Of Agda, and of any wrapper around it."""
         try:
-            family = [self._agda, *self._agda.children(recursive=True)]
-            return sum(sum(each.cpu_times()[:2]) for each in family)
+            return sum(sum(each.cpu_times()[:2]) for each in self._family)
         except psutil.Error:
             return 0.0
 

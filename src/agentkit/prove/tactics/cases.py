@@ -14,7 +14,7 @@ from agentkit.prove.terms import EQUALITY, heads, subterms
 from agentkit.prove.tidying import atoms
 
 _MOST_VARIABLES, _MOST_CLAUSES = 4, 9
-_COST, _COST_OF_ONE_CLAUSE, _COST_OF_RANK, _COST_OF_DEPTH = 0.8, 0.3, 0.4, 0.7
+_COST, _COST_OF_AN_EQUATION, _COST_OF_RANK, _COST_OF_DEPTH = 0.8, 0.3, 0.4, 0.7
 
 
 def propose(situation: Situation) -> Iterator[Proposal]:
@@ -84,7 +84,10 @@ def _split(situation: Situation, names: Sequence[str], rank: int) -> Proposal | 
         for each in repaired[0].split("\n")
     ]
     goals = sum(isinstance(each, Slot) for each in lefts)
-    cost = _COST + _COST_OF_RANK * rank if goals > 1 else _COST_OF_ONE_CLAUSE
+    if goals == 1 and "record {" in repaired[0] and set(names) & heads(situation.target):
+        return None  # Taking a structure apart only hides it from the lemmas about it.
+    are_equations = all(situation.context[each].head == EQUALITY for each in names)
+    cost = _COST_OF_AN_EQUATION if are_equations else _COST + _COST_OF_RANK * rank
     # A pattern lambda cannot recurse, and a variable seldom needs a second split.
     is_deep = not set(names) <= {
         each.strip("{}").rpartition(" ")[2] for each in atoms(slot.left or "")

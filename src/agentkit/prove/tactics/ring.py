@@ -12,7 +12,7 @@ from agentkit.prove.terms import EQUALITY, heads
 _SOLVERS = {"ℕ": "Data.Nat.Tactic.RingSolver", "ℤ": "Data.Integer.Tactic.RingSolver"}
 _LISTS = "Data.List.Base"
 # Its import takes seconds to load, so a short chain of lemmas is tried first.
-_COST = 4.5
+_COST = 3.4
 
 
 def propose(situation: Situation) -> Iterator[Proposal]:

@@ -74,7 +74,7 @@ class TypeTrees:
 
     def operators(self, module: str) -> list[Operator]:
         declarations = self._index.module(module).declarations
-        named = [self._operator(each) for each in declarations if BLANK in each.short_name]
+        named = [self.operator(each) for each in declarations if BLANK in each.short_name]
         return [*named, *filter(None, map(self._notation, declarations))]
 
     def _read(self, text: str, tokens: Tokens, within: Declaration) -> Tree:
@@ -106,7 +106,7 @@ class TypeTrees:
 
     def _as_spelled(self, token: Token, target: Declaration) -> Operator:
         """The operator or plain name of which the token is a part."""
-        operator, word = self._operator(target), unqualified(token.text)
+        operator, word = self.operator(target), unqualified(token.text)
         if _spells(token, target):
             return operator
         original = self._index.get(self._index.original(target.name)) or target
@@ -117,7 +117,7 @@ class TypeTrees:
             word = operator.name.replace(operator.words[0], word)
         return Operator.named(word, operator.associativity, operator.level)
 
-    def _operator(self, declaration: Declaration) -> Operator:
+    def operator(self, declaration: Declaration) -> Operator:
         if declaration.name not in self._operators:
             fixity = self._fixity(declaration)
             self._operators[declaration.name] = Operator.named(declaration.short_name, *fixity)
@@ -140,7 +140,7 @@ class TypeTrees:
         if self._last_scope is None or self._last_scope[0] != module:
             declarations = list(self._visible_from(module))
             visible = {each.short_name: each for each in declarations}
-            operators = (self._operator(each) for name, each in visible.items() if BLANK in name)
+            operators = (self.operator(each) for name, each in visible.items() if BLANK in name)
             full_names = {name: each.name for name, each in visible.items()}
             aliases: dict[str, list[Declaration]] = {}
             for each in declarations:
