@@ -33,6 +33,10 @@ def _canonical(tree: Tree, bound: Mapping[str, str]) -> Tree:
         if head == LAMBDA:
             return abstracted(name, body) if tree.visibility == "visible" else body
         return Tree(ARROW, (_canonical(tree.arguments[0], bound), body), name, tree.visibility)
+    for place, each in reversed([*enumerate(tree.arguments)]):
+        if each.head.startswith(".") and not each.arguments:  # A projection, written postfix.
+            record = tree.with_arguments(tree.arguments[:place])
+            return _canonical(Tree(each.head[1:], (record, *tree.arguments[place + 1 :])), bound)
     arguments = tuple(_canonical(each, bound) for each in tree.arguments if each.head != HIDDEN)
     if head in bound:
         return Tree(bound[head], arguments)

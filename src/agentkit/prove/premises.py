@@ -177,7 +177,7 @@ class Premises:
     def add(self, bindings: Iterable[Binding]) -> None:
         workshop = self._workshop
         for name, type_, _ in bindings:
-            if name == workshop.obligation.name or len(type_) > _LONGEST_TYPE:
+            if name in ("_", workshop.obligation.name) or len(type_) > _LONGEST_TYPE:
                 continue
             premise = Premise(name, type_, workshop.grammar)
             if workshop.exclusions.may_be_named(name) and not workshop.allows(name):

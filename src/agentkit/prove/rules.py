@@ -164,7 +164,7 @@ def statement_of(rule: Rule) -> object:
     unknowns = dict.fromkeys(e.head for tree in trees for e in tree.walk() if is_unknown(e))
     numbered = {name: Tree(f"#{number}") for number, name in enumerate(unknowns)}
     conclusion, *needs = (with_numbered_variables(substituted(each, numbered)) for each in trees)
-    return conclusion, frozenset(needs)
+    return conclusion, *needs
 
 
 class RuleSet:

@@ -83,6 +83,11 @@ class Situation:
         return {each.name: self.read(each.type) for each in self.shown.context if each.in_scope}
 
     @cached_property
+    def mentioned(self) -> set[str]:
+        """The names in the goal, and in the types of its variables."""
+        return heads(self.target).union(*map(heads, self.context.values()))
+
+    @cached_property
     def pattern_variables(self) -> list[str]:
         """Those that the definition's clause binds, as against its modules."""
         words = (
@@ -244,7 +249,7 @@ class Situation:
     @cached_property
     def kinds(self) -> set[str]:
         """The heads of the types of what the goal and its hypotheses speak of."""
-        names = heads(self.target).union(*map(heads, self.context.values()))
+        names = self.mentioned
         types = [self.read(each.type) for each in self.shown.context if each.name in names]
         types += filter(None, map(self.premises.type_of, sorted(names)))
         spines = (part for each in (*types, self.target) for part in each.walk() if part.binds)

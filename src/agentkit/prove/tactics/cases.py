@@ -10,7 +10,7 @@ from agentkit.prove.decisions import answers, is_decision
 from agentkit.prove.rules import is_sort
 from agentkit.prove.situation import Situation
 from agentkit.prove.sketch import FUNCTION, HOLE, Proposal, Slot, clauses
-from agentkit.prove.terms import EQUALITY, heads, subterms
+from agentkit.prove.terms import EQUALITY, subterms
 from agentkit.prove.tidying import atoms
 
 _MOST_VARIABLES, _MOST_CLAUSES = 4, 9
@@ -54,7 +54,7 @@ def _variables(situation: Situation) -> tuple[list[str], list[str]]:
     calls = (each for each in inner if each.arguments and not situation.is_constructor(each.head))
     order = [part.head for call in calls for part in subterms(call)]
     order += [each.head for each in subterms(situation.target)]
-    mentioned = heads(situation.target).union(*map(heads, context.values()))
+    mentioned = situation.mentioned
     data = [each for each in own if each in mentioned]
     data.sort(key=lambda name: order.index(name) if name in order else len(order))
     return [each for each in own if each not in mentioned], data
@@ -84,7 +84,7 @@ def _split(situation: Situation, names: Sequence[str], rank: int) -> Proposal | 
         for each in repaired[0].split("\n")
     ]
     goals = sum(isinstance(each, Slot) for each in lefts)
-    if goals == 1 and "record {" in repaired[0] and set(names) & heads(situation.target):
+    if goals == 1 and "record {" in repaired[0] and set(names) & situation.mentioned:
         return None  # Taking a structure apart only hides it from the lemmas about it.
     are_equations = all(situation.context[each].head == EQUALITY for each in names)
     cost = _COST_OF_AN_EQUATION if are_equations else _COST + _COST_OF_RANK * rank
