@@ -18,7 +18,7 @@ _CONNECT_SECONDS = 10
 def on_cluster(address: str) -> Scheduler:
     if not find_spec("distributed"):
         raise AgentkitError(
-            "--scheduler needs Dask", "Install it: pip install 'proof-agentkit[cluster]'"
+            "--scheduler needs Dask", "In agentkit's clone, run: pip install '.[cluster]'"
         )
     return partial(_results, address)
 
