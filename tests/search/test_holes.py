@@ -96,7 +96,7 @@ def test_a_line_without_a_hole_is_refused(arith):
 
 
 def test_one_module_that_cannot_be_imported_spoils_no_other(own_arith, monkeypatch):
-    monkeypatch.setattr(scope, "_allow_import", lambda *_: True)
+    monkeypatch.setattr(scope, "allow_import", lambda *_: True)
     text = f"{{-# OPTIONS --safe #-}}\n{HEADER}f : ∀ a b → a + b ≡ b + a\nf a b = ?\n"
     own_arith.write({"src/Safe.agda": text})
     answer = cli(own_arith, "search", "--for", "src/Safe.agda", "--name", "-comm", "--json").json
