@@ -97,3 +97,12 @@ def test_the_servers_tool_writes_the_proof_and_stores_a_run(toy, agda_2_8):
     assert (goal["status"], answer["applied"]) == ("solved", True)
     assert goal["proof"] in toy.read("src/Work.agda")
     assert "1 of 1 hole solved" in cli(toy, "runs", "show", answer["id"]).output
+
+
+def test_the_solver_is_judged_like_any_other_and_keeps_its_ledger(toy, agda_2_8, tmp_path):
+    cli(toy, "bench", "mine", tmp_path / "suite", "--include", "Laws.≤-step")
+
+    answer = cli(toy, "bench", "run", tmp_path / "suite", "--solver", "prove", "--json", *PATIENT)
+
+    assert (answer.json["solved"], answer.json["total"]) == (1, 1)
+    assert [*toy.root.glob(".git/agentkit/**/ledger.json")]

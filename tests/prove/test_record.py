@@ -52,4 +52,4 @@ def test_the_site_shows_each_step_and_exclusion_as_text(tmp_path):
     page = record.draft()[run_page(RUN.id)]
 
     assert "secret-twin has the statement of secret-name" in page.words
-    assert "cases proposed <b>text" in page.words
+    assert page.all("tr")[-1].cells[-3:] == ["cases", "proposed", "<b>text"]

@@ -103,3 +103,50 @@ def test_induction_works_on_every_agda_and_an_old_one_says_what_it_lacks(toy, ev
     )
     rules = [each["rule"] for each in answer["findings"]]
     assert rules == ["old-checker"] * answer["toolchain"].startswith("Agda 2.6")
+
+
+# What the tactic needs of the standard library's module, which would take minutes to index.
+RING_SOLVER = """\
+module Data.Nat.Tactic.RingSolver where
+open import Base
+open import Laws
+solve-∀ = +-comm
+"""
+DECISIONS = """\
+data Dec (A : Set) : Set where
+  yes : A → Dec A
+  no  : (A → ⊥) → Dec A
+
+convert : {A B : Set} → (A → B) → (B → A) → Dec A → Dec B
+convert to from d = ?
+
+polynomial : (m n : ℕ) → m + n ≡ n + m
+polynomial = ?
+
+double : ℕ → ℕ
+double n = n + n
+
+module _ (P : ℕ → Set) (even : ∀ n → P (double n)) where
+  folded : ∀ n → P (double (suc n))
+  folded n = ?
+
+module _ (P : Bool → Set) (Q : Set) (finish : (∀ b → P b) → Q) (t : P true) (f : P false) where
+  refined : Q
+  refined = ?
+"""
+
+
+def test_decisions_polynomials_folded_types_and_refinement(toy, agda_2_8):
+    toy.write({"src/Data/Nat/Tactic/RingSolver.agda": RING_SOLVER})
+    # A file needs no header.
+    text = f"open import Base renaming (Nat to ℕ)\n\n{DECISIONS}"
+
+    _, goals = prove(toy, text)
+
+    assert "convert to from (no ¬p) = no (λ x → ¬p (from x))" in goals["convert"]["proof"]
+    assert goals["polynomial"]["proof"] == "polynomial = solve-∀"
+    assert goals["polynomial"]["imports"] == [
+        "open import Data.Nat.Tactic.RingSolver using (solve-∀)"
+    ]
+    assert goals["folded"]["proof"] == "folded n = even (suc n)"
+    assert goals["refined"]["tactics"][0] == "refine"

@@ -16,6 +16,7 @@ BUDGET_SECONDS = {
     "tests": 450,
     "tests/gate": 650,
     "tests/install": 380,
+    "tests/prove": 180,
     "tests/review": 350,
     "tests/server": 900,
     "tests/stress": 350,

@@ -7,7 +7,7 @@ from itertools import chain, islice
 from agentkit.checkers.trees import ARROW, HIDDEN, LAMBDA, Tree
 from agentkit.prove.names import name_for
 from agentkit.prove.notation import ABSURD
-from agentkit.prove.rules import Need, Rule, RuleSet, rule_of, with_components
+from agentkit.prove.rules import Need, Rule, RuleSet, is_sort, rule_of, with_components
 from agentkit.prove.terms import (
     EQUALITY,
     FALSE,
@@ -16,10 +16,12 @@ from agentkit.prove.terms import (
     Bindings,
     fresh,
     has_unknowns,
+    heads,
     instantiated,
     is_unknown,
     mentions,
     opened,
+    resolved,
     unify,
 )
 
@@ -55,7 +57,7 @@ class Chainer:
         self._steps = 0
         self._failed: dict[tuple[Tree, tuple[Rule, ...]], int] = {}
         flexible = rules.concluding(UNKNOWN)
-        self._flexible = [e for e in flexible if e.conclusion.arguments and e.needs][:_FLEXIBLE]
+        self._flexible = list(filter(_is_flexible, flexible))[:_FLEXIBLE]
         self._explosion = next(filter(_explodes, flexible), None)
 
     def proofs(self, goal: Tree, steps: int, depth: int = _DEEPEST) -> Iterator[Tree]:
@@ -103,7 +105,7 @@ class Chainer:
                 yield from self._introduced(proof, goal, bindings, depth, assumed, is_root)
             return
         is_ground = not has_unknowns(goal)
-        local = (each for each in assumed if each.conclusion.head == goal.head)
+        local = (e for e in assumed if resolved(e.conclusion, bindings).head == goal.head)
         flexible = self._flexible if is_root else ()
         for rule in chain(local, self._rules.concluding(goal.head), flexible):
             cost = _cost(rule)
@@ -117,9 +119,10 @@ class Chainer:
             own = rule.renamed()
             if (found := unify(own.conclusion, goal, bindings)) is not None:
                 found = {**found, proof: own.term}
-                yield from self._all(own.needs, found, depth - cost, assumed)
-                for guess in self._guesses(own, found) if is_root and depth > 2 else ():
-                    yield from self._all(own.needs, guess, depth - cost, assumed)
+                guesses = self._guesses(own, found) if is_root and depth > 2 else ()
+                for start in chain([found], guesses):
+                    proved = self._all(own.needs, start, depth - cost, assumed)
+                    yield from (e for e in proved if not is_ground or _is_definite(own, e))
         if is_ground and not is_root and depth > 1 and (term := self._by_rewriting(goal)):
             yield {**bindings, proof: term}
         if is_ground and goal != FALSE and depth > 1:
@@ -205,10 +208,24 @@ def _cost(rule: Rule) -> int:
     return 2 if rule.is_generic or is_unknown(rule.conclusion) else 1
 
 
-def _vagueness(type_: Tree) -> tuple[bool, int]:
+def _is_definite(rule: Rule, bindings: Bindings) -> bool:
+    """An argument that its needs speak of, and that nothing has fixed, would be made of air."""
+    spoken_of = set[str]().union(*(heads(each.type) for each in rule.needs))
+    arguments = (e for e in rule.parameters if e.variable in spoken_of and not is_sort(e.type))
+    return not any(has_unknowns(instantiated(Tree(each.variable), bindings)) for each in arguments)
+
+
+def _is_flexible(rule: Rule) -> bool:
+    """About a relation, or like `subst`. Not so `_∘_` and its kin, which only fit everything."""
+    rigid = (each for each in rule.needs if each.type.head != ARROW and not is_unknown(each.type))
+    return bool(rule.needs) and len(rule.conclusion.arguments) > (0 if any(rigid) else 1)
+
+
+def _vagueness(type_: Tree) -> tuple[bool, bool, int]:
     """The need that leaves the least open is proved first, since it fixes the others."""
     open_sides = sum(map(is_unknown, type_.arguments))
-    return is_unknown(type_), has_unknowns(type_) + open_sides
+    has_open_relation = any(is_unknown(each) and each.arguments for each in type_.walk())
+    return is_unknown(type_), has_open_relation, has_unknowns(type_) + open_sides
 
 
 def _explodes(rule: Rule) -> bool:

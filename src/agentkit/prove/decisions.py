@@ -3,17 +3,16 @@
 from collections.abc import Collection
 
 from agentkit.checkers.trees import ARROW, Tree, unqualified
-from agentkit.prove.notation import unused_name
+from agentkit.prove.notation import DECISION, unused_name
 from agentkit.prove.rules import Rule, rule_of
 from agentkit.prove.terms import BOUND, FALSE
 from agentkit.prove.workshop import Workshop
 
-_DECISION = "Dec"
 ANSWERS = ("yes", "no")
 
 
 def is_decision(type_: Tree, workshop: Workshop) -> bool:
-    return unqualified(type_.head) == _DECISION and all(map(workshop.meanings, ANSWERS))
+    return type_.head == DECISION and all(map(workshop.meanings, ANSWERS))
 
 
 def answers(taken: Collection[str]) -> list[str]:
@@ -22,12 +21,12 @@ def answers(taken: Collection[str]) -> list[str]:
 
 
 def decision_rules(workshop: Workshop) -> list[Rule]:
-    if not all(map(workshop.meanings, (_DECISION, *ANSWERS))):
+    if not all(map(workshop.meanings, ANSWERS)):
         return []
     claim = Tree(f"{BOUND}A")
 
     def rule(name: str, evidence: Tree) -> Rule:
-        type_ = Tree(ARROW, (evidence, Tree(_DECISION, (claim,))))
+        type_ = Tree(ARROW, (evidence, Tree(DECISION, (claim,))))
         return rule_of(name, Tree(ARROW, (Tree("Set"), type_), claim.head, "hidden"), is_local=True)
 
     return [rule("yes", claim), rule("no", Tree(ARROW, (claim, FALSE)))]

@@ -69,7 +69,9 @@ class Loader:
 
 def judged(load: Load, attempt: Try) -> Loaded:
     def is_about_it(diagnostic: Diagnostic) -> bool:
-        first, last = attempt.whole if diagnostic.severity == "error" else attempt.focus
+        # A pattern that is too wide is reported at the later clause whose cases it takes.
+        is_grave = diagnostic.severity == "error" or diagnostic.code == "UnreachableClauses"
+        first, last = attempt.whole if is_grave else attempt.focus
         return (
             diagnostic.file == str(load.path) and first.line <= (diagnostic.line or 0) <= last.line
         )

@@ -8,9 +8,10 @@ from agentkit.checkers.agda.mixfix import Grammar, parse_type
 from agentkit.checkers.agda.mixfix.grammar import name_parts
 from agentkit.checkers.trees import APPLY, ARROW, BLANK, HIDDEN, LAMBDA, LET, Tree, unqualified
 from agentkit.drivers.agda.probes import META
-from agentkit.prove.terms import BOUND, FALSE, LOCAL, UNKNOWN, abstracted, mentions
+from agentkit.prove.terms import BOUND, EQUALITY, FALSE, LOCAL, UNKNOWN, abstracted, mentions
 
 ZERO, SUCCESSOR = "zero", "suc"
+DECISION = "Dec"
 ABSURD = Tree("λ ()")
 # A larger number stays a literal, which no pattern of `suc` matches.
 _LARGEST_UNARY = 8
@@ -51,7 +52,7 @@ def _canonical(tree: Tree, bound: Mapping[str, str]) -> Tree:
     # The standard library's ⊥ is a record around the empty type.
     if short == "⊥" or (arguments and unqualified(arguments[0].head) == "Empty"):
         return FALSE
-    return Tree(short if short in (ZERO, SUCCESSOR, "_≡_") else head, arguments)
+    return Tree(short if short in (ZERO, SUCCESSOR, EQUALITY, DECISION) else head, arguments)
 
 
 def unused_name(wanted: str, taken: Collection[str]) -> str:

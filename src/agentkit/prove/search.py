@@ -21,6 +21,7 @@ _WORTH_A_LOAD = 1.6
 _MOST_LOADS = 12
 _HOPELESS = 8.0
 _STEPS_IN_A_LOAD = 6
+_RETIRED = len(EFFORT_COSTS) + 1
 
 
 class _Lead(NamedTuple):
@@ -47,6 +48,8 @@ class Search:
             if self.root.proof:
                 if proof := self._confirmed():
                     return proof
+                if self._account.loads > 2 * _MOST_LOADS:
+                    raise Spent("exhausted")
                 continue
             leads = sorted(self._leads(), key=lambda each: each.cost)
             leads = [each for each in leads if each.cost < _HOPELESS]
@@ -79,7 +82,7 @@ class Search:
         workshop.goal = self._loader.goals[goal.number].id
         shown = self.shown.get(goal) or workshop.prober.goal(workshop.goal, "Normalised")
         if not (shown := shown or workshop.prober.goal(workshop.goal, "Instantiated")):
-            goal.effort = len(EFFORT_COSTS)
+            goal.effort = _RETIRED
             return
         if goal not in self.shown:
             account.note(goal.number, "goal", "open", shown.type)
@@ -96,7 +99,7 @@ class Search:
                 self._add(goal, tactic.name, proposal)
             if len(goal.steps) == steps:
                 account.note_nothing(goal.number, tactic.name)
-            if goal.proof or goal.effort > effort + 1:
+            if goal.proof or goal.effort == _RETIRED:
                 break
         if workshop.imports != imports:
             self._loader.goals.clear()
@@ -114,7 +117,7 @@ class Search:
         if proposal.is_checked:
             step.state = "sound"
         if proposal.replaces_goal:
-            goal.effort = len(EFFORT_COSTS) + 1
+            goal.effort = _RETIRED
         goal.steps.append(step)
         outcome = "closed" if proposal.is_checked else "proposed"
         self._account.note(

@@ -136,12 +136,23 @@ class Situation:
         lemmas = list(filter(self._has_a_subject, self.premises.rules(self.lemmas)))
         labels = labels_in(" ".join(each.type for each in self.shown.context))
         local = [rule_of(each.name, each.conclusion, labels, is_local=True) for each in self.facts]
-        local += self._fields_of(local)
+        fields = self._fields_of(local)
         if own := self.premises.own:
             local += induction_hypotheses(own.rule, self.goal.patterns, self.context, self.workshop)
-        local = [part for e in local for part in with_components(e, self.premises.projections)]
+        local, fields = (
+            [part for rule in rules for part in with_components(rule, self.premises.projections)]
+            for rules in (local, fields)
+        )
+        # A field that the file has opened is among the lemmas too, and reads better there.
         return RuleSet(
-            [*local, *decision_rules(self.workshop), *lemmas, *self._members(), *self._known]
+            [
+                *local,
+                *decision_rules(self.workshop),
+                *lemmas,
+                *fields,
+                *self._members(),
+                *self._known,
+            ]
         )
 
     @cached_property

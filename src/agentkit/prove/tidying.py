@@ -6,16 +6,13 @@ Each change is a guess. So the plainer spellings come first, and a load decides 
 import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
-from itertools import groupby
 from typing import NamedTuple
 
-from agentkit.checkers.agda.reading.layout import NESTING
 from agentkit.drivers.agda.spelling import QUALIFIED
+from agentkit.prove.layout import WIDTH, atoms, laid_out_clauses
 from agentkit.prove.sketch import FUNCTION, Goal
 from agentkit.prove.workshop import Workshop, respelled
 
-_WIDTH = 90
-_WIDEST_ALIGNMENT = 24
 _WORD = re.compile(r"[^\s(){}⦃⦄;.@]+")
 _PLAIN_LAMBDA = re.compile(r"λ \{ ((?:[^\s(){};]+ |\{[^\s(){}]+\} )+→ .*) \}")
 
@@ -38,7 +35,7 @@ def spellings(root: Goal, workshop: Workshop) -> Iterator[list[Proof]]:
     for short, lines in [_imports(raw, sorted(modules), workshop, each) for each in (True, False)]:
         named = [respelled(each, short) for each in texts]
         is_clause = root.slot.left is not None and root.slot.sign == FUNCTION
-        laid_out = (laid_out_clauses(e, _WIDTH - column) if is_clause else e for e in named)
+        laid_out = (laid_out_clauses(e, WIDTH - column) if is_clause else e for e in named)
         yield [Proof(each, lines) for each in dict.fromkeys(laid_out)]
         if not short:
             return
@@ -46,7 +43,7 @@ def spellings(root: Goal, workshop: Workshop) -> Iterator[list[Proof]]:
 
 def laid_out_partial(root: Goal) -> str:
     text = root.text()
-    return laid_out_clauses(text, _WIDTH) if root.slot.left and root.slot.sign == FUNCTION else text
+    return laid_out_clauses(text, WIDTH) if root.slot.left and root.slot.sign == FUNCTION else text
 
 
 def _imports(
@@ -126,11 +123,8 @@ def _merged(text: str, is_variable: Callable[[str], bool]) -> str:
             places = [n for n, (a, b) in enumerate(zip(one, other, strict=True)) if a != b]
             if len(places) != 1 or "=" not in one[places[0] :] or "..." in one:
                 break
-            right = _WORD.findall(" ".join(one[one.index("=") :]))
-            if any(
-                is_variable(e) and e in right
-                for e in _WORD.findall(one[places[0]] + " " + other[places[0]])
-            ):
+            bound = filter(is_variable, _WORD.findall(f"{one[places[0]]} {other[places[0]]}"))
+            if {*bound} & {*_WORD.findall(" ".join(one[one.index("=") :]))}:
                 break
             clauses.pop()
             one[places[0]] = "{_}" if one[places[0]].startswith("{") else "_"
@@ -150,73 +144,3 @@ def _plain_lambdas(text: str) -> str:
         if found and ";" not in atoms(found[1]):
             parts[number] = found[1]
     return " ".join(parts)
-
-
-def atoms(text: str) -> list[str]:
-    """Its words, with each bracketed group as one."""
-    found, depth = [""], 0
-    for character in text:
-        depth += NESTING.get(character, 0)
-        if character == " " and depth == 0:
-            found.append("")
-        else:
-            found[-1] += character
-    return [each for each in found if each]
-
-
-def laid_out_clauses(text: str, width: int) -> str:
-    """With their `=` beneath one another, and long right sides broken."""
-    runs = groupby(
-        text.split("\n"),
-        lambda line: (line.startswith("..."), " rewrite " in line, " with " in line),
-    )
-    return "\n".join(_aligned(list(lines), width) for _, lines in runs)
-
-
-def _aligned(lines: Sequence[str], width: int) -> str:
-    lefts, rights = [], []
-    for line in lines:
-        parts = atoms(line)
-        sign = parts.index("=") if "=" in parts else len(parts)
-        lefts.append(parts[:sign])
-        rights.append(" ".join(parts[sign + 1 :]))
-    sides = list(zip(_in_columns(lefts), rights, strict=True))
-    lengths = [len(left) for left, right in sides if right]
-    column = max(lengths, default=0)
-    if column - min(lengths, default=0) > _WIDEST_ALIGNMENT:
-        column = 0
-    return "\n".join(_clause(left, right, column, width) for left, right in sides)
-
-
-def _in_columns(lefts: Sequence[list[str]]) -> list[str]:
-    if len({len(each) for each in lefts}) > 1:
-        return [" ".join(each) for each in lefts]
-    widths = [max(map(len, column)) for column in zip(*lefts, strict=True)]
-    return [" ".join(map(str.ljust, each, widths)).rstrip() for each in lefts]
-
-
-def _clause(left: str, right: str, column: int, width: int) -> str:
-    if not right:
-        return left
-    if len(line := f"{left.ljust(column)} = {right}") <= width:
-        return line
-    if right.startswith("record {") and len(parts := atoms(right)) == 2:
-        return f"{left.ljust(column)} = record\n  {_broken(parts[1], 2, width)}"
-    return f"{left.ljust(column)} =\n  {_broken(right, 2, width)}"
-
-
-def _broken(text: str, margin: int, width: int) -> str:
-    """Its later lines are indented beyond `margin`, where it starts."""
-    parts = atoms(text)
-    if margin + len(text) <= width:
-        return text
-    newline = "\n" + " " * margin
-    if len(parts) == 1 and text.startswith("{ "):
-        groups = groupby(atoms(text[2:-2]), lambda each: each == ";")
-        fields = [_broken(" ".join(e), margin + 2, width) for is_end, e in groups if not is_end]
-        return "{ " + f"{newline}; ".join(fields) + newline + "}"
-    if len(parts) == 1:
-        return f"({_broken(text[1:-1], margin + 1, width)})" if text[0] == "(" else text
-    first = next((n for n, each in enumerate(parts) if n and " " in each), len(parts))
-    rest = (f"{newline}  {_broken(each, margin + 2, width)}" for each in parts[first:])
-    return " ".join(parts[:first]) + "".join(rest)

@@ -14,7 +14,8 @@ from agentkit.prove.library import Library
 from agentkit.prove.obligation import Obligation
 from agentkit.prove.options import Options
 
-_VALUES = ("defined name", "constructor", "record field")
+# A draft turns earlier lemmas into postulates.
+_VALUES = ("defined name", "postulate", "constructor", "record field")
 
 
 class Workshop:

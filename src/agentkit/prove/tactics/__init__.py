@@ -28,7 +28,7 @@ class Tactic(NamedTuple):
     """The rounds in which it runs. Most look further in a later one."""
 
 
-EFFORT_COSTS = (0.0, 1.5, 4.0, 4.0)
+EFFORT_COSTS = (0.0, 1.5, 2.8, 2.8)
 """How much less promising each round at a goal is than the first."""
 
 TACTICS = (

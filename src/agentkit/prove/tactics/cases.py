@@ -7,11 +7,11 @@ from agentkit.checkers.agda.reading.lexer import lex
 from agentkit.checkers.trees import ARROW, Tree
 from agentkit.drivers.agda.spelling import without_generalised
 from agentkit.prove.decisions import answers, is_decision
+from agentkit.prove.layout import atoms
 from agentkit.prove.rules import is_sort
 from agentkit.prove.situation import Situation
 from agentkit.prove.sketch import FUNCTION, HOLE, Proposal, Slot, clauses
 from agentkit.prove.terms import EQUALITY, subterms
-from agentkit.prove.tidying import atoms
 
 _MOST_VARIABLES, _MOST_CLAUSES = 4, 9
 _COST, _COST_OF_AN_EQUATION, _COST_OF_RANK, _COST_OF_DEPTH = 0.8, 0.3, 0.4, 0.7
@@ -84,8 +84,10 @@ def _split(situation: Situation, names: Sequence[str], rank: int) -> Proposal | 
         for each in repaired[0].split("\n")
     ]
     goals = sum(isinstance(each, Slot) for each in lefts)
-    if goals == 1 and "record {" in repaired[0] and set(names) & situation.mentioned:
-        return None  # Taking a structure apart only hides it from the lemmas about it.
+    if repaired[0].count("record {") > (slot.left or "").count("record {") and goals == 1:
+        # Taking a structure apart hides it from its lemmas, and its fields are rules already.
+        if set(names) & situation.mentioned or not workshop.options.local:
+            return None
     are_equations = all(situation.context[each].head == EQUALITY for each in names)
     cost = _COST_OF_AN_EQUATION if are_equations else _COST + _COST_OF_RANK * rank
     # A pattern lambda cannot recurse, and a variable seldom needs a second split.
