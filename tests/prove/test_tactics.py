@@ -73,6 +73,29 @@ absorb x y z = ?
     assert "∙-cong" in goals["absorb"]["proof"]
 
 
+def test_a_record_is_built_from_earlier_lemmas_of_its_module_and_a_hypothesis(toy, agda_2_8):
+    text = """\
+record Order (R : Nat → Nat → Set) : Set where
+  field
+    loops  : ∀ {x} → R x x
+    passes : ∀ {x y z} → R x y → R y z → R x z
+
+data Both (R : Nat → Nat → Set) (x y : Nat) : Set where
+  both : R x y → R y x → Both R x y
+
+module _ {R : Nat → Nat → Set} where
+  both-passes : (∀ {x y z} → R x y → R y z → R x z) →
+                ∀ {x y z} → Both R x y → Both R y z → Both R x z
+  both-passes t (both a b) (both c d) = both (t a c) (t d b)
+
+  both-order : Order R → Order (Both R)
+  both-order o = ?
+"""
+    _, goals = prove(toy, module(text))
+
+    assert "passes = both-passes (Order.passes o)" in goals["both-order"]["proof"]
+
+
 def test_a_lemma_from_the_index_brings_its_import_unless_the_search_is_local(toy, agda_2_8):
     text = module("twice : (f : Nat → Nat) → f 0 + f 1 ≡ f 1 + f 0\ntwice f = ?\n")
 

@@ -84,10 +84,14 @@ def _split(situation: Situation, names: Sequence[str], rank: int) -> Proposal | 
         for each in repaired[0].split("\n")
     ]
     goals = sum(isinstance(each, Slot) for each in lefts)
-    if repaired[0].count("record {") > (slot.left or "").count("record {") and goals == 1:
-        # Taking a structure apart hides it from its lemmas, and its fields are rules already.
-        if set(names) & situation.mentioned or not workshop.options.local:
-            return None
+    # Taking a structure apart hides it from its lemmas, and its fields are rules already.
+    opens_a_record = repaired[0].count("record {") > (slot.left or "").count("record {")
+    if (
+        opens_a_record
+        and goals == 1
+        and (set(names) & situation.mentioned or not workshop.options.local)
+    ):
+        return None
     are_equations = all(situation.context[each].head == EQUALITY for each in names)
     cost = _COST_OF_AN_EQUATION if are_equations else _COST + _COST_OF_RANK * rank
     # A pattern lambda cannot recurse, and a variable seldom needs a second split.
