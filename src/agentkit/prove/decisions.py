@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from agentkit.checkers.trees import ARROW, Tree, unqualified
+from agentkit.checkers.trees import ARROW, Tree
 from agentkit.prove.notation import DECISION, unused_name
 from agentkit.prove.rules import Rule, rule_of
 from agentkit.prove.terms import BOUND, FALSE

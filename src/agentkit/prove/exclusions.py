@@ -67,6 +67,12 @@ class Exclusions:
     def as_twin(self, rule: Rule) -> Exclusion | None:
         if (original := self._statements.get(statement_of(rule))) is None:
             return None
+        # A constructor or a field is no earlier proof.
+        kinds = (
+            word for each in self._meanings(rule.name) for word in each.description.split()[:3]
+        )
+        if {"constructor", "field"}.intersection(kinds):
+            return None
         self._twins.add(rule.name)
         return Exclusion(name=rule.name, reason="statement", because=original)
 

@@ -74,6 +74,9 @@ def _broken(text: str, margin: int, width: int) -> str:
         return "{ " + f"{newline}; ".join(fields) + newline + "}"
     if len(parts) == 1:
         return f"({_broken(text[1:-1], margin + 1, width)})" if text[0] == "(" else text
+    if sign := next((n for n, each in enumerate(parts) if each in ("=", "→")), None):
+        right = _broken(" ".join(parts[sign + 1 :]), margin + 2, width)
+        return f"{' '.join(parts[: sign + 1])}{newline}  {right}"
     first = next((n for n, each in enumerate(parts) if n and " " in each), len(parts))
     rest = (f"{newline}  {_broken(each, margin + 2, width)}" for each in parts[first:])
     return " ".join(parts[:first]) + "".join(rest)
