@@ -8,6 +8,7 @@ from agentkit.checkers.agda.mixfix import Grammar, parse_type
 from agentkit.checkers.agda.mixfix.grammar import name_parts
 from agentkit.checkers.trees import APPLY, ARROW, BLANK, HIDDEN, LAMBDA, LET, Tree, unqualified
 from agentkit.drivers.agda.probes import META
+from agentkit.prove.rules import labels_in
 from agentkit.prove.terms import BOUND, EQUALITY, FALSE, LOCAL, UNKNOWN, abstracted, mentions
 
 ZERO, SUCCESSOR = "zero", "suc"
@@ -17,6 +18,8 @@ ABSURD = Tree("λ ()")
 _LARGEST_UNARY = 8
 _SUBSCRIPTS = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _BINARY = re.compile(r"_[^_.]+_")
+_BINDERS = re.compile(r"[({λ] ?([^(){}:→]+) [:→]")
+_SUBSCRIPTED = re.compile(r"(?<![^\s({])([^\s(){}₀-₉]+)[₀-₉]+(?![^\s)}])")
 _OTHER_HOLE = re.compile(r"(?<![^\s(])\?(\d+)\b")
 
 
@@ -24,6 +27,17 @@ def read(text: str, grammar: Grammar, variables: Collection[str] = ()) -> Tree:
     """Without hidden arguments, and with one spelling for each number and bound variable."""
     text = _OTHER_HOLE.sub(r"‽\1", META.sub(lambda meta: f"‽{meta[0].replace('_', '')}", text))
     return _canonical(parse_type(text, grammar, variables), {})
+
+
+def with_one_name_each(text: str) -> str:
+    """Listing a module, Agda may rename a variable halfway: `{R = z : T} → F z → R₁ x y`."""
+    bound = {name for names in _BINDERS.findall(text) for name in names.split()}
+    variables = {label: variable for variable, label in labels_in(text).items()}
+
+    def mended(word: re.Match[str]) -> str:
+        return word[0] if word[0] in bound else variables.get(word[1], word[0])
+
+    return _SUBSCRIPTED.sub(mended, text)
 
 
 def _canonical(tree: Tree, bound: Mapping[str, str]) -> Tree:

@@ -15,7 +15,7 @@ from agentkit.checkers.declarations import spelled
 from agentkit.checkers.trees import Tree, unqualified
 from agentkit.drivers.agda.statements import Statement
 from agentkit.drivers.types import Binding, Form
-from agentkit.prove.notation import read
+from agentkit.prove.notation import read, with_one_name_each
 from agentkit.prove.ranking import Rarity, symbols_in, words_in
 from agentkit.prove.rules import (
     Rule,
@@ -55,7 +55,7 @@ class Premise:
 
     @cached_property
     def tree(self) -> Tree:
-        return read(self.type, self.grammar)
+        return read(with_one_name_each(self.type), self.grammar)
 
     @cached_property
     def rule(self) -> Rule:
