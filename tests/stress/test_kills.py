@@ -1,60 +1,19 @@
 """SIGKILL at seeded random points. `make stress` raises the number to 200."""
 
-import os
-import random
 import re
-import signal
-import subprocess
-import time
 
 import pytest
 
 from tests.support.installing import cli, snapshot
+from tests.support.killer import Killer
 from tests.support.transcripts import CHECK, Session, write_log
 
 pytestmark = pytest.mark.slow
 
-KILLS_EACH = int(os.environ.get("STRESS_KILLS", "15")) // 5
-
-
-class Killer:
-    """Runs a command once to time it. After that it kills each run on its way."""
-
-    def __init__(self, repository):
-        self._repository, self._random, self._seconds = repository, random.Random(8), None
-
-    def run(self, *arguments):
-        began = time.monotonic()
-        with subprocess.Popen(
-            ["agentkit", *map(str, arguments)],
-            cwd=self._repository.root,
-            stdin=subprocess.DEVNULL,
-            stdout=subprocess.DEVNULL,
-            stderr=subprocess.DEVNULL,
-            start_new_session=True,
-        ) as process:
-            try:
-                # The first half of a run is Python starting, where a kill proves nothing.
-                code = process.wait(self._seconds and self._seconds * self._random.uniform(0.5, 1))
-            except subprocess.TimeoutExpired:
-                os.killpg(process.pid, signal.SIGKILL)
-                return True
-        assert code == 0
-        self._seconds = time.monotonic() - began
-        return False
-
-    def kills(self, arguments):
-        """Yields after every run, until enough of them were killed. Takes a round's number."""
-        rounds = killed = 0
-        while killed < KILLS_EACH:
-            killed += self.run(*arguments(rounds))
-            rounds += 1
-            yield
-
 
 @pytest.fixture
 def killer(project):
-    return Killer(project)
+    return Killer(project, ["agentkit"])
 
 
 def stored(project):
