@@ -137,6 +137,16 @@ def test_mining_refuses_a_full_folder_and_a_name_that_matches_nothing(toy, tmp_p
     assert not (tmp_path / "s").exists()
 
 
+def test_mining_can_replace_an_obligation_that_does_not_verify(shared_cache, library, tmp_path):
+    loose = "module Loose where\nopen import Agda.Builtin.Nat\nopen import Peano.Equality\n"
+    loose += "some : {n : Nat} → Nat\nsome {n} = n\nsettles : some ≡ 0\nsettles = refl\n"
+    library.write({"src/Loose.agda": f"{loose}sound : 1 + 1 ≡ 2\nsound = refl\n"})
+    found = cli(library, "bench", "mine", tmp_path / "s", "--include=Loose", "--verify", "--json")
+    assert found.json["left_out"]["it does not verify"] == 1
+    assert list(by_hole(read_suite(tmp_path / "s"))) == ["sound"]
+    assert len(list(tmp_path.glob("s/*/*"))) == 2
+
+
 def test_the_shipped_suite_is_what_mining_gives_and_runs(shared_cache, library):
     cli(library, "bench", "mine", "suite")
     fresh, shipped = read_suite(library.root / "suite"), read_suite(SHIPPED)

@@ -45,6 +45,8 @@ class MiningOptions:
     include: Sequence[str] = ()
     exclude: Sequence[str] = ()
     """Each names a module with those beneath it, or a lemma, and may be a glob."""
+    rejected: Sequence[str] = ()
+    """The IDs of obligations that did not verify."""
 
 
 class Mined(NamedTuple):
@@ -139,6 +141,9 @@ def _drawn(
         task.stop_if_cancelled()
         task.activity = f"Mined {taken.total():,} of {options.count:,}"
         if taken[group[0].module] == options.per_module:
+            continue
+        if _name(group, options) in options.rejected:
+            left_out["it does not verify"] += 1
             continue
         objections = [candidates.objection(each, options.whole_modules) for each in group]
         left_out.update(filter(None, objections))

@@ -4,6 +4,7 @@ from typing import Annotated
 
 import typer
 
+from agentkit.cli.commands.bench.options import Jobs, Memory
 from agentkit.cli.output import JsonFlag, say_json
 from agentkit.terminal import counted, say, tally
 
@@ -31,12 +32,19 @@ def mine(
         list[str] | None,
         typer.Option(metavar="NAME", help="Not this module or lemma, or glob. Can be repeated."),
     ] = None,
+    verify: Annotated[
+        bool, typer.Option("--verify", help="Verify each one, and replace those that are bad.")
+    ] = False,
+    jobs: Jobs = 1,
+    memory: Memory = None,
     as_json: JsonFlag = False,
 ) -> None:
     """Make a suite of this library's lemmas, with their proofs taken out."""
     from msgspec.structs import asdict
 
     from agentkit.bench import mining
+    from agentkit.bench.screening import mine_verified
+    from agentkit.cli.benchmarking import resources_for
     from agentkit.cli.indexing import shown_task
     from agentkit.project.project import open_project
 
@@ -49,7 +57,11 @@ def mine(
         exclude=exclude or (),
     )
     with shown_task() as task:
-        rows, provenance = mining.mine(open_project(), folder, options, task)
+        rows, provenance = (
+            mine_verified(open_project(), folder, options, resources_for(jobs, memory), task)
+            if verify
+            else mining.mine(open_project(), folder, options, task)
+        )
     tiers = Counter(each.difficulty for each in rows)
     if as_json:
         say_json({"suite": folder, "total": len(rows), **asdict(provenance), "by_tier": tiers})
@@ -58,4 +70,5 @@ def mine(
         say(f"Left out {number:,}: {reason}.")
     shortfall = ", which is all that there are" if len(rows) < count else ""
     say(f"{counted(len(rows), 'obligation')} in {folder}{shortfall}.")
-    say(f"Computed tiers: {tally(tiers)}. Check them with `agentkit bench verify`.")
+    advice = "All verify." if verify else "Check them with `agentkit bench verify`."
+    say(f"Computed tiers: {tally(tiers)}. {advice}")
