@@ -38,7 +38,10 @@ def propose(situation: Situation) -> Iterator[Proposal]:
 def _variables(situation: Situation) -> tuple[list[str], list[str]]:
     """The clause's own: those that no type mentions, and the others as the goal has them."""
     context, workshop = situation.context, situation.workshop
-    words = (each.text for each in lex(situation.goal.slot.left or ""))
+    slot = situation.goal.slot
+    # Under `...`, a hypothesis of the clause above may have become ready for a split.
+    patterns = situation.pattern_variables if slot.sign == FUNCTION else []
+    words = (*patterns, *(each.text for each in lex(slot.left or "")))
     own = [
         name
         for name in dict.fromkeys(words)
