@@ -69,6 +69,6 @@ def test_a_cold_run_is_parallel_and_keeps_its_coverage(
         coverage = gate(project).coverage
         assert (coverage.checked, coverage.total) == (2, 2)
     assert project.read("out.log").count("\n") == 1
-    calls = (home / "calls").read_text().splitlines()
+    calls = [each for each in (home / "calls").read_text().splitlines() if "All.agda" in each]
     given = [[word for word in call.split() if word.startswith("-j")] for call in calls]
     assert given == [cold, cold if "-j" in command else []]

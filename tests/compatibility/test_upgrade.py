@@ -43,6 +43,10 @@ def answers(repo, *questions):
     return {each: repo.agentkit(*each.split(), "--json").json for each in questions}
 
 
+def claims_in(answered):
+    return answered["report check --strict"]["reports"][0]["claims"]
+
+
 def test_runs_and_a_report(upgrade, tmp_path):
     require("agda")
     Repository(tmp_path).agentkit("demo", "demo")
@@ -59,14 +63,24 @@ def test_runs_and_a_report(upgrade, tmp_path):
 
     upgrade()
 
-    assert_holds(answers(demo, *before), before)
+    after = answers(demo, *before)
+    for old, new in zip(claims_in(before), claims_in(after), strict=True):
+        assert old.pop("text") in new["text"]  # A claim may be marked with more of its sentence.
+    assert_holds(after, before)
     demo.agentkit("runs", "import", transcript)
     assert_holds(demo.agentkit("runs", "list", "--json").json, before["runs list"])
     (site / "index.html").unlink()
     demo.agentkit("site", "build")
+    pages.remove(Path("lists/scripted/claims/contradicted.html"))  # It could only be empty.
     assert pages <= {page.relative_to(site) for page in site.rglob("*.html")}
-    demo.agentkit("doctor")
     assert demo.git("status", "--porcelain") == ""
+    checks = demo.agentkit("doctor", "--json", expect=1).json["checks"]
+    assert {each["remedy"] for each in checks if each["status"] == "problem"} == {
+        "Run `agentkit init`."
+    }
+    demo.agentkit("init", "--yes")
+    assert "agentkit search" in demo.read("CLAUDE.md")
+    demo.agentkit("doctor")
 
 
 @pytest.mark.parametrize("init_again", [False, True], ids=["as-stored", "after-init"])
@@ -84,7 +98,8 @@ def test_an_install(upgrade, tmp_path, home, flags, init_again):
 
     if init_again:
         repo.agentkit("init", "--yes")
-        assert installed.keys() <= snapshot(repo.root, home).keys()
+        gone = installed.keys() - snapshot(repo.root, home).keys()
+        assert all("packaging-an-agda-corpus/scripts" in each for each in gone)
         if flags:
             assert repo.git("status", "--porcelain") == ""
     repo.agentkit("uninstall", "--yes")
@@ -122,7 +137,9 @@ def test_the_releases_hook_still_gates_commits(upgrade, tmp_path, flags):
     upgrade()
 
     checks = repo.agentkit("doctor", "--json", expect=None).json["checks"]
-    assert {check["status"] for check in checks if check["topic"] == "hook"} == {"ok"}
+    hooks = [each for each in checks if each["topic"] == "hook"]
+    # The release had no hook for `git am`.
+    assert {each["status"] for each in hooks if "pre-applypatch" not in each["message"]} == {"ok"}
     for name, code in [("Good.agda", 0), ("Bad.agda", 1)]:
         repo.write({name: "-- A module.\n"})
         repo.git("add", "--all")

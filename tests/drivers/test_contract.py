@@ -102,5 +102,7 @@ def test_protocols_and_processes_stay_in_their_packages(words, owner):
         path.relative_to(package).parts[0]
         for path in package.rglob("*.py")
         if any(word in path.read_text("utf-8") for word in words)
+        # The relay is a program of its own, which the supervisor stops with its `ssh`.
+        and path != package / "toolchain/remote/relay.py"
     }
     assert holders == {owner}

@@ -25,7 +25,7 @@ def test_a_proof_is_built_hole_by_hole(server, tree, request):
     unfinished, path = tree.read(ORDER), tree.root / ORDER
 
     assert server.call("get_goal", filePath=path)["goal"] == "1 ≤ suc n"
-    refused = server.call("fill_hole", filePath=path, candidate="refl", apply=True)
+    refused = server.call("fill_hole", filePath=path, candidate="z≤n", apply=True)
     assert (refused["status"], refused["applied"]) == ("type_error", False)
     assert refused["verdict"]["exitCode"] == 42
     assert "success" not in refused
@@ -52,11 +52,11 @@ def test_each_tool_says_which_lane_it_is(server):
     assert all(tools[name].annotations.destructive_hint for name in ("fill_hole", "split"))
     schema = tools["fill_hole"].input_schema
     assert schema["required"] == ["filePath", "candidate"]
-    for tool in tools.values():
-        assert all(
-            each["type"] and each["description"]
-            for each in tool.input_schema["properties"].values()
-        )
+    for name, tool in tools.items():
+        arguments = tool.input_schema["properties"].values()
+        assert all(each["type"] for each in arguments)
+        # The index's tools explain theirs in one description, to keep the listing short.
+        assert name not in VERDICTS | QUESTIONS or all(each["description"] for each in arguments)
 
 
 def test_a_relative_path_resolves_against_the_stated_folder(server):
