@@ -52,8 +52,8 @@ def attempt(job: Job, task: Task | None = None) -> Result:
 
 @contextmanager
 def opened_case(job: Job, task: Task) -> Iterator[Case]:
-    MEMORY.capacity_bytes = job.memory_mb and job.memory_mb * MEGABYTE
-    with borrowed_station(job.root, job.suite_files, task) as station:
+    share = job.memory_mb and job.memory_mb * MEGABYTE
+    with MEMORY.limited_to(share), borrowed_station(job.root, job.suite_files, task) as station:
         if station.index.digest != job.corpus_digest:
             cause = "the library or its checker is not the one that the run began with"
             raise Anomaly(cause, "Restore it and resume, or begin a new run.")

@@ -1,6 +1,8 @@
 """What a task may spend on a program, and the memory that all of its programs share."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Self
@@ -50,6 +52,14 @@ class MemoryPool:
         self.capacity_bytes: int | None = None
         """Set where this process has only a share of the machine."""
         self._sizes: dict[int, tuple[int, float]] = {}
+
+    @contextmanager
+    def limited_to(self, capacity_bytes: int | None) -> Iterator[None]:
+        before, self.capacity_bytes = self.capacity_bytes, capacity_bytes
+        try:
+            yield
+        finally:
+            self.capacity_bytes = before
 
     def charge(self, pid: int, resident: int, budget: Budget) -> None:
         """Raises if this child is over its own limit, or is the largest at work in a full pool."""
