@@ -64,7 +64,7 @@ def test_a_check_that_is_cut_off_is_no_verdict_and_leaves_no_agda(project, agda,
     task = Task()
     with ThreadPoolExecutor() as pool:
         checking = pool.submit(agda.check, project.root / "Runaway.agda", task)
-        wait_for(lambda: task.activity == "Checking Runaway")
+        wait_for(lambda: task.activity.startswith(("Checking", "Loading")))
         (process,) = running_in(copy_of(project), "agda")
         far.line.cut()
         check = checking.result()

@@ -38,7 +38,7 @@ def assert_it_recovers(job, repo):
 
 
 def test_kills(job, repo):
-    killer = Killer(repo, kills=max(1, KILLS_EACH // 4))
+    killer = Killer(repo, program=(), kills=max(1, KILLS_EACH // 4))
     for _ in killer.kills(lambda number: job.start(repo, number)):
         assert_safe(job, repo)
     assert_it_recovers(job, repo)

@@ -13,7 +13,7 @@ pytestmark = pytest.mark.slow
 
 @pytest.fixture
 def killer(project):
-    return Killer(project, ["agentkit"])
+    return Killer(project)
 
 
 def stored(project):

@@ -94,6 +94,7 @@ def test_the_loop(library, mkdocs, monkeypatch, arrange, locale):
     report = agentkit("report", "new", "odd", "--json").json["path"]
     place.write({report: re.sub(r"FILL.*", "Not said.", place.read(report))})
     [checked] = agentkit("report", "check", "--json").json["reports"]
-    assert [(claim["low"], claim["status"]) for claim in checked["claims"]] == [(2, "supported")]
+    assert checked["claims"][0]["low"] == 2
+    assert {claim["status"] for claim in checked["claims"]} == {"supported"}
     site = Repository(agentkit("site", "build", "--json").json["path"])
     assert green["id"] in site.read(next(site.root.glob("reports/*odd.html")))

@@ -6,9 +6,10 @@ import pytest
 
 from agentkit.project.checkout import find_checkout
 from agentkit.runs.store import Store
-from tests.stress.test_kills import Killer, stored
+from tests.stress.test_kills import stored
 from tests.support.faults import on_a_small_disk
 from tests.support.installing import cli
+from tests.support.killer import Killer
 from tests.support.reports import receipt
 from tests.support.repository import Repository
 

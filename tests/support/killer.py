@@ -14,7 +14,7 @@ KILLS_EACH = int(os.environ.get("STRESS_KILLS", "15")) // 5
 class Killer:
     """Runs a command once to time it. After that it kills each run on its way."""
 
-    def __init__(self, repository, program=(), kills=KILLS_EACH):
+    def __init__(self, repository, program=("agentkit",), kills=KILLS_EACH):
         self._repository, self._program, self._kills = repository, program, kills
         self._random, self._seconds = random.Random(8), None
 
