@@ -13,7 +13,7 @@ import psutil
 from msgspec.structs import replace
 
 from agentkit.drivers.agda.driver import AgdaDriver
-from agentkit.drivers.agda.probes import MIMER_SINCE
+from agentkit.drivers.agda.versions import has_mimer
 from agentkit.drivers.base import Driver
 from agentkit.drivers.edits import apply_edit
 from agentkit.drivers.errors import Refusal
@@ -203,7 +203,7 @@ def _labelled(outcomes: Sequence[Outcome], index: Index, file: Path) -> Iterator
 
 
 def _findings(version: str | None) -> tuple[Finding, ...]:
-    if version and tuple(map(int, version.split("."))) < MIMER_SINCE:
+    if version and not has_mimer(version):
         message = (
             f"Agda {version} has no Mimer, and cannot show some checked terms. "
             "Agda 2.7 or later finds more proofs."

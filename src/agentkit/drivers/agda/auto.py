@@ -8,6 +8,7 @@ from agentkit.drivers.agda.attempts import try_terms
 from agentkit.drivers.agda.loaded import LoadedFile, answer_in
 from agentkit.drivers.agda.protocol import haskell_string
 from agentkit.drivers.agda.spelling import respelled
+from agentkit.drivers.agda.versions import has_mimer
 from agentkit.drivers.errors import Rejection
 from agentkit.drivers.types import Hole, Search, SearchOptions
 from agentkit.process.task import milliseconds_since
@@ -27,15 +28,15 @@ def search(file: LoadedFile, hole: Hole, options: SearchOptions) -> Search:
 
 
 def _search(file: LoadedFile, hole: Hole, options: SearchOptions) -> Search:
-    has_mimer = tuple(map(int, file.target.executable.version.split("."))) >= (2, 7)
-    if options.hint_mode == "unqualified" and not has_mimer:
+    is_mimer = has_mimer(file.target.executable.version)
+    if options.hint_mode == "unqualified" and not is_mimer:
         raise Rejection("hints", "The hint mode `unqualified` needs Agda 2.7 or later.")
     # Agda passes over some wrong hints in silence.
     if unknown := [each for each in options.hints if not file.resolve(each, hole)]:
         raise Rejection("hints", f"Not in scope: {', '.join(unknown)}")
     words = [*_MODES[options.hint_mode], "-t", f"{round(options.seconds * 1000)}ms"]
     words += [*(["-s", str(options.skip)] if options.skip else []), *options.hints]
-    command = f"Cmd_autoOne {'AsIs' if has_mimer else ''}"
+    command = f"Cmd_autoOne {'AsIs' if is_mimer else ''}"
 
     def run(*listing: str, seconds: float) -> Search:
         text = haskell_string(" ".join([*listing, *words]))

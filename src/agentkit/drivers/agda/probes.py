@@ -16,13 +16,13 @@ from agentkit.drivers.agda.load import Load
 from agentkit.drivers.agda.loaded import LoadedFile
 from agentkit.drivers.agda.protocol import Message, displayed, haskell_string
 from agentkit.drivers.agda.source import Source
+from agentkit.drivers.agda.versions import has_mimer, version_numbers
 from agentkit.drivers.agda.why_in_scope import parse_meanings
 from agentkit.drivers.types import Binding, Form, Goal, Meaning
 
 Lead = Literal["fits", "unsure", "no"]
 """`unsure`: the term waits for an argument that Agda has not inferred, or cannot be shown."""
 META = re.compile(r"(?<![^\s({⦃])_(?:[^\s(){}]*_)?\d+(?![^\s)}⦄])")
-MIMER_SINCE = (2, 7)
 _UNREADABLE = re.compile(r"(?i)with.application|NotImplemented")
 NO_GOAL = -1
 
@@ -39,9 +39,9 @@ class Prober:
         self._spent: set[int] = set()
         self._unreadable: set[int] = set()
         self._metas = len(file.load.meta_types)
-        self.version = tuple(map(int, file.target.executable.version.split(".")))
+        self.version = version_numbers(file.target.executable.version)
         self.shows_terms = self.version >= (2, 8)
-        self.has_mimer = self.version >= MIMER_SINCE
+        self.has_mimer = has_mimer(file.target.executable.version)
 
     @property
     def modules(self) -> dict[str, str]:

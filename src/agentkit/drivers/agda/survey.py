@@ -14,6 +14,7 @@ from agentkit.checkers.agda.library import (
     uncommented_text,
 )
 from agentkit.drivers.agda.target import Target
+from agentkit.drivers.agda.versions import version_numbers
 from agentkit.drivers.errors import Refusal
 from agentkit.drivers.reader import SourceLibrary, Survey
 from agentkit.process.child import run_briefly
@@ -110,7 +111,7 @@ class Surveyor:
         """The library of this very name; else, for a name without a version, its latest."""
         libraries = [Library.read(each) for each in self.target.own_libraries()]
         versions = {
-            tuple(map(int, version[1].split("."))): each
+            version_numbers(version[1]): each
             for each in libraries
             if (version := _VERSION.search(each.name or "")) and each.name == name + version[0]
         }
