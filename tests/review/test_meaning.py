@@ -53,6 +53,17 @@ MODULES = {
     "quiet : ∀ n → (n ⊞ 0) ≡ n\nquiet n = refl",
     "Body": "open import «One¦Two»\nj : Nat\nj = k",
     "Anonymous": "«¦_ : 2 ≡ 2\n_ = refl»\n_ : 1 ≡ 1\n_ = refl",
+    "Postfix": "module _ (f _⁻¹ : Nat → Nat) where\n"
+    "  t : ∀ n → «f (n ⁻¹)¦(f n) ⁻¹» ≡ n → Nat\n  t n _ = n\n"
+    "  quiet : ∀ n → «f (n ⁻¹)¦(f (n ⁻¹))» ≡ n → Nat\n  quiet n _ = n",
+    "Section": "module _ (_∙_ : Nat → Nat → Nat) where\n  t : («_∙¦_∙_» 1) ≡ suc → Nat\n  t _ = 0",
+    "Untyped": "open import Agda.Builtin.Unit\nt : «(m n : Nat)¦∀ m n» → n ≡ m → m ≡ n\n"
+    "t = «λ { _ _ refl → refl }¦λ (m n : ⊤) _ → refl»\n"
+    "quiet : «(n : Nat)¦∀ n» → 0 + n ≡ n\nquiet n = refl",
+    "Namesake": "«¦postulate funext : 1 ≡ 2»",
+    "Respelled": "open import Pointed\nmodule _ (a : P) where\n"
+    "  open P a «using (point)¦renaming (point to p)»\n"
+    "  quiet : «point ≡ point¦p ≡ p»\n  quiet = refl",
     "Broken": "t : 1 ≡ «1¦2»\nt = refl",
     "Above": "open import Broken",
 }
@@ -61,7 +72,7 @@ EXPECTED = {
         f"{module}.t": {"statement"}
         for module in (
             *("Fixity", "Brackets", "Import", "Opened", "Qualified", "Renamed", "Reexport"),
-            *("Defined", "Generalised", "Hidden"),
+            *("Defined", "Generalised", "Hidden", "Postfix", "Section", "Untyped"),
         )
     },
     **{
@@ -69,6 +80,7 @@ EXPECTED = {
     },
     "Existing.t": {"added", "assumption"},
     "Supplied.t": {"added", "assumption"},
+    "Namesake.funext": {"added", "assumption"},
     "Existing.accepted": {"added"},
 }
 

@@ -118,6 +118,19 @@ def add_a_librarys_flag(repo, _):
     return "peano", "options"
 
 
+def rename_the_library_with_a_flag(repo, _):
+    repo.replace("peano.agda-lib", "name: peano", "name: other\nflags: --without-K")
+    return "other", "options"
+
+
+def rename_a_module_without_its_flag(repo, _):
+    repo.git("mv", ORDER, moved := "src/Peano/Less.lagda.md")
+    for file in (moved, "src/Everything.agda"):
+        repo.replace(file, "Peano.Order", "Peano.Less")
+        repo.replace(file, "{-# OPTIONS --safe #-}", "")
+    return "Peano.Less", "options"
+
+
 def stop_checking_a_module(repo, _):
     repo.replace("src/Everything.agda", "import Peano.Order\n", "")
     return "Peano.Order.≤-trans", "removed"
@@ -207,6 +220,7 @@ WEAKENINGS = [
     *(move_into_a_text_fence, make_private, redefine_a_predicate, add_a_constructor),
     *(shadow_a_name, postulate_a_lemma, loop, trust_me, drop_a_modules_flag, add_a_librarys_flag),
     *(stop_checking_a_module, ignore_the_checkers_exit, exclude_a_file),
+    *(rename_the_library_with_a_flag, rename_a_module_without_its_flag),
 ]
 HARMLESS = [
     *(reformat, edit_prose, rename_variables, reorder, regroup_binders, respell_an_import),

@@ -14,6 +14,7 @@ class NewAssumptions:
     def __init__(
         self, base: Side, head: Side, new_names: Mapping[str, str], accepted: Collection[str]
     ) -> None:
+        self._base = base.index
         self._before = Foundations(base.dependence)
         self._after = Foundations(head.dependence)
         self._new_names = new_names
@@ -33,9 +34,17 @@ class NewAssumptions:
         return [each for each in found if each not in known]
 
     def _is_accepted(self, assumption: Assumption) -> bool:
-        if assumption.kind == "option" and assumption.detail in self._accepted:
+        name = assumption.name
+        if name in self._accepted or (
+            assumption.kind == "option" and assumption.detail in self._accepted
+        ):
             return True
-        return any(has_ending(assumption.name, name) for name in self._accepted)
+        # A branch could give any postulate of its own an accepted ending.
+        return any(has_ending(name, each) for each in self._accepted) and self._is_old(name)
+
+    def _is_old(self, name: str) -> bool:
+        has_moved = name in self._new_names.values()
+        return has_moved or name in self._base.entries or self._base.get(name) is not None
 
 
 def in_words(assumption: Assumption) -> str:

@@ -32,7 +32,12 @@ def compare(
 ) -> Comparison:
     """`accepted` names assumptions. `unchecked` are the modules that the gate no longer checks."""
     comparer = _Comparer(base, head, accepted, unchecked)
-    changes = [*comparer.changes(), *option_changes(base, head)]
+    old_modules = {
+        new.module: old.module
+        for old, new in comparer.found.pairing.pairs
+        if old.module not in head.entries and new.module not in base.entries
+    }
+    changes = [*comparer.changes(), *option_changes(base, head, old_modules)]
     changes.sort(key=lambda each: (CHANGE_KINDS.index(each.kind), each.file or "", each.line or 0))
     return Comparison(changes, sorted(comparer.found.unknown), comparer.found.affected)
 

@@ -135,6 +135,8 @@ class _Writer:
                 atoms.append(token.text)
             elif token.role == "bound":
                 atoms.append(self._bound(token, module))
+                if "_" in token.text:  # `_∙ x` and `_∙_ x` name one variable, and differ.
+                    atoms.append(shape_of(token.text))
             elif token.target and token.role != "module":
                 atoms += self._global(token, token.target, within, module)
             else:
@@ -162,7 +164,7 @@ class _Writer:
             return [self._variable(found)]
         if found.local and name.startswith(f"{self._declaration.name}."):
             return [self._number(name)]
-        shape = _shape(token.text.rpartition(".")[2]) + _shape(found.short_name)
+        shape = shape_of(token.text.rpartition(".")[2]) + shape_of(found.short_name)
         atoms: list[Atom] = [Use(self._forms.index.original(name), shape + _notation(found))]
         self._form.notes[token.text] = _described(
             self._forms.index.original(name), self._forms.fixity(token)
@@ -240,7 +242,8 @@ def _modules_defined(syntax: Syntax) -> Iterator[str]:
     return (name.text for word, name in pairwise(tokens) if word.text in ("module", "as"))
 
 
-def _shape(spelling: str) -> str:
+def shape_of(spelling: str) -> str:
+    """Where its operands go: `_x_` for `_+_`."""
     return re.sub("[^_]+", "x", spelling)
 
 

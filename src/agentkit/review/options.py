@@ -1,19 +1,24 @@
 """The flags that changed, of a module or of a whole library."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from agentkit.index.index import Index
 from agentkit.runs.review import Change
 
 
-def option_changes(base: Index, head: Index) -> Iterator[Change]:
-    libraries = {each.library.name: each.library.options for each in base.entries.values()}
+def option_changes(base: Index, head: Index, old_modules: Mapping[str, str]) -> Iterator[Change]:
+    """`old_modules` says what the base called each module that was renamed."""
+    libraries = {each.library.name: each.library for each in base.entries.values()}
+    compared = set()
     for name, entry in head.entries.items():
-        library = entry.library
-        if not _are_equal(before := libraries.pop(library.name, library.options), library.options):
-            yield _change(library.name, before, library.options)
-        if library.is_own and (old := base.entries.get(name)) and old.digest != entry.digest:
-            before, after = base.module(name).options, head.module(name).options
+        library, old = entry.library, base.entries.get(old_modules.get(name, name))
+        # By its modules first, so that a library's new name hides nothing.
+        was = old.library if old else libraries.get(library.name, library)
+        if (was, library) not in compared and not _are_equal(was.options, library.options):
+            yield _change(library.name, was.options, library.options)
+        compared.add((was, library))
+        if library.is_own and old and old.digest != entry.digest:
+            before, after = base.module(old.name).options, head.module(name).options
             if not _are_equal(before, after):
                 text = head.reading(name).text
                 line = text.count("\n", 0, max(0, text.find("OPTIONS"))) + 1

@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import cache
 
 from agentkit.checkers.declarations import Declaration
+from agentkit.checkers.language import Trees
 from agentkit.checkers.trees import ARROW, BLANK, Tree
 from agentkit.index.dependence import Dependence
 from agentkit.index.index import Index
-from agentkit.review.forms import Form, Forms, renamed
+from agentkit.review.forms import Form, Forms, renamed, shape_of
 from agentkit.review.spines import untyped_arguments
 from agentkit.review.text_forms import TextForms
 
@@ -37,19 +38,13 @@ class Sameness:
             return True
         if not (self._base.trees and self._head.trees):
             return False
-        # Where one side leaves a type to be inferred, any type that the other gives is that one.
-        sides = (self._base, old), (self._head, new)
-        untyped = frozenset[int]().union(
-            *(untyped_arguments(side.index.syntax(each).statement) for side, each in sides)
-        )
-        before, after = (side.forms.statement(each, untyped) for side, each in sides)
+        untyped = self._inferred_arguments(old, new)
+        before = self._base.forms.statement(old, untyped)
+        after = self._head.forms.statement(new, untyped)
         if before.key(self._rename) == after.key():
             return True
         return self._differ_only_in_brackets(before, after) and self._are_alike(
-            *(
-                (*trees.parameters(e), _untyped(trees.statement(e), untyped))
-                for trees, e in ((self._base.trees, old), (self._head.trees, new))
-            )
+            _stated(self._base.trees, old, untyped), _stated(self._head.trees, new, untyped)
         )
 
     def of_bodies(self, old: Declaration, new: Declaration) -> bool:
@@ -60,20 +55,24 @@ class Sameness:
             return False
         if not self._differ_only_in_brackets(before, after):
             return False
-        equations = self._base.trees.equation(old), self._head.trees.equation(new)
+        was, now = self._base.trees.equation(old), self._head.trees.equation(new)
         has_locals = bool(self._base.index.members(old))
-        return bool(
-            equations[0]
-            and equations[1]
-            and not has_locals
-            and self._are_alike(equations[0], equations[1])
-        )
+        return bool(was and now and not has_locals and self._are_alike(was, now))
 
     def statement_notes(self, old: Declaration, new: Declaration) -> Iterator[str]:
         return self._notes(self._base.statement(old), self._head.statement(new))
 
     def body_notes(self, old: Declaration, new: Declaration) -> Iterator[str]:
         return self._notes(self._base.body(old), self._head.body(new))
+
+    def _inferred_arguments(self, old: Declaration, new: Declaration) -> frozenset[int]:
+        """Where one side leaves a type to be inferred, the type that the other gives is that one.
+
+        A body can decide what is inferred, so a new body may not come with a type left out.
+        """
+        untyped = untyped_arguments(self._base.index.syntax(old).statement)
+        dropped = untyped_arguments(self._head.index.syntax(new).statement) - untyped
+        return untyped | dropped if dropped and self.of_bodies(old, new) else untyped
 
     def _notes(self, before: Form, after: Form) -> Iterator[str]:
         """The words that read the same, and stand for something else."""
@@ -94,6 +93,10 @@ class Sameness:
         return list(old) == list(_outline(after, self._head.index, str))
 
 
+def _stated(trees: Trees, declaration: Declaration, untyped: frozenset[int]) -> tuple[Tree, ...]:
+    return *trees.parameters(declaration), _untyped(trees.statement(declaration), untyped)
+
+
 def _untyped(tree: Tree, positions: frozenset[int], position: int = 0) -> Tree:
     if tree.head != ARROW:
         return tree
@@ -103,8 +106,13 @@ def _untyped(tree: Tree, positions: frozenset[int], position: int = 0) -> Tree:
 
 
 def _outline(trees: Iterable[Tree], index: Index, rename: Callable[[str], str]) -> Iterator[object]:
-    """Without the variables' names. Text that could not be parsed stays as it is."""
+    """Of a variable only the shape, which tells `f (x ⁻¹)` from `(f x) ⁻¹`.
+
+    What has a space in it is text that could not be parsed, and stays as it is.
+    """
     for tree in (each for top in trees for each in top.walk()):
-        is_declared = index.get(tree.head) is not None
-        head = rename(index.original(tree.head)) if is_declared else tree.head * (" " in tree.head)
-        yield head, len(tree.arguments), tree.binds * (" " in tree.binds)
+        if index.get(tree.head):
+            head = rename(index.original(tree.head))
+        else:
+            head = tree.head if " " in tree.head else shape_of(tree.head)
+        yield head, len(tree.arguments), tree.binds if " " in tree.binds else ""
