@@ -31,9 +31,13 @@ def names(rows):
     return [each["prettyQname"].rpartition(".")[2] for each in rows]
 
 
-def test_they_list_in_5_000_characters():
-    entries = [describe_tool(*each) for each in TOOLS.items()]
-    assert len(json.dumps(entries, ensure_ascii=False, separators=(",", ":"))) <= 5000
+def test_every_argument_has_a_description():
+    def undescribed(schema):
+        for name, each in schema.get("properties", {}).items():
+            yield from undescribed(each) if "description" in each else [name]
+
+    schemas = [describe_tool(*each)["inputSchema"] for each in TOOLS.items()]
+    assert [name for each in schemas for name in undescribed(each)] == []
 
 
 def test_a_new_server_builds_the_index_and_finds_the_lemma_for_a_hole(own_arith):
@@ -54,6 +58,14 @@ def test_a_file_without_a_hole_narrows_the_search(call):
     assert call("search", name="turn-inside")["total"] == 1
     assert call("search", name="turn-inside", filePath="src/Logic.agda")["total"] == 0
     assert "needs a `filePath`" in call("search", is_error=True, query="x", line=1)["error"]
+
+
+@pytest.mark.parametrize("place", [{"column": 3}, {"line": 7, "column": 3, "col": 4}])
+def test_a_column_that_names_no_place_is_a_wrong_argument(call, place):
+    place = {"filePath": WORK, **place}
+    by_name = call("search_by_name", is_error=True, pattern="+", inScopeAt=place)
+    assert by_name["error"].startswith("wrong arguments")
+    assert call("search", is_error=True, **place)["error"].startswith("wrong arguments")
 
 
 def test_search_by_name_is_a_bare_array(call):

@@ -9,6 +9,7 @@ from agentkit.index.index import Index
 
 ROW_SCHEMA = "agentkit.corpus-row.v1"
 TREE_VERSION = "agentkit-tree.v1"
+KINDS_WITH_A_BODY = ("function", "macro", "pattern")
 # To Agda, a field and a macro are functions.
 DEFINITION_KINDS: dict[Kind, str] = {
     "field": "function",
@@ -29,7 +30,7 @@ def rows_of(index: Index, trees: Trees, module: str) -> Iterator[dict[str, Any]]
 def _row(index: Index, trees: Trees, declaration: Declaration) -> dict[str, Any]:
     holder, _, name = declaration.name.rpartition(".")
     text, clauses = index.reading(declaration.module).text, index.syntax(declaration).clauses
-    has_body = bool(clauses) and declaration.kind in ("function", "macro", "pattern")
+    has_body = bool(clauses) and declaration.kind in KINDS_WITH_A_BODY
     body = None
     if has_body:
         # With each clause's own indentation, on which its later lines depend.

@@ -4,7 +4,7 @@ from agentkit.checkers.declarations import Declaration
 from agentkit.drivers.base import Session
 from agentkit.drivers.errors import Refusal
 from agentkit.drivers.types import Hole
-from agentkit.index.corpus.rows import DEFINITION_KINDS
+from agentkit.index.corpus.rows import DEFINITION_KINDS, KINDS_WITH_A_BODY
 from agentkit.index.index import Index
 from agentkit.index.lookup import find_declaration
 from agentkit.process.task import Task
@@ -32,6 +32,7 @@ def search_by_name(service: Service, task: Task, request: library.SearchByName) 
             col=place.col,
             query=library.Wanted(request.pattern),
             limit=request.limit,
+            verbose=request.verbose,
         )
         return search_in_scope(service, task, there, only_functions=False)
     catalogue = service.library(".").catalogue(task)
@@ -100,13 +101,12 @@ def _searched(
         message = f"No `query` was given, and {cause}. Give `query`, with `name` or `tokens`."
         return {"error": {"stage": "query", "code": None, "message": message}}
     limit, unwanted = max(request.limit, 1), request.exclude or library.Unwanted()
+    probes = _PROBES_FOR_EACH * limit if request.max_probes is None else request.max_probes
     query = ScopeQuery(
         name=wanted.name,
         tokens=wanted.tokens,
         limit=limit,
-        max_probes=_PROBES_FOR_EACH * limit
-        if request.max_probes is None
-        else max(request.max_probes, limit),
+        max_probes=max(probes, limit),
         excluded_names=unwanted.names,
         excluded_statement=unwanted.statement,
         only_functions=only_functions,
@@ -140,7 +140,7 @@ def _row(index: Index, declaration: Declaration) -> Answer:
         "type": shorten(declaration.type),
         "defKind": DEFINITION_KINDS.get(kind, kind),
         "module": declaration.module,
-        "hasBody": kind in ("function", "macro", "pattern"),
+        "hasBody": kind in KINDS_WITH_A_BODY,
     }
 
 

@@ -11,19 +11,28 @@ from agentkit.server.service import Service
 from agentkit.server.tools.answers import Answer
 from agentkit.server.tools.arguments import (
     Arguments,
+    Col,
+    Column,
     Count,
     FileArguments,
+    HoleIndex,
+    Line,
     PathText,
     Positioned,
     Positive,
+    Reload,
     Text,
+    check_position,
     said,
 )
 from agentkit.server.tools.tool import KNOWLEDGE, Tool
 
+Name = Annotated[Text, said("Or an ending of it")]
+Limit = Annotated[Count, said("Hits to list")]
+
 
 class InWorktree(Arguments, frozen=True, kw_only=True):
-    project_path: PathText = "."
+    project_path: Annotated[PathText, said("In the worktree to ask")] = "."
 
 
 class Search(InWorktree, frozen=True, kw_only=True):
@@ -31,15 +40,18 @@ class Search(InWorktree, frozen=True, kw_only=True):
     name: Annotated[str, said("Part of a name")] = ""
     type: Annotated[str, said("A pattern")] = ""
     file_path: Annotated[PathText | None, said("Keep what it may import")] = None
-    line: Annotated[Positive | None, said("Of a hole")] = None
-    column: Positive | None = None
-    col: Positive | None = None
-    hole_index: Count | None = None
-    limit: Positive = 10
+    line: Line = None
+    column: Column = None
+    col: Col = None
+    hole_index: HoleIndex = None
+    limit: Annotated[Positive, said("Hits to list")] = 10
+
+    def __post_init__(self) -> None:
+        check_position(self.line, self.column, self.col)
 
 
 class Lookup(InWorktree, frozen=True, kw_only=True):
-    name: Annotated[Text, said("Or an ending of it")]
+    name: Name
 
 
 class Outline(FileArguments, frozen=True, kw_only=True):
@@ -47,57 +59,60 @@ class Outline(FileArguments, frozen=True, kw_only=True):
 
 
 class Place(Struct, frozen=True, rename="camel", forbid_unknown_fields=True):
-    file_path: PathText
-    line: Positive | None = None
-    column: Positive | None = None
-    col: Positive | None = None
+    file_path: Annotated[PathText, said("Source")]
+    line: Line = None
+    column: Column = None
+    col: Col = None
+
+    def __post_init__(self) -> None:
+        check_position(self.line, self.column, self.col)
 
 
 class SearchByName(Arguments, frozen=True, kw_only=True):
-    pattern: Text
-    limit: Count = 20
-    in_scope_at: Place | None = None
+    pattern: Annotated[Text, said("Part of a name, in any case")]
+    limit: Limit = 20
+    in_scope_at: Annotated[Place | None, said("Keep what can be named there")] = None
 
 
 class SearchByType(Arguments, frozen=True, kw_only=True):
-    pattern: Text | None = None
+    pattern: Annotated[Text | None, said("Part of a type")] = None
     patterns: Annotated[tuple[Text, ...], said("All must match")] = ()
-    limit: Count = 20
+    limit: Limit = 20
     qualified: Annotated[bool, said("Match and show full names")] = False
 
 
 class GetDependencies(Arguments, frozen=True, kw_only=True):
-    name: Text
+    name: Name
     expand: Annotated[bool, said("Add their types")] = False
 
 
 class Wanted(Struct, frozen=True, forbid_unknown_fields=True):
-    name: str = ""
-    tokens: tuple[Text, ...] = ()
+    name: Annotated[str, said("Part of a name")] = ""
+    tokens: Annotated[tuple[Text, ...], said("Its type or name has one")] = ()
 
 
 class Unwanted(Struct, frozen=True, forbid_unknown_fields=True):
-    names: tuple[str, ...] = ()
-    statement: str = ""
+    names: Annotated[tuple[str, ...], said("Full or short")] = ()
+    statement: Annotated[str, said("A type")] = ""
 
 
 class SearchInScope(Positioned, frozen=True, kw_only=True):
-    query: Wanted | None = None
-    limit: Count = 8
-    max_probes: Count | None = None
-    exclude: Unwanted | None = None
-    reload: bool = False
+    query: Annotated[Wanted | None, said("What to find")] = None
+    limit: Limit = 8
+    max_probes: Annotated[Count | None, said("Most to ask Agda about; else 4 × limit")] = None
+    exclude: Annotated[Unwanted | None, said("What to leave out")] = None
+    reload: Reload = False
 
 
 def _answered_by(name: str) -> Callable[[Service, Task, Any], Answer]:
     """Loaded at the first call, since searching needs numpy and a server should start quickly."""
+    module, function = name.split(".")
 
     def run(service: Service, task: Task, request: Any) -> Answer:
         answers = import_module(f"{__package__}.{module}")
         answer: Answer = getattr(answers, function)(service, task, request)
         return answer
 
-    module, function = name.split(".")
     return run
 
 
