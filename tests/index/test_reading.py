@@ -36,6 +36,7 @@ def declared(body, file="M.agda"):
         ('{- g : A {- -} -}\nf : A\nf = "h : A -- {-"\nx--y : A\ninfixed : A', "f x--y infixed"),
         ("_\\\\_ \\\\-cong : A\nx \\\\ y = \\z → z", "_\\\\_ \\\\-cong"),
         ("opaque\n  unfolding g\n  @0 f : A\npattern p = c", "f p"),
+        ("data @erased D : Set\nmodule @erased N where\n  f : A\nrecord @0 R : Set", "D N.f R"),
     ],
 )
 def test_names(body, expected):

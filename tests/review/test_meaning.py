@@ -5,6 +5,7 @@ import re
 import pytest
 
 from tests.review.conftest import kinds_by_name
+from tests.support.installing import cli
 
 PRELUDE = "open import Agda.Builtin.Nat\nopen import Agda.Builtin.Equality\n"
 MODULES = {
@@ -114,5 +115,7 @@ def test_the_same_text_with_another_meaning(make_library, reviewed):
     assert changes["Existing.t", "assumption"].because == ("Axioms.bad",)
     assert "Axioms.wrong" in changes["Supplied.t", "assumption"].because
 
-    assumed = repo.agentkit("lookup", "Supplied.t", "--json").json["assumptions"]
+    assumed = cli(repo, "lookup", "Supplied.t", "--json").json["assumptions"]
     assert {"name": "Axioms.wrong", "kind": "postulate", "inferred": True} in assumed
+    shown = cli(repo, "lookup", "Supplied.t").stdout
+    assert "Axioms.wrong (postulate, if the checker supplied it)" in shown

@@ -87,6 +87,11 @@ class Assumption(Struct, frozen=True, order=True, omit_defaults=True, gc=False):
     """It is reached only through what the checker may have supplied, such as an instance."""
 
 
+def short_name_of(name: str) -> str:
+    """As it is spelled in the source: `go` for `M.f.go@2`."""
+    return name.rpartition(".")[2].partition("@")[0]
+
+
 class Declaration(Struct, frozen=True, array_like=True, gc=False):
     """What searches read. `Syntax` has its tokens."""
 
@@ -130,8 +135,7 @@ class Declaration(Struct, frozen=True, array_like=True, gc=False):
 
     @property
     def short_name(self) -> str:
-        """As it is spelled in the source."""
-        return self.name.rpartition(".")[2].partition("@")[0]
+        return short_name_of(self.name)
 
     @property
     def uses(self) -> tuple[str, ...]:

@@ -16,9 +16,9 @@ _LOG_SECONDS = 10.0
 """Between lines, where they cannot be written over one another."""
 
 
-def refreshed_index(project: Project, *, exact: bool = False, rebuild: bool = False) -> Index:
+def refreshed_index(project: Project) -> Index:
     with shown_task() as task:
-        return Indexer(project).refresh(task, exact=exact, rebuild=rebuild)
+        return Indexer(project).refresh(task)
 
 
 @contextmanager

@@ -9,7 +9,14 @@ from pathlib import Path
 from msgspec import Struct, msgpack
 from msgspec.structs import replace
 
-from agentkit.checkers.declarations import Declaration, Module, Reading, Status, Syntax
+from agentkit.checkers.declarations import (
+    Declaration,
+    Module,
+    Reading,
+    Status,
+    Syntax,
+    short_name_of,
+)
 from agentkit.checkers.language import Language
 from agentkit.checkers.registry import CHECKERS
 
@@ -94,12 +101,9 @@ class Index:
         """Without the other modules. `root` is a copy of the worktree, which then holds its own."""
 
         def moved(entry: Entry) -> Entry:
-            is_moved = root and entry.library.is_own
-            return (
-                replace(entry, library=replace(entry.library, root=str(root)))
-                if is_moved
-                else entry
-            )
+            if not (root and entry.library.is_own):
+                return entry
+            return replace(entry, library=replace(entry.library, root=str(root)))
 
         kept = (moved(each) for each in self.entries.values() if each.name in modules)
         loaders = self._load_module, self._load_reading
@@ -144,10 +148,9 @@ class Index:
         """Those whose name ends so, in whole parts. A constructor's type may be left out."""
         if found := self.get(ending):
             return [found]
-        short_name = ending.rpartition(".")[2].partition("@")[0]
         return [
             each
-            for each in self._by_short_name.get(short_name, ())
+            for each in self._by_short_name.get(short_name_of(ending), ())
             if any(has_ending(name, ending) for name in _spellings(each))
         ]
 
@@ -169,6 +172,11 @@ class Index:
                 found.setdefault(each.parent, []).append(each)
             self._members[declaration.module] = found
         return self._members[declaration.module].get(declaration.name, ())
+
+    def parts(self, declaration: Declaration) -> list[Declaration]:
+        """A record's fields, or a data type's constructors."""
+        kind = "field" if declaration.kind == "record" else "constructor"
+        return [each for each in self.members(declaration) if each.kind == kind]
 
     def used_by(self, name: str) -> tuple[str, ...]:
         return tuple(self._users.get(name, ()))
@@ -217,7 +225,7 @@ class Index:
         """All that import the module, however indirectly. It can import none of them."""
         return reachable(module, self._importers)
 
-    def _is_instance(self, name: str) -> bool:
+    def _is_instantiated(self, name: str) -> bool:
         return "instantiated" in found.marks if (found := self.get(name)) else False
 
     def _named_in(self, module: str) -> Mapping[str, Declaration]:
@@ -236,7 +244,7 @@ class Index:
     def _users(self) -> Mapping[str, list[str]]:
         found: dict[str, list[str]] = {}
         for each in self.declarations():
-            aliases = (name for name in each.indirect_uses if self._is_instance(name))
+            aliases = (name for name in each.indirect_uses if self._is_instantiated(name))
             for used in (*each.uses, *aliases):
                 found.setdefault(used, []).append(each.name)
         return found

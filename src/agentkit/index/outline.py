@@ -60,7 +60,7 @@ def outline(drivers: Drivers, file: Path, worktree: Path | None = None) -> Outli
                 type=each.type,
                 line=each.line,
                 end_line=each.end_line,
-                parameters=each.parameters[bool(module.parameters) :],
+                parameters=each.parameters[1:] if module.parameters else each.parameters,
                 private=each.private,
                 has_holes="hole" in each.marks,
             )

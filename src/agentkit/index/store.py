@@ -69,6 +69,7 @@ class Store:
 
     def save(self, path: str, packed: bytes) -> bool:
         """False on a full disk, when it is only held in memory."""
+        # Not `write_atomically`: the checksum makes its `fsync`, once for each module, needless.
         draft = Path(f"{path}.{os.urandom(6).hex()}.tmp")
         try:
             draft.parent.mkdir(parents=True, exist_ok=True)

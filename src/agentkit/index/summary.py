@@ -35,8 +35,8 @@ def summarise(index: Index) -> Summary:
         modules=len(entries),
         declarations=sum(each.declarations for each in entries),
         libraries=[
-            LibrarySummary(library.name, library.is_own, len(own), sum(e.declarations for e in own))
-            for library, own in by_library.items()
+            LibrarySummary(library.name, library.is_own, len(its), sum(e.declarations for e in its))
+            for library, its in by_library.items()
         ],
         missing=index.missing,
         problems={e.name: index.module(e.name).problem for e in entries if e.status != "checked"},

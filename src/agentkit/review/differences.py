@@ -69,8 +69,8 @@ class Differences:
 
     def _changed_parts(self, old: Declaration, new: Declaration) -> list[str]:
         """The constructors or fields that were added, removed or restated."""
-        before = {self.new_names.get(each.name, each.name) for each in self._base.forms.parts(old)}
-        after = {each.name for each in self._head.forms.parts(new)}
+        before = {self.new_names.get(each.name, each.name) for each in self._base.index.parts(old)}
+        after = {each.name for each in self._head.index.parts(new)}
         return sorted((before ^ after) | (after & self.restated))
 
     def _lost_instances(self, old: Declaration, new: Declaration) -> list[str]:

@@ -64,11 +64,6 @@ class Forms:
         """For a data type or a record, without its members."""
         return _Writer(self, declaration).body()
 
-    def parts(self, declaration: Declaration) -> list[Declaration]:
-        """Its constructors or fields."""
-        kind = "field" if declaration.kind == "record" else "constructor"
-        return [each for each in self.index.members(declaration) if each.kind == kind]
-
     def fixity(self, token: Token) -> Fixity | None:
         if not token.target or token.role == "module" or token.text.rpartition(".")[2][:1] == "_":
             return None
@@ -94,7 +89,7 @@ class _Writer:
         elif self._syntax.statement:
             self._write(plain_spine(self._syntax.statement, untyped))
         elif record := self._forms.get(declaration.parent or ""):
-            form.atoms += [Use(each.name) for each in (record, *self._forms.parts(record))]
+            form.atoms += [Use(each.name) for each in (record, *self._forms.index.parts(record))]
         else:  # A macro declared it, or it has no signature. Only the checker's printing is known.
             form.atoms.append(declaration.type)
         return form
@@ -165,10 +160,9 @@ class _Writer:
         if found.local and name.startswith(f"{self._declaration.name}."):
             return [self._number(name)]
         shape = shape_of(token.text.rpartition(".")[2]) + shape_of(found.short_name)
-        atoms: list[Atom] = [Use(self._forms.index.original(name), shape + _notation(found))]
-        self._form.notes[token.text] = _described(
-            self._forms.index.original(name), self._forms.fixity(token)
-        )
+        original = self._forms.index.original(name)
+        atoms: list[Atom] = [Use(original, shape + _notation(found))]
+        self._form.notes[token.text] = _described(original, self._forms.fixity(token))
         if found.kind == "alias":
             atoms += self._renaming(found)[1:]
         atoms += self._applied(token, within, module)

@@ -15,7 +15,7 @@ _ALWAYS = ("SHELL", ".SHELLFLAGS", "MAKEFLAGS", "PATH", ".DEFAULT_GOAL", ".IGNOR
 
 class _Statement(NamedTuple):
     names: list[str]
-    """The variable that it sets, or its targets. None for a directive, which always counts."""
+    """The variable that it sets, or its targets. Empty for a directive, which always counts."""
     lines: list[str]
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from html import escape
 
 from agentkit.review.summary import Concern, Marked, added_by_hypotheses, concerns_of
-from agentkit.review.text import compared, finding_lines, place_of
+from agentkit.review.text import compared, finding_lines, first_few, place_of
 from agentkit.runs.review import ReviewRun
 from agentkit.terminal import printable
 
@@ -69,10 +69,7 @@ def _marked(pieces: Marked, tag: str) -> str:
 
 
 def _names(names: Sequence[str]) -> str:
-    more = len(names) - _NAMES_SHOWN
-    return ", ".join(map(code_span, names[:_NAMES_SHOWN])) + (
-        f", and {more:,} more" if more > 0 else ""
-    )
+    return first_few(list(map(code_span, names)), _NAMES_SHOWN)
 
 
 def code_span(text: str) -> str:

@@ -52,7 +52,7 @@ def pair_up(base: Side, head: Side, modules: Collection[str]) -> Pairing:
         return each.kind, side.statement(each).key(blurred)
 
     def does(side: Side, each: Declaration) -> object:
-        parts = [says(side, part) for part in side.forms.parts(each)]
+        parts = [says(side, part) for part in side.index.parts(each)]
         return says(side, each), side.body(each).key(blurred), tuple(parts)
 
     # From the surest likeness down. Another name with another body is another declaration.

@@ -50,8 +50,7 @@ def review(
     before = _commit(project, base, "base", task)
     task.activity = "Comparing"
     # A branch cannot accept its own assumptions.
-    lists = (each.project.settings.review.accepted_assumptions for each in (before, after))
-    accepted = set(next(lists)).intersection(next(lists))
+    accepted = _accepted(before) & _accepted(after)
     unchecked = no_longer_covered(before.recipe, after.recipe, after.index)
     comparison = compare(before.index, after.index, accepted, unchecked)
     changes = [*comparison.changes, *recipe_changes(before.recipe, after.recipe, after.index)]
@@ -72,6 +71,10 @@ def review(
     )
     Store(project.checkout).save(run)
     return run
+
+
+def _accepted(state: _State) -> set[str]:
+    return set(state.project.settings.review.accepted_assumptions)
 
 
 def _working_tree(project: Project, task: Task, drivers: Drivers | None) -> _State:

@@ -7,7 +7,8 @@ from agentkit.errors import AgentkitError
 from agentkit.project.checkout import Checkout
 from agentkit.project.git import ask_git
 
-_TRUNKS = ("origin/HEAD", "origin/main", "origin/master", "main", "master", "@{upstream}")
+_TRUNKS = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
+_UPSTREAM = "@{upstream}"
 
 
 class Revisions(NamedTuple):
@@ -35,11 +36,9 @@ def _branch_point(root: Path) -> str:
     """The latest commit that HEAD shares with the trunk."""
     head = _commit(root, "HEAD")
     branch = ask_git(root, "symbolic-ref", "--quiet", "--short", "HEAD")
-    trunks = [name for name in _TRUNKS if name != branch]
-    if branch in _TRUNKS:
-        trunks = ["@{upstream}"]
+    trunks = [_UPSTREAM] if branch in _TRUNKS else [*_TRUNKS, _UPSTREAM]
     points = [point for name in trunks if (point := ask_git(root, "merge-base", name, head))]
-    if len(points) > 1 and trunks[-1] == "@{upstream}" and ask_git(root, "rev-parse", trunks[-1]):
+    if len(points) > 1 and ask_git(root, "rev-parse", _UPSTREAM):
         points.pop()  # A pushed branch is its own upstream.
     if points:
         return (ask_git(root, "merge-base", "--independent", *points) or points[0]).split()[0]

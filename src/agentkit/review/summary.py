@@ -89,7 +89,7 @@ def _keys(change: Change) -> Iterator[object]:
 
 
 def _in_header(change: Change) -> str | None:
-    """The parameters that it had, if its own type is as it was."""
+    """The parameters that it had, if its own type is as it was. A space stands for none."""
     own = (change.after or "").removeprefix(" ".join(change.parameters) + " → ")
     before = change.before or ""
     return (before.removesuffix(own) or " ") if before.endswith(own) else None

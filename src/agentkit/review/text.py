@@ -13,7 +13,7 @@ def review_lines(run: ReviewRun) -> Iterator[str]:
     for concern in concerns_of(run):
         yield from _concern(concern)
     if run.unknown:
-        yield f"{'unknown':{_LABEL}}{_some(run.unknown)}"
+        yield f"{'unknown':{_LABEL}}{first_few(run.unknown)}"
     yield from (f"  {line}" for line in finding_lines(run)[:_NAMES_SHOWN])
     if added := added_by_hypotheses(run):
         groups = (
@@ -23,7 +23,7 @@ def review_lines(run: ReviewRun) -> Iterator[str]:
         yield f"{'added':{_LABEL}}{'; '.join(groups)}"
     for kind in ("moved", "proof"):
         if names := [each.name for each in run.changes if each.kind == kind]:
-            yield f"{kind:{_LABEL}}{_some(names)}"
+            yield f"{kind:{_LABEL}}{first_few(names)}"
     yield f"{run.id}, {compared(run)}: {run.headline()}"
 
 
@@ -32,7 +32,9 @@ def finding_lines(run: ReviewRun) -> list[str]:
     files: dict[str, list[str]] = {}
     for finding in run.findings:
         files.setdefault(finding.message, []).extend(filter(None, [finding.file]))
-    return [f"{_some(each, 1)}: {message}" if each else message for message, each in files.items()]
+    return [
+        f"{first_few(each, 1)}: {message}" if each else message for message, each in files.items()
+    ]
 
 
 def compared(run: ReviewRun) -> str:
@@ -52,7 +54,7 @@ def _concern(concern: Concern) -> Iterator[str]:
     yield from _side("after", concern.after, "{{+{}+}}")
     yield from (f"  {note}" for note in concern.notes)
     if concern.members:
-        yield f"  {_some([each.name for each in concern.members])}"
+        yield f"  {first_few([each.name for each in concern.members])}"
 
 
 def _side(label: str, pieces: Marked, mark: str) -> Iterator[str]:
@@ -73,6 +75,6 @@ def _by_module(names: Iterable[str]) -> str:
     )
 
 
-def _some(names: Sequence[str], shown: int = _NAMES_SHOWN) -> str:
+def first_few(names: Sequence[str], shown: int = _NAMES_SHOWN) -> str:
     more = len(names) - shown
     return ", ".join(names[:shown]) + (f", and {more:,} more" if more > 0 else "")

@@ -4,6 +4,7 @@ import difflib
 
 import numpy as np
 
+from agentkit.checkers.declarations import short_name_of
 from agentkit.search.catalogue import Catalogue
 from agentkit.search.postings import Array
 
@@ -26,7 +27,7 @@ def near_names(catalogue: Catalogue, text: str) -> list[str]:
 
 
 def _closeness(wanted: str, name: str) -> float:
-    short_name = name.rpartition(".")[2].partition("@")[0]
+    short_name = short_name_of(name)
     if name == wanted or name.endswith(f".{wanted}") or short_name.strip("_") == wanted:
         return 8
     ending = wanted.rpartition(".")[2]

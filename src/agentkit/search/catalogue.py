@@ -10,7 +10,7 @@ import numpy as np
 
 from agentkit.checkers.agda.mixfix import Grammar, Operator
 from agentkit.checkers.agda.mixfix.grammar import DEFAULT_LEVEL
-from agentkit.checkers.declarations import Declaration, Opening
+from agentkit.checkers.declarations import Declaration, Opening, short_name_of
 from agentkit.index.index import Index
 from agentkit.search.patterns.shape import Shape, spelling, terms_of
 from agentkit.search.postings import Array
@@ -91,7 +91,7 @@ class Catalogue:
 
     @cached_property
     def short_names(self) -> list[str]:
-        return [name.rpartition(".")[2].partition("@")[0] for name in self.names]
+        return list(map(short_name_of, self.names))
 
     @cached_property
     def folded_names(self) -> list[str]:

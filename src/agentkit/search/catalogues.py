@@ -21,6 +21,7 @@ from agentkit.search.weights import SHIPPED, Weights, read_weights
 _FORMAT = f"{__version__} 3"
 # Tables are tens of megabytes, and are joined again from the sheets in under a second.
 _WORKTREES_KEPT = 8
+_SPARE_SHEETS = 20
 
 
 class Catalogues:
@@ -102,7 +103,8 @@ class Catalogues:
             # Other worktrees and branches share the file, so some of their sheets stay too.
             current = {key: sheets[key] for key in map(_key, entries)}
             others = [each for each in sheets.items() if each[0] not in current]
-            self._sheets[library] = dict(others[-len(current) // 4 - 20 :]) | current
+            room = _SPARE_SHEETS + len(current) // 4
+            self._sheets[library] = dict(others[-room:]) | current
             cache_files.save(self._sheets_path(library), self._sheets[library])
 
     def _kept(self, index: Index, module: str) -> Sheet | None:

@@ -145,9 +145,7 @@ class ImportSurface:
         return next(filter(None, names), None)
 
     def _file_of(self, module: str) -> str:
-        while module and module not in self._catalogue.index.entries:
-            module = module.rpartition(".")[0]
-        return module
+        return self._catalogue.index.holder_of(module) or ""
 
 
 def _container(declaration: Declaration) -> str:

@@ -70,6 +70,7 @@ class Postings(Struct, frozen=True, array_like=True):
     @classmethod
     def of(cls, rows: Array, keys: Array, counts: Array, size: int) -> "Postings":
         # One number for each entry, since numpy sorts values far faster than it ranks them.
+        # It has 32 bits of key, 23 of row and 8 of count.
         packed = (keys.astype(np.int64) << 31) | (rows.astype(np.int64) << 8) | counts
         packed.sort()
         keys, rows = (packed >> 31).astype(np.uint32), ((packed >> 8) & 0x7FFFFF).astype(np.int32)

@@ -12,7 +12,7 @@ _PLUMBING = re.compile(
     r"|contradiction"
 )
 _TRUSTED = re.compile(r"(?:prim)?[Tt]rustMe")
-_NEVER_ENDING = frozenset({"TERMINATING", "NON_TERMINATING", "NON_COVERING", "hole"})
+_UNCHECKED_MARKS = frozenset({"TERMINATING", "NON_TERMINATING", "NON_COVERING", "hole"})
 
 
 def is_plumbing(declaration: Declaration) -> bool:
@@ -26,9 +26,8 @@ def proves_anything(declaration: Declaration, shape: Shape) -> bool:
     """`trustMe`, or what claims without proof any type, any equation or the empty type."""
     if _TRUSTED.fullmatch(declaration.short_name):
         return True
-    unproved = declaration.kind in ("postulate", "primitive") or _NEVER_ENDING & {
-        *declaration.marks
-    }
+    is_assumed = declaration.kind in ("postulate", "primitive")
+    unproved = is_assumed or not _UNCHECKED_MARKS.isdisjoint(declaration.marks)
     # Where nothing is assumed, a field or a module parameter would have to supply such a type.
     if not unproved and declaration.kind != "function":
         return False

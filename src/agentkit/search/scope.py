@@ -63,7 +63,8 @@ def importable_by(catalogue: Catalogue, module: str) -> set[str]:
         library = index.entries[name].library
         if (theirs := library.options + options) not in verdicts:
             verdicts[theirs] = allow_import(ours, set(theirs))
-        if verdicts[theirs] and name not in barred and own.library.is_own >= library.is_own:
+        is_in_reach = own.library.is_own or not library.is_own  # No dependency imports the project.
+        if verdicts[theirs] and name not in barred and is_in_reach:
             found.add(name)
     return found
 

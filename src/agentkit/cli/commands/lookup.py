@@ -8,6 +8,7 @@ from agentkit.cli.indexing import refreshed_index
 from agentkit.cli.output import JsonFlag, say_json
 from agentkit.index.lookup import lookup as look_up
 from agentkit.project.project import open_project
+from agentkit.review.assumptions import in_words
 from agentkit.terminal import say
 
 app = typer.Typer()
@@ -41,9 +42,7 @@ def lookup(
     _list("Its statement uses", found.statement_uses)
     _list("Its definition uses", found.proof_uses)
     _list("Used by", found.used_by)
-    assumed = [
-        f"{e.name} ({' '.join(filter(None, (e.kind, e.detail)))})" for e in found.assumptions
-    ]
+    assumed = list(map(in_words, found.assumptions))
     _list("Assumes", assumed, limit=len(assumed))
     _list("Assumptions are unknown in", found.unknown)
     if not assumed and not found.unknown:

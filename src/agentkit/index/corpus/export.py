@@ -140,6 +140,7 @@ def _coverage(
 
 
 def _without_paths(index: Index, entry: Entry) -> str:
+    """Its problem, with only the last part of each path, which a bracket or quote may precede."""
     words = (index.module(entry.name).problem or "").split()
     return " ".join(word.rpartition("/")[2] if "/" in word[:2] else word for word in words)
 

@@ -88,7 +88,7 @@ class TypeReader:
             return bool(arguments) and (self._takes_terms(kind) if kind else is_operator)
         if head.kind not in ("data", "record"):
             return bool(arguments) and self._takes_terms(self._type_of(head))
-        if head.kind == "data" and not self._parts(head):
+        if head.kind == "data" and not self._index.parts(head):
             return True
         laws = [self._holds(e, self._variables(head), depth + 1) for e in self._fields(head.name)]
         if laws and all(laws):
@@ -143,7 +143,7 @@ class TypeReader:
         domains = list(self._domains(self._type_of(family)))
         if all(map(self._is_bundle, domains)):
             return False
-        parts = self._parts(family)
+        parts = self._index.parts(family)
         results = {self._term(self._spine(self._type_of(e)).conclusion, {}) for e in parts}
         return len(domains) > 1 or len(results) == len(parts)
 
@@ -172,14 +172,11 @@ class TypeReader:
     def _is_sort(self, tree: Tree) -> bool:
         return unqualified(self._index.original(tree.head)).rstrip(_SUBSCRIPTS) in _SORTS
 
-    def _parts(self, declaration: Declaration) -> list[Declaration]:
-        kind = "field" if declaration.kind == "record" else "constructor"
-        return [each for each in self._index.members(declaration) if each.kind == kind]
-
     def _field_types(self, name: str) -> tuple[Tree, ...]:
         record = self._index.get(name)
-        is_record = record and record.kind == "record"
-        return tuple(map(self._type_of, self._parts(record))) if record and is_record else ()
+        if record is None or record.kind != "record":
+            return ()
+        return tuple(map(self._type_of, self._index.parts(record)))
 
     def _variables(self, declaration: Declaration) -> _Variables:
         generalised = filter(None, map(self._index.get, self._index.syntax(declaration).variables))

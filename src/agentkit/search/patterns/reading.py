@@ -7,10 +7,11 @@ from itertools import islice
 from typing import NamedTuple
 
 from agentkit.checkers.agda.mixfix import Grammar, Unreadable, parse_pattern
-from agentkit.checkers.trees import APPLY, ARROW, BLANK, EITHER, HIDDEN, LAMBDA, LET, Tree
+from agentkit.checkers.trees import APPLY, ARROW, BLANK, EITHER, LAMBDA, LET, Tree
 from agentkit.drivers.errors import Refusal
 from agentkit.search.patterns.matching import VARIABLE
 from agentkit.search.patterns.shape import spelling
+from agentkit.search.patterns.unfolding import visible
 
 MAX_DEPTH = 20
 MAX_HYPOTHESES = 8
@@ -68,7 +69,7 @@ def _pieces(text: str) -> Iterator[tuple[int, str]]:
 def _read_term(text: str, grammar: Grammar, known: Collection[str]) -> Tree:
     for ascii_form, symbol in _ASCII.items():
         if f"_{ascii_form}_" not in known:
-            text = text.replace(f" {ascii_form} ", f" {symbol}  ")
+            text = text.replace(f" {ascii_form} ", f" {symbol}  ")  # As long, so columns hold.
     try:
         tree = parse_pattern(text, grammar, lambda word: word in known or _is_variable(word))
     except RecursionError as error:
@@ -100,8 +101,7 @@ class _Normaliser(NamedTuple):
         if tree.head == LET:
             return self.normal(tree.arguments[0], bound, depth)
         inner = bound | {tree.binds}
-        shown = (each for each in tree.arguments if each.head != HIDDEN)
-        arguments = tuple(self.normal(each, inner, depth + 1) for each in shown)
+        arguments = tuple(self.normal(each, inner, depth + 1) for each in visible(tree.arguments))
         return _with_its_meaning(Tree(self._head(tree.head, bound), arguments))
 
     def _arrows(self, tree: Tree, bound: frozenset[str], depth: int) -> Tree:
@@ -109,9 +109,9 @@ class _Normaliser(NamedTuple):
         arrows = []
         while tree.head == ARROW:
             domain, rest = tree.arguments
-            is_used = any(each.head == tree.binds for each in rest.walk())
+            used = tree.binds if any(each.head == tree.binds for each in rest.walk()) else ""
             if domain.head != BLANK or domain.arguments or not tree.binds:
-                arrows.append((self.normal(domain, bound, depth + 1), tree.binds * is_used))
+                arrows.append((self.normal(domain, bound, depth + 1), used))
             tree, bound = rest, bound | {tree.binds}
         if sum(not binds for _, binds in arrows) > MAX_HYPOTHESES:
             raise Unreadable(f"it has more than {MAX_HYPOTHESES} hypotheses", 0)

@@ -96,7 +96,7 @@ class Shaper:
         """`f (g x)` for `(f ∘ g) x`, but nothing for `f ∘ g`."""
         if not tree.arguments or not self._unfolder.is_combinator(tree.head):
             return None
-        self._names(tree.head)
+        self._names(tree.head)  # For `consulted`: the head may leave no trace in the shape.
         reduced = self._unfolder.unfolded(tree)
         return reduced if reduced and reduced.head != LAMBDA and self._parts < _MOST_PARTS else None
 

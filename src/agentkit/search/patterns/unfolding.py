@@ -78,8 +78,8 @@ class Unfolder:
         """The visible ones of the modules that hold it."""
         if name not in self._parameters:
             found = self._index.get(name) if "." in name else None
-            visible = self._visible_parameters(found) if found and found.parameters else ()
-            self._parameters[name] = tuple(each.binds or BLANK for each in visible)
+            shown = self._visible_parameters(found) if found and found.parameters else ()
+            self._parameters[name] = tuple(each.binds or BLANK for each in shown)
         return self._parameters[name]
 
     def is_combinator(self, name: str) -> bool:

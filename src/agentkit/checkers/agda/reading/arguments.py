@@ -3,13 +3,14 @@
 After `open M x`, Agda links `f` to `M.f`, and nothing in the link tells of `x`.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import chain
 
 from msgspec.structs import replace
 
 from agentkit.checkers.agda.reading.exports import Exports, defined_by
-from agentkit.checkers.declarations import Declaration, Known, Opening, Reading, Token
+from agentkit.checkers.agda.reading.uses import declarations_in
+from agentkit.checkers.declarations import Declaration, Known, Opening, Reading
 
 
 def with_indirect_uses(reading: Reading, known: Known, exports: Exports) -> Reading:
@@ -76,14 +77,10 @@ class _Finder:
 
     def _arguments(self, opening: Opening) -> Iterator[str]:
         for each in self._exports.definitions_behind(opening):
-            yield from _globals(each.arguments)
+            yield from declarations_in(each.arguments)
 
 
 def _first_instance(alias: Declaration, known: Known) -> Declaration:
     inner = known.get(alias.original or "")
     is_nested = inner and "instantiated" in inner.marks and inner.module != alias.module
     return _first_instance(inner, known) if inner and is_nested else alias
-
-
-def _globals(tokens: Iterable[Token]) -> Iterator[str]:
-    return (each.target for each in tokens if each.target and each.role != "module")

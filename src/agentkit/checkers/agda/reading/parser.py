@@ -146,7 +146,7 @@ class _Parser:
             each.marks += shared
 
     def _submodule(self, words: Words, where: int, scope: Scope) -> None:
-        name = next((index for index in range(1, where) if words[index].text not in "@0"), 0)
+        name = _name_position(words[:where])
         if words[name].text != "_":
             scope = replace(scope, path=(*scope.path, words[name].text))
         inside = self._module_scope(words[name + 1 : where], scope)
@@ -165,7 +165,7 @@ class _Parser:
 
     def _type(self, words: Words, scope: Scope) -> None:
         where = find_where(words)
-        name = next((index for index in range(1, where) if words[index].text not in "@0"), 0)
+        name = _name_position(words[:where])
         if not name:
             return
         if words[name].text == "_":  # More constructors, in an interleaved `mutual` block.
@@ -303,7 +303,7 @@ class _Parser:
             depth += NESTING.get(word.text, 0)
             is_dotted = index > 0 and left[index - 1].text == "."
             depths.setdefault(word.site if is_resolved else word.text, depth + is_dotted)
-        best: tuple[int, bool] | None = None
+        best: tuple[bool, int] | None = None
         owner = None
         for draft in reversed(scope.functions):
             name = draft.word.text
@@ -315,8 +315,8 @@ class _Parser:
             if name == "_" and draft.clauses:
                 continue
             is_finished = bool(draft.clauses) and draft is not scope.functions[-1]
-            rank = max(depths[key] for key in keys), is_finished
-            if best is None or rank[::-1] < best[::-1]:
+            rank = is_finished, max(depths[key] for key in keys)
+            if best is None or rank < best:
                 best, owner = rank, draft
         if owner is None and [word.text for word in left] == ["_"] and scope.functions:
             last = scope.functions[-1]
@@ -325,6 +325,14 @@ class _Parser:
 
     def _binds(self, word: Word) -> bool:
         return word.role == "global" and word.site == (self._module, word.start)
+
+
+def _name_position(header: Words) -> int:
+    """After the keyword and any attribute, such as `@0`. Zero if there is no name."""
+    position = 1
+    while position < len(header) and header[position].text == "@":
+        position += 2
+    return position if position < len(header) else 0
 
 
 def _inside(draft: Draft, scope: Scope) -> Scope:

@@ -142,7 +142,7 @@ class _Reader:
 
     def _declaration(self, draft: Draft) -> Declaration:
         parts = [each for each in (draft.signature, *draft.clauses) if each]
-        has_hole = any(word.role == "hole" for each in parts for word in each)
+        hole = ["hole"] if any(word.role == "hole" for each in parts for word in each) else []
         last = parts[-1][-1]
         return Declaration(
             name=draft.name,
@@ -156,7 +156,7 @@ class _Reader:
             private=draft.scope.private or draft.word.text == "_",
             parent=draft.scope.parent.name if draft.scope.parent else None,
             local=draft.scope.local,
-            marks=tuple(dict.fromkeys([*draft.marks, *["hole"] * has_hole])),
+            marks=tuple(dict.fromkeys([*draft.marks, *hole])),
             fixity=draft.fixity,
             original=self._names.tokens([draft.renames])[0].target if draft.renames else None,
             notation=draft.notation,

@@ -58,7 +58,7 @@ class _Finder:
         """The declarations, and apart from them the generalised variables."""
         names: list[str] = []
         variables: list[str] = []
-        waiting = list(dict.fromkeys(_targets(tokens)))
+        waiting = list(dict.fromkeys(declarations_in(tokens)))
         for target in waiting:
             found, seen = self._find(target), {target}
             while found and found.private and found.original and found.original not in seen:
@@ -66,7 +66,7 @@ class _Finder:
                 found = self._find(target)
             if found and found.kind == "variable":
                 variables.append(target)
-                inner = _targets(self._syntax_of(found).statement)
+                inner = declarations_in(self._syntax_of(found).statement)
                 waiting += [each for each in dict.fromkeys(inner) if each not in waiting]
             else:
                 names.append(target)
@@ -83,5 +83,6 @@ class _Finder:
         return bool(found and "generated" in found.marks and found.line == declaration.line)
 
 
-def _targets(tokens: Iterable[Token]) -> Iterable[str]:
+def declarations_in(tokens: Iterable[Token]) -> Iterable[str]:
+    """The declarations that they name, and no modules."""
     return (each.target for each in tokens if each.target and each.role != "module")
