@@ -157,6 +157,15 @@ def test_assumptions_are_followed_out_of_the_project(tmp_path, refresh):
     assert index.language().import_line(index.get("b.t"), "src/x/a") == 'import "../../b"'
 
 
+def test_a_comment_that_swallows_lines_ending_in_a_carriage_return_is_reported(tmp_path, refresh):
+    text = "` About a.\ndef a ≔ b\n"
+    files = {"cr.ny": text.replace("\n", "\r"), "crlf.ny": text.replace("\n", "\r\n")}
+    index = refresh(Repository.create(tmp_path / "p", files | {"bare.ny": "{` \r `}def a ≔ b\r"}))
+    assert index.missing == ("cr",)
+    assert "LF or CRLF" in index.reading("cr").module.problem
+    assert index.get("crlf.a") and index.get("bare.a") and not index.get("cr.a")
+
+
 def test_a_file_that_cannot_be_read_whole_is_missing(tmp_path, refresh):
     files = {
         "absent.ny": 'import "nowhere" def a ≔ b',

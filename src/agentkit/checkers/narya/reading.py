@@ -36,7 +36,7 @@ from agentkit.checkers.narya.namespaces import (
 )
 from agentkit.checkers.narya.notations import read_notation
 from agentkit.checkers.narya.resolver import Resolver, unresolved
-from agentkit.checkers.narya.tokens import Token
+from agentkit.checkers.narya.tokens import Token, tokens
 
 _UP_TO_THE_LAST_IMPORT = re.compile(r'(?s).*\b(?:import|export)\b[^"]*+"(?>(?:[^"\\]|\\.)*)"')
 
@@ -67,6 +67,18 @@ def _imports(module: str, commands: Sequence[Command]) -> dict[int, str]:
     return {command.start: module_name(path.as_posix()) for command, path in found}
 
 
+def _runaway_comment(text: str) -> str | None:
+    """Only a line feed ends a comment, so Narya skips what an editor shows as further lines."""
+    for token in tokens(text) if "\r" in text else ():
+        if token.text.startswith("`") and "\r" in token.text.rstrip():
+            line = text.count("\n", 0, token.start) + 1
+            return (
+                f"Line {line}: Narya reads on past a carriage return as part of a comment. "
+                "Save the file with LF or CRLF line ends."
+            )
+    return None
+
+
 @dataclass
 class _Section:
     name: str
@@ -79,7 +91,7 @@ class _FileReader:
         self, module: str, text: str, known: Known, exports: Exports, problem: str | None
     ) -> None:
         self._module, self._text, self._known, self._exports = module, text, known, exports
-        self._problem = problem
+        self._problem = problem or _runaway_comment(text)
         self._commands = commands_run(split_commands(text))
         self._imports = _imports(module, self._commands)
         self._sections = [_Section("", {})]
