@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 
 import agentkit
-from agentkit.checkers.registry import CHECKERS
+from agentkit.checkers.registry import CHECKERS, has_driver
+from agentkit.drivers.registry import DRIVERS
 from agentkit.install.clients import CLIENTS
 from agentkit.project.clients import AGENT_CLIENTS, OTHER_CLIENT, client_names
 
@@ -85,7 +86,9 @@ assert current_session({"TOY_SESSION": "one"}) == "one"
 assert ".toy/skills" in USUAL_FOLDERS
 assert "TOY.md" in [path.name for path in guidance_files(pathlib.Path.cwd())]
 sys.argv = ["agentkit", "init", "--yes", "--agent", "toy"]
-sys.exit(main())
+code = main()
+assert "agentkit.drivers" not in sys.modules
+sys.exit(code)
 """
 
 
@@ -132,6 +135,11 @@ def test_every_client_has_an_adapter_that_agrees_with_the_table():
     for client in AGENT_CLIENTS:
         adapter = CLIENTS[client.name]
         assert (adapter.title, adapter.skills_folder) == (client.title, client.skills_folder)
+
+
+def test_the_checkers_know_which_of_them_have_drivers():
+    assert set(filter(has_driver, CHECKERS)) == set(DRIVERS)
+    assert all(CHECKERS[name].server_check for name in DRIVERS)
 
 
 @pytest.mark.slow

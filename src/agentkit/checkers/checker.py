@@ -81,6 +81,19 @@ Ask = Callable[[Question], str]
 """Returns the output, and raises if the command fails."""
 
 
+class ServerCheck(NamedTuple):
+    """The call with which `doctor` sees that the built-in server can run a checker."""
+
+    tool: str
+    passed_key: str
+    version_keys: tuple[str, ...]
+    """The way to the checker's version in the answer."""
+    files: Mapping[str, str] = {}
+    """Texts to write to a temporary folder, by name."""
+    file_arguments: Mapping[str, str] = {}
+    """For each argument, the name of the file whose path it is given."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Checker:
     programs: tuple[str, ...]
@@ -136,3 +149,5 @@ class Checker:
     """Environment variables that locate its installation, which an MCP server must inherit."""
     language: Callable[["Indexed"], "Language"] | None = None
     """For one that has a driver. Let it import its code when called: hooks never need that."""
+    server_check: ServerCheck | None = None
+    """For one that has a driver."""

@@ -9,10 +9,17 @@ CHECKERS: dict[str, Checker] = {
     "rocq": rocq.CHECKER,
     "narya": narya.CHECKER,
 }
+DEFAULT_CHECKER = "agda"
+"""The one that the built-in server takes where nothing names another."""
 
 
 def checker_names() -> tuple[str, ...]:
     return tuple(CHECKERS)
+
+
+def has_driver(name: str | None) -> bool:
+    """Whether it has the built-in server, an index and reviews. Asking this loads no driver."""
+    return any(each == name and checker.language for each, checker in CHECKERS.items())
 
 
 def checking_programs() -> dict[str, tuple[str, ...]]:

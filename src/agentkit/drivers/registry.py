@@ -5,7 +5,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Self
 
-from agentkit.checkers.registry import CHECKERS
+from agentkit.checkers.registry import CHECKERS, DEFAULT_CHECKER
 from agentkit.drivers.agda.driver import AgdaDriver
 from agentkit.drivers.base import Driver
 from agentkit.drivers.errors import Refusal
@@ -63,12 +63,12 @@ class Drivers:
             name
             for name, checker in CHECKERS.items()
             if any(file.endswith(checker.suffixes) for file in files)
-        ] or ["agda"]
+        ] or [DEFAULT_CHECKER]
 
     def main_checker(self) -> str:
         """The one whose sources are indexed."""
         used = (name for name in self.checkers_used() if name in DRIVERS)
-        return next(used, next(iter(DRIVERS)))
+        return next(used, DEFAULT_CHECKER)
 
     def close_idle(self) -> None:
         for driver in self.in_use():

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from pathlib import Path
 
-from agentkit.drivers.registry import DRIVERS
+from agentkit.checkers.registry import has_driver
 from agentkit.errors import AgentkitError
 from agentkit.project.project import Project
 from agentkit.rendering import render
@@ -30,7 +30,7 @@ def render_instruction(
         TEMPLATE,
         overrides,
         checker=setup.profile.checker,
-        has_index=setup.profile.checker in DRIVERS,
+        has_index=has_driver(setup.profile.checker),
         command=_code_span(command) if command else None,
         other_gates=list(setup.commands)[1:],
         reports=_reports_in_tree(project),

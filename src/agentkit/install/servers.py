@@ -5,8 +5,7 @@ import shlex
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from agentkit.checkers.registry import checker_names
-from agentkit.drivers.registry import DRIVERS
+from agentkit.checkers.registry import DEFAULT_CHECKER, checker_names, has_driver
 from agentkit.install.clients.base import BUILT_IN, Client, Registration
 from agentkit.install.notes import Note
 from agentkit.install.pieces.base import recorder_words
@@ -41,7 +40,7 @@ def checker_of(registration: Registration) -> str | None:
         return next(filter(None, match.groups())).lower()
     if registration.command[:2] != BUILT_IN:
         return None
-    return next((word for word in registration.command if word in DRIVERS), "agda")
+    return next(filter(has_driver, registration.command), DEFAULT_CHECKER)
 
 
 def plan_servers(
@@ -50,7 +49,7 @@ def plan_servers(
     """`chosen` is the command from `--server`."""
     existing = {client: _users_servers(worktree, client) for client in clients}
     fitting = {
-        client: [each for each in found if checker not in DRIVERS or checker_of(each) == checker]
+        client: [each for each in found if not has_driver(checker) or checker_of(each) == checker]
         for client, found in existing.items()
     }
     known = [
@@ -95,12 +94,13 @@ def _default_server(
     checker: str | None, chosen: str | None, known: Sequence[Registration]
 ) -> Server | None:
     if chosen:
-        return _recorded(checker or "agda", shlex.split(chosen))
+        return _recorded(checker or DEFAULT_CHECKER, shlex.split(chosen))
     for registration in filter(_is_portable, known):
         return _recorded(registration.name, registration.command)
-    if checker is None or checker not in DRIVERS:
+    if not (checker and has_driver(checker)):
         return None
-    return Server(checker, BUILT_IN if checker == "agda" else (*BUILT_IN, "--name", checker))
+    naming = () if checker == DEFAULT_CHECKER else ("--name", checker)
+    return Server(checker, (*BUILT_IN, *naming))
 
 
 def _recorded(name: str, command: Sequence[str]) -> Server:

@@ -8,7 +8,7 @@ from importlib import metadata
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from agentkit.drivers.registry import DRIVERS
+from agentkit.checkers.registry import has_driver
 from agentkit.project.git import ask_git
 from agentkit.project.project import Project
 from agentkit.rendering import render
@@ -26,7 +26,7 @@ def render_workflow(project: Project, setup: GateSetup, overrides: Sequence[Path
         is_record=project.settings.reports.shared,
         gates=[shlex.join(["agentkit", "gate", name]) for name in setup.commands],
         toolchain="nix" if uses_nix else setup.profile.checker,
-        has_review=setup.profile.checker in DRIVERS,
+        has_review=has_driver(setup.profile.checker),
         binary_caches=setup.profile.binary_caches,
         caches=setup.profile.caches,
         **agentkit_values(project),

@@ -9,7 +9,7 @@ from agentkit.checkers.agda.hazards import scan
 from agentkit.checkers.agda.imported import scan_imports
 from agentkit.checkers.agda.libraries import INQUIRY, find_libraries
 from agentkit.checkers.agda.settings import scan_settings
-from agentkit.checkers.checker import Checker
+from agentkit.checkers.checker import Checker, ServerCheck
 
 if TYPE_CHECKING:
     from agentkit.checkers.language import Indexed, Language
@@ -45,6 +45,13 @@ CHECKER = Checker(
     evidence=evidence,
     scan=scan,
     language=_language,
+    server_check=ServerCheck(
+        tool="check_file",
+        passed_key="success",
+        version_keys=("checker", "version"),
+        files={"doctor.agda-lib": "include: .\n", "Doctor.agda": "module Doctor where\n"},
+        file_arguments={"filePath": "Doctor.agda"},
+    ),
     scan_build=lambda build: (*scan_settings(build), *scan_imports(build)),
     libraries_read=find_libraries,
     files_named=files_named,

@@ -3,7 +3,7 @@
 import re
 from typing import TYPE_CHECKING
 
-from agentkit.checkers.checker import Checker
+from agentkit.checkers.checker import Checker, ServerCheck
 from agentkit.checkers.narya.coverage import WATCH, evidence
 from agentkit.checkers.narya.diagnostics import parse_diagnostics
 from agentkit.checkers.narya.hazards import UNSAFE_FLAGS, scan, scan_imports
@@ -45,5 +45,6 @@ CHECKER = Checker(
     imports=direct_imports,
     scan=scan,
     language=_language,
+    server_check=ServerCheck(tool="narya_health", passed_key="ok", version_keys=("version",)),
     scan_build=scan_imports,
 )

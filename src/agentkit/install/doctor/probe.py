@@ -14,6 +14,8 @@ from mcp.types import Implementation, TextContent
 
 from agentkit import __version__
 from agentkit.calls.recorder.relay import NO_LOG_VARIABLE
+from agentkit.checkers.checker import ServerCheck
+from agentkit.checkers.registry import CHECKERS
 from agentkit.install.clients.base import START_SECONDS
 from agentkit.install.pieces.base import lookup
 
@@ -51,19 +53,10 @@ async def _ask(client: Client, root: Path | None) -> Answer:
     with anyio.fail_after(START_SECONDS):
         async with client:
             tools = tuple(tool.name for tool in (await client.list_tools()).tools)
-            if root and "check_file" in tools:
-                return await _check_a_module(client, root, tools)
-            return (
-                await _ask_narya(client, tools)
-                if root and "narya_health" in tools
-                else Answer(tools)
-            )
-
-
-async def _ask_narya(client: Client, tools: tuple[str, ...]) -> Answer:
-    answer = await _call(client, "narya_health", {})
-    failure = None if answer.get("ok") else str(answer.get("error"))[:300]
-    return Answer(tools, None, answer.get("version"), failure)
+            for check in (each.server_check for each in CHECKERS.values()):
+                if root and check and check.tool in tools:
+                    return await _run_check(client, check, root, tools)
+            return Answer(tools)
 
 
 async def _call(client: Client, tool: str, arguments: dict[str, str]) -> dict[str, Any]:
@@ -72,16 +65,17 @@ async def _call(client: Client, tool: str, arguments: dict[str, str]) -> dict[st
     return dict(json.loads(text)) if text.startswith("{") else {"error": text}
 
 
-async def _check_a_module(client: Client, root: Path, tools: tuple[str, ...]) -> Answer:
+async def _run_check(
+    client: Client, check: ServerCheck, root: Path, tools: tuple[str, ...]
+) -> Answer:
     # The server refuses files outside the worktree. This folder hides itself from git.
-    with tempfile.TemporaryDirectory(prefix=".agentkit-doctor-", dir=root) as name:
-        folder = Path(name)
-        (folder / ".gitignore").write_text("*\n", encoding="utf-8")
-        (folder / "doctor.agda-lib").write_text("include: .\n", encoding="utf-8")
-        (folder / "Doctor.agda").write_text("module Doctor where\n", encoding="utf-8")
-        answer = await _call(client, "check_file", {"filePath": str(folder / "Doctor.agda")})
-    failure = None if answer.get("success") else str(answer.get("error") or answer)[:300]
-    return Answer(tools, None, lookup(answer, ("checker", "version")), failure)
+    with tempfile.TemporaryDirectory(prefix=".agentkit-doctor-", dir=root) as folder:
+        for name, text in {".gitignore": "*\n", **check.files}.items():
+            Path(folder, name).write_text(text, encoding="utf-8")
+        paths = {key: str(Path(folder, name)) for key, name in check.file_arguments.items()}
+        answer = await _call(client, check.tool, paths)
+    failure = None if answer.get(check.passed_key) else str(answer.get("error") or answer)[:300]
+    return Answer(tools, None, lookup(answer, check.version_keys), failure)
 
 
 def _cause(error: BaseException) -> str:
