@@ -103,6 +103,15 @@ def test_bound_variables_do_not_take_an_earlier_answer_s_names(ask):
         assert {each: ask("type_of", expr=each, **scope)["type"] for each in types} == types
         assert ask("get_goal")["goal"] == "(j k : Nat) → j ≡ k"
 
+    def times_asked():
+        answer = ask("type_of", expr="comm", verbose=True)
+        assert answer["type"] == types["comm"]
+        return sum("Cmd_infer" in line for line in answer["lane"]["iotcm"])
+
+    assert times_asked() == 1
+    ask("try_terms", terms=["λ p q → other q p"])
+    assert times_asked() > 1
+
 
 def test_agda_mcp_s_keys_name_the_metas_the_requests_and_the_reset(ask):
     ask("load_file", "x : Nat\nx = _\ny : 1 ≡ 1\ny = ?\n")

@@ -21,12 +21,12 @@ from agentkit.drivers.agda.statements import unbracketed
 from agentkit.drivers.types import Meta, Position, Span
 from agentkit.errors import Severity
 
-LAST_GOAL_VARIABLES = 16
-"""The added hole's type binds this many (see `binders`)."""
-_VARIABLES = [f"v{number}" for number in range(LAST_GOAL_VARIABLES)]
+LAST_GOAL_VARIABLES = [f"v{number}" for number in range(16)]
+"""The added hole's type binds these (see `binders`)."""
 _LAST_HOLE = (
     "import Agda.Primitive",
-    f"_ : ({' '.join(_VARIABLES)} : Agda.Primitive.Set) → {' → '.join(_VARIABLES)}",
+    f"_ : ({' '.join(LAST_GOAL_VARIABLES)} : Agda.Primitive.Set) → "
+    + " → ".join(LAST_GOAL_VARIABLES),
     "_ = ?",
 )
 _CODE_BLOCKS = {

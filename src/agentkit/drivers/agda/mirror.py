@@ -11,6 +11,7 @@ import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, get_args
 
@@ -41,7 +42,7 @@ class Mirror:
     def root(self) -> Path:
         return self.path_of(self._library.root)
 
-    @property
+    @cached_property
     def source(self) -> Path:
         return self.path_of(self._target.placement.path)
 

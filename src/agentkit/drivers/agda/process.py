@@ -37,6 +37,8 @@ class AgdaProcess:
         """The goal that has taken a hole's place in Agda, since terms were tried there."""
         self.has_added_imports = False
         """Whether the top level has more in scope than the file gives it. No hole does."""
+        self.may_have_stray_names = False
+        """Whether Agda could give a new variable an earlier answer's name (see `binders`)."""
         self.mirror.root.mkdir(parents=True, exist_ok=True)
         arguments = [TRACE_OPTION, *self.mirror.arguments()]
         self.agda = Interaction(target.executable, self.mirror.root, arguments)
@@ -83,7 +85,7 @@ class AgdaProcess:
     ) -> Load:
         """`imports` are modules to import after the last line."""
         self._is_settled, self.load, self.stand_ins = False, None, {}
-        self.has_added_imports = bool(imports)
+        self.has_added_imports, self.may_have_stray_names = bool(imports), False
         self.mirror = Mirror(target, "questions", self._slot)
         began = time.time_ns()
         with self.mirror.refreshed(budget.task):
@@ -106,6 +108,7 @@ class AgdaProcess:
     def ask_within(self, seconds: float, command: str, budget: Budget) -> list[Message] | None:
         """None where the command had to be interrupted."""
         budget.task.activity = "Asking Agda"
+        self.may_have_stray_names = True  # These are trials and searches, which print terms.
         limit = replace(budget.renewed(), seconds=min(seconds, budget.seconds))
         messages = self.agda.ask_or_abort(self.mirror.source, command, limit)
         budget.check_time()

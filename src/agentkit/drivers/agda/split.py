@@ -58,6 +58,7 @@ def refine(file: LoadedFile, hole: Hole, term: str) -> Split:
 def _cases(file: LoadedFile, hole: Hole, variables: Sequence[str]) -> Split:
     names = haskell_string(" ".join(variables))
     messages = file.send(f"Cmd_make_case {file.original_goal_id(hole)} noRange {names}")
+    file.process.may_have_stray_names = True
     cases = _reply(messages, "MakeCase") or answer_in(messages, "split")
     find_clause = function_clause if cases["variant"] == "Function" else lambda_clause
     clause = find_clause(file.statements, hole.span.start)
