@@ -12,6 +12,7 @@ Form = Literal["AsIs", "Instantiated", "HeadNormal", "Simplified", "Normalised"]
 """How far definitions are unfolded in a type."""
 ProfileMode = Literal["definitions", "modules", "internal"]
 TrialStatus = Literal["ok", "undetermined", "type_error", "timeout", "crash"]
+ACCEPTED: tuple[TrialStatus, ...] = ("ok", "undetermined")
 Fit = Literal["yes", "partial", "undecided", "no"]
 """`partial` has holes of its own. `undecided` leaves metas or constraints, or took too long."""
 HintMode = Literal["none", "module", "unqualified"]
@@ -188,7 +189,7 @@ class Trial:
 
     @property
     def accepted(self) -> bool:
-        return self.status in ("ok", "undetermined")
+        return self.status in ACCEPTED
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -149,7 +149,7 @@ NAMES = {
     "server.failures.Breakdown": "process.errors.ToolFailure",
     "server.failures.Refusal": "drivers.errors.Refusal",
     "server.failures.describe_failure": "server.tools.answers.describe_failure",
-    "server.filling.ACCEPTED": "drivers.agda.trial.ACCEPTED",
+    "server.filling.ACCEPTED": "drivers.types.ACCEPTED",
     "server.filling.Status": "drivers.types.TrialStatus",
     "server.holes.UNKNOWN_GOAL": "server.tools.answers.UNKNOWN_GOAL",
     "server.holes.addressed_hole": "drivers.holes.addressed_hole",

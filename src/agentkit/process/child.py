@@ -101,7 +101,7 @@ class Child:
         if not self.has_exited():
             os.kill(self.pid, signal.SIGINT)
 
-    def output(self, should_stop: Callable[[], bool] = bool) -> Iterator[bytes]:
+    def output(self, should_stop: Callable[[], bool] = lambda: False) -> Iterator[bytes]:
         """Everything that it prints, until it exits. An empty chunk marks a moment of silence."""
         while not self.has_exited():
             if should_stop():
@@ -183,7 +183,7 @@ class Child:
         if now - max(self._sampled, budget.began) < POLL_SECONDS / 2:
             return
         self._sampled = now
-        # A listing reads the whole process table, and a long run seldom gains a member.
+        # A long run seldom gains a member.
         pause = min(max(_LISTING_SECONDS, (now - budget.began) / 4), _LONGEST_LISTING_SECONDS)
         if now - max(self._listed, budget.began) > pause:
             self._listed, self._members = now, self._family.members()

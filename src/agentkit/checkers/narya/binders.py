@@ -7,10 +7,9 @@ variable's scope runs to the end of its branch, field or bracket.
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
-from agentkit.checkers.narya.tokens import CLOSING, OPENING, Token
+from agentkit.checkers.narya.tokens import CLOSING, MAPS_TO, OPENING, TYPE_FORMERS, Token
 
-_MAPS_TO, _ARROWS, _COLONS = ("↦", "⤇"), ("→", "⇒"), (":", ":|")
-_TYPE_FORMERS = ("data", "codata", "sig")
+_ARROWS, _COLONS = ("→", "⇒"), (":", ":|")
 _SEPARATORS = {"(": ",", "sig": ",", "[": "|", "data": "|", "codata": "|", "let": "and"}
 
 Binders = dict[int, int | None]
@@ -81,7 +80,7 @@ class _Walk:
             return
         if frame.kind == "(" and self._words[at + 1] == "≔":
             self._found[token.start] = None
-        elif frame.is_binding or self._after_arguments[at] in _MAPS_TO:
+        elif frame.is_binding or self._after_arguments[at] in MAPS_TO:
             is_field = frame.kind == "sig" and self._words[at + 1] in _COLONS
             is_declared = is_field or (frame.kind == "let" and frame.is_binding)
             names = frame.declared if is_declared else frame.fresh
@@ -105,9 +104,9 @@ class _Walk:
             and not self._follows_a_term
         )
         is_binding = (
-            kind in ("[", *_TYPE_FORMERS)
+            kind in ("[", *TYPE_FORMERS)
             or self._frames[-1].is_binding
-            or self._after_arguments[at] in _MAPS_TO
+            or self._after_arguments[at] in MAPS_TO
             or is_telescope
         )
         self._frames.append(_Frame(kind, is_binding))
@@ -132,7 +131,7 @@ class _Walk:
 
     def _punctuate(self, word: str) -> None:
         frame = self._frames[-1]
-        if word in _TYPE_FORMERS:
+        if word in TYPE_FORMERS:
             self._former = word
         elif word in ("let", "match"):
             self._frames.append(_Frame(word, is_binding=word == "let"))
@@ -141,7 +140,7 @@ class _Walk:
         elif word == "in" and frame.kind == "let":
             self._frames.pop()
             self._frames[-1].scope |= frame.declared
-        elif word in _MAPS_TO:
+        elif word in MAPS_TO:
             frame.begin_scope()
         elif word in _COLONS:
             frame.is_binding = False

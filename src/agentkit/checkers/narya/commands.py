@@ -76,7 +76,7 @@ class Command:
     def clauses(self) -> tuple[Clause, ...]:
         if self.keyword not in ("def", "axiom"):
             return ()
-        starts = [0, *(index for index in outermost(self.tokens, "and"))]
+        starts = [0, *outermost(self.tokens, "and")]
         parts = (self.tokens[a:b] for a, b in zip(starts, [*starts[1:], None], strict=True))
         return tuple(filter(None, map(_clause, parts)))
 

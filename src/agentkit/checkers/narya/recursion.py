@@ -11,10 +11,8 @@ from dataclasses import dataclass, field
 from itertools import takewhile
 
 from agentkit.checkers.narya.commands import Command, split_commands
-from agentkit.checkers.narya.tokens import CLOSING, OPENING, Token
+from agentkit.checkers.narya.tokens import CLOSING, MAPS_TO, OPENING, TYPE_FORMERS, Token
 
-_ARROWS = ("↦", "⤇")
-_TYPE_FORMERS = ("data", "codata", "sig")
 _ARGUMENT_KINDS = ("name", "constructor", "field", "hole")
 # An action on paths, such as `refl f`, stands for `f`.
 _DEGENERACIES = ("refl", "ap", "Id", "rel", "Br", "sym")
@@ -68,7 +66,7 @@ def _bare_calls(body: Sequence[Token], names: set[str]) -> Iterator[Token]:
     for index, token in enumerate(body):
         if token.text in OPENING:
             before = body[index - 1].text if index else ""
-            is_type = before in _TYPE_FORMERS or _follows_an_attribute(body, index)
+            is_type = before in TYPE_FORMERS or _follows_an_attribute(body, index)
             brackets.append(_Bracket(is_type, _depth_of(before, brackets)))
         elif token.text in CLOSING and len(brackets) > 1:
             brackets.pop()
@@ -77,7 +75,7 @@ def _bare_calls(body: Sequence[Token], names: set[str]) -> Iterator[Token]:
             if not (_is_a_label(body, index) or any(n < _depth_of(x, brackets) for x, n in heads)):
                 yield token
         if token.text in ("[", "|"):
-            pattern = [*takewhile(lambda each: each.spelling not in _ARROWS, body[index + 1 :])]
+            pattern = [*takewhile(lambda each: each.spelling not in MAPS_TO, body[index + 1 :])]
             brackets[-1].is_guarded |= any(each.kind == "field" for each in pattern[:1])
             brackets[-1].depths = dict(_pattern_variables(pattern, brackets[-1].base))
 
@@ -89,13 +87,13 @@ def _depth_of(name: str, brackets: Sequence[_Bracket]) -> int:
 def _follows_an_attribute(body: Sequence[Token], index: int) -> bool:
     """As in `sig #(transparent) (…)`, or `sig x y ↦ (…)` with its boundary's names."""
     before = [each.spelling for each in body[max(index - 12, 0) : index]]
-    formers = [at for at, text in enumerate(before) if text in _TYPE_FORMERS]
-    return bool(formers) and ("#" in before[formers[-1] :][:2] or before[-1] in _ARROWS)
+    formers = [at for at, text in enumerate(before) if text in TYPE_FORMERS]
+    return bool(formers) and ("#" in before[formers[-1] :][:2] or before[-1] in MAPS_TO)
 
 
 def _is_a_label(body: Sequence[Token], index: int) -> bool:
     """A tuple's field, or a variable being bound, may have the definition's name."""
-    return any(each.spelling in ("≔", *_ARROWS) for each in body[index + 1 : index + 2])
+    return any(each.spelling in ("≔", *MAPS_TO) for each in body[index + 1 : index + 2])
 
 
 def _pattern_variables(pattern: Sequence[Token], base: int) -> Iterator[tuple[str, int]]:

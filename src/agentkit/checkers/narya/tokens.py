@@ -16,6 +16,8 @@ KEYWORDS = COMMAND_KEYWORDS | {
     "and", "codata", "data", "in", "let", "match", "rec", "return", "sig",
 }  # fmt: skip
 OPENING, CLOSING = frozenset("([{"), frozenset(")]}")
+MAPS_TO = ("↦", "⤇")
+TYPE_FORMERS = ("data", "codata", "sig")
 
 _UNICODE = {"->": "→", "=>": "⇒", "|->": "↦", "|=>": "⤇", ":=": "≔", "::=": "⩴", "+=": "⩲"}
 _OPERATOR = r"~!@#$%&*/=+|,<>:;^\-"

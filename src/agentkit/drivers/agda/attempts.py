@@ -34,9 +34,9 @@ def try_terms(
 ) -> tuple[Attempt, ...]:
     trials = _Trials(file, hole, seconds)
     # Reloads come last, since each undoes what the quick way needs.
-    attempts = {term: trials.without_reloading(term) for term in dict.fromkeys(terms)}
-    attempts = {term: found or _by_reloading(file, hole, term) for term, found in attempts.items()}
-    return tuple(filter(None, map(attempts.get, terms)))
+    quick = {term: trials.without_reloading(term) for term in dict.fromkeys(terms)}
+    attempts = {term: found or _by_reloading(file, hole, term) for term, found in quick.items()}
+    return tuple(attempts[term] for term in terms)
 
 
 class _Trials:

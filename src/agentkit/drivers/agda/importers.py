@@ -7,16 +7,11 @@ from pathlib import Path
 from agentkit.checkers.agda.library import LIBRARY_SUFFIX
 from agentkit.drivers.agda.batch import BatchRun, run_batch
 from agentkit.drivers.agda.imports import ImportGraph, summary
+from agentkit.drivers.agda.root_module import root_module
 from agentkit.drivers.agda.target import Target
 from agentkit.process.budget import Budget
 
 _ROOT = "AgentkitImporters"
-# A module may import one with such an option only if it has the option itself.
-_INFECTIVE = (
-    *("--cubical", "--erased-cubical", "--erasure", "--erased-matches", "--flat-split"),
-    *("--cohesion", "--guarded", "--guardedness", "--polarity", "--prop", "--rewriting"),
-    *("--sized-types", "--two-level"),
-)
 
 
 def check_importers(
@@ -27,21 +22,15 @@ def check_importers(
     importers = graph.importers_of(target.module)
     files = [target.source, *(graph.files[each] for each in importers)]
     options = {*target.library.field("flags")}.union(*(summary(each).options for each in files))
-    if "--cubical" in options:
-        options.discard("--erased-cubical")
-    infective = " ".join(each for each in _INFECTIVE if each in options)
-    lines = [f"{{-# OPTIONS {infective} #-}}", f"module {_ROOT} where"]
-    lines += [f"import {each}" for each in (target.module, *importers)]
+    text = root_module(_ROOT, (target.module, *importers), options)
     with tempfile.TemporaryDirectory(dir=target.workspace.scratch("importers")) as name:
         folder = Path(name)
         # Without a library of its own, its interface would go to the user's `_build`.
         (folder / f"importers{LIBRARY_SUFFIX}").write_text("include: .\n")
-        (root := folder / f"{_ROOT}.agda").write_text("\n".join(lines) + "\n", "utf-8")
+        (root := folder / f"{_ROOT}.agda").write_text(text, "utf-8")
         flags = target.flags.with_library(target.library).including(folder)
         run = run_batch(replace(target, flags=flags), budget, max_heap_mb=max_heap_mb, root=root)
-    each_alone = (
-        target.executable.equivalent(target.library.root, target.command(f)) for f in files
-    )
+    alone = target.executable.equivalent(target.library.root, target.command(target.source))
     # The root is gone by now, and a list of every importer would be most of the answer.
-    equivalent = f"{next(each_alone)} # and the same for each of `importers`"
+    equivalent = f"{alone} # and the same for each of `importers`"
     return replace(run, equivalent=equivalent), tuple(importers)

@@ -16,16 +16,12 @@ from agentkit.checkers.agda.reading.types import Questions
 from agentkit.drivers.agda.executable import Executable
 from agentkit.drivers.agda.output import announced_module
 from agentkit.drivers.agda.protocol import Interaction, Message, displayed, haskell_string
+from agentkit.drivers.agda.root_module import root_module
 from agentkit.process.budget import Budget
 from agentkit.process.errors import LimitReached
 
 ROOT_MODULE = "AgentkitIndexRoot"
 ONLY_HOLES = "It has holes."
-# A module that imports one with such an option must have it too.
-_INFECTIVE = re.compile(
-    r"--(?:cohesion|cubical|erased-cubical|erased-matches|erasure|flat-split|guarded|guardedness"
-    r"|polarity|prop|rewriting|sized-types|two-level)(?:=\S+)?"
-)
 _UNFOLDING_SECONDS = 60
 _TYPE_IN_ERROR = re.compile(r"(?s)\bvalid\s+argument\s+to\s+a\s+function\s+of\s+type\s+(.*)")
 _QUALIFIER = re.compile(r'(?<![^\s({.])(?:[^\s(){};.@"\d][^\s(){};.@"]*\.)+(?=[^\s(){};.])')
@@ -82,13 +78,9 @@ class Linker:
             interaction.child.end()
 
     def import_all(self, modules: Sequence[str], options: Sequence[str], more: str = "") -> Loaded:
-        flags = sorted(set(filter(_INFECTIVE.fullmatch, options)))
-        if "--cubical" in flags:
-            flags = [each for each in flags if not each.endswith(("-erased-cubical", "=erased"))]
-        lines = [f"{{-# OPTIONS {' '.join(flags)} #-}}", f"module {ROOT_MODULE} where"]
         # With a hole, Agda writes no interface for the root.
-        lines += [*(f"import {module}" for module in modules), more, "_ = ?", ""]
-        self.root_file.write_bytes("\n".join(lines).encode())
+        text = f"{root_module(ROOT_MODULE, modules, options)}{more}\n_ = ?\n"
+        self.root_file.write_bytes(text.encode())
         return self._load(self.root_file, "None")
 
     def load(self, file: Path) -> Loaded:

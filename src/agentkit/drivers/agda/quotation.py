@@ -25,7 +25,7 @@ def quote(definition: Place) -> Quotation | None:
     name = source.text[source.offset(start) : source.offset(definition.span.end)]
     first = holders[-1]
     parts = [first, *_remainder(first, name)]
-    code = code_of(path.name, "\n".join(source.lines)).split("\n")
+    code = code_of(path.name, source.plain_text).split("\n")
     lines = [
         code[number - 1].rstrip()
         for part in parts

@@ -25,7 +25,7 @@ def failed_statement(path: Path, source: Source, error: Position) -> Statement |
 
 def above(path: Path, source: Source, line: int) -> Source:
     """With the code from that line on left blank. Prose and fences stay."""
-    code = code_of(path.name, "\n".join(source.lines)).split("\n")
+    code = code_of(path.name, source.plain_text).split("\n")
     pairs = enumerate(zip(source.lines, code, strict=True), 1)
     kept = ("" if number >= line and mark.strip() else text for number, (text, mark) in pairs)
     return Source.of_text("\n".join(kept))

@@ -73,7 +73,7 @@ class _Repairs:
             return _blanked(load.source, [failed, *_clauses(failed, failed.declared)], failed.start)
         if not failed.is_clause:
             return None
-        *_, clause = failed, *(each for each in failed.later_siblings() if each.start <= error)
+        clause = [failed, *(each for each in failed.later_siblings() if each.start <= error)][-1]
         equals = clause.words[find(clause.words, ("=",)) :][:1]
         if equals and end_of(equals[0]) <= error and not self._has_added_hole(clause):
             return self._with_hole(load.source, [clause], start_of(equals[0]), "= ?")
@@ -119,8 +119,10 @@ class _Repairs:
 def _clauses(signature: Statement, names: Collection[str]) -> list[Statement]:
     found, belongs = [], False
     for each in signature.later_siblings():
-        belongs = belongs if each.continues_with else any(map(each.defines, names))
-        found += [each] if belongs else []
+        if not each.continues_with:
+            belongs = any(map(each.defines, names))
+        if belongs:
+            found.append(each)
     return found
 
 

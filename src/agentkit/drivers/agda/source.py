@@ -4,8 +4,8 @@ import re
 from bisect import bisect_right
 
 from agentkit.drivers.types import Place, Position, Span
+from agentkit.files import BYTE_ORDER_MARK
 
-BYTE_ORDER_MARK = "\ufeff"
 # Agda reads each of these as a newline.
 LINE_END = re.compile("\r\n|[\n\r\f\x85\u2028\u2029]")
 ENDS_CODE = re.compile(r"(?im)^[ \t]*(?:```|\\end\{code\}|#\+end_src)")
@@ -34,6 +34,16 @@ class Source:
     def lines(self) -> list[str]:
         return LINE_END.split(self.text.removeprefix(BYTE_ORDER_MARK))
 
+    @property
+    def plain_text(self) -> str:
+        """Without a byte-order mark, and with `\\n` for every kind of line end."""
+        return "\n".join(self.lines)
+
+    @property
+    def newline(self) -> str:
+        """The file's own."""
+        return "\r\n" if "\r\n" in self.text else "\n"
+
     def offset(self, position: Position) -> int:
         return self._starts[position.line - 1] + position.column - 1
 
@@ -43,7 +53,7 @@ class Source:
 
     def replaced(self, span: Span, text: str) -> "Source":
         """The new text gets the file's own line ends."""
-        own = text.replace("\n", "\r\n") if "\r\n" in self.text else text
+        own = text.replace("\n", self.newline)
         start, end = map(self.offset, span)
         return Source.of_text(self.text[:start] + own + self.text[end:])
 

@@ -33,8 +33,8 @@ def splice(source: Source, hole: Span, candidate: str) -> Splice:
     is_right_side = _is_whole_right_side(source, hole)
     bare = is_right_side or _needs_no_brackets(source, start, end, lines)
     opening, closing = ("", "") if bare else ("(", ")")
+    newline = source.newline
     # Later lines keep their place beneath the first, and so cannot open a new declaration.
-    newline = "\r\n" if "\r\n" in source.text else "\n"
     margin = " " * (hole.start.column - 1 + len(opening))
     term = opening + newline.join([first, *(line and margin + line for line in rest)])
     if _COMMENT.search(lines[-1]) and not is_right_side:

@@ -89,7 +89,7 @@ class Statement:
 
 def read_statements(path: Path, source: Source) -> Statement:
     """The whole file. Its top-level module's body may be that module's children, or follow it."""
-    return Statement(lex(code_of(path.name, "\n".join(source.lines))))
+    return Statement(lex(code_of(path.name, source.plain_text)))
 
 
 def imported_modules(file: Statement) -> set[str]:

@@ -15,10 +15,8 @@ from agentkit.drivers.agda.target import Target
 from agentkit.drivers.agda.unsolved import all_inherited
 from agentkit.drivers.errors import Refusal
 from agentkit.drivers.holes import addressed_hole, numbered
-from agentkit.drivers.types import Address, Edit, Hole, Trial, TrialStatus
+from agentkit.drivers.types import ACCEPTED, Address, Edit, Hole, Trial, TrialStatus
 from agentkit.process.budget import Budget
-
-ACCEPTED = ("ok", "undetermined")
 
 
 def run_trial(target: Target, kept: KeptAgda, address: Address, term: str, budget: Budget) -> Trial:

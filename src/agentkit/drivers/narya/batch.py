@@ -65,10 +65,15 @@ class BatchRun:
         is_mute = all(each.severity == "output" for each in self.messages)
         return is_mute and self.exit_code in _NOT_STARTED and "Fatal error" not in tail(self.output)
 
+    @property
+    def closure(self) -> Closure:
+        """The imports, and the text that was checked."""
+        return {**self.imports, self.target.file: self.commands}
+
     @cached_property
     def gaps(self) -> list[tuple[Path, Gap]]:
         """From the text of the whole import closure: a compiled import hides its axioms."""
-        return list(gaps_in({**self.imports, self.target.file: self.commands}))
+        return list(gaps_in(self.closure))
 
     def result(self) -> CheckResult:
         command = self.target.command(self.arguments)
@@ -120,8 +125,7 @@ def run_batch(
         raise Refusal(cause, "Remove the circular import.")
 
     def run(*options: str) -> BatchRun:
-        name = "-" if content is not None else target.file.name
-        arguments = (*_OPTIONS, *options, f"./{name}" if name[0] == "-" != name else name)
+        arguments = (*_OPTIONS, *options, _as_argument(target.file) if content is None else "-")
         output: list[str] = []
         limit, exit_code = None, STOPPED
         budget.task.activity = f"Checking {target.file.name}"
@@ -155,6 +159,10 @@ def run_batch(
     fault = None if (failure := first.failure()) is None else failure.message
     reason = reason_to_distrust(imports, compiled, fault, target.is_remote)
     return replace(run(SOURCE_ONLY), retried_because=reason) if reason else first
+
+
+def _as_argument(file: Path) -> str:
+    return f"./{file.name}" if file.name.startswith("-") else file.name
 
 
 def _placed(message: Message, file: Path, text: str) -> Message:

@@ -4,9 +4,10 @@ import os
 import threading
 import time
 from bisect import bisect_left
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from agentkit.checkers.narya.commands import Command, commands_run, split_commands
 from agentkit.checkers.narya.diagnostics import Message
@@ -175,8 +176,7 @@ class KeptFile:
 
     def _shared_steps(self, wanted: list[Command]) -> int:
         steps = self.timeline.steps[: len(self._preamble) + len(self.loaded)]
-        pairs = zip(steps[: self.timeline.unaltered_steps()], wanted, strict=False)
-        return _same_count(pairs)
+        return _shared_length(steps[: self.timeline.unaltered_steps()], wanted)
 
     def _sync(
         self, target: Target, limits: Limits, line: int | None, content: bytes | None
@@ -250,8 +250,7 @@ class KeptFile:
             raise
         finally:
             steps = self.timeline.steps[len(self._preamble) :]
-            pairs = zip(steps, self.loaded, strict=False)
-            self.loaded = self.loaded[: _same_count(pairs)]
+            self.loaded = self.loaded[: _shared_length(steps, self.loaded)]
 
     def _command_of(self, number: int) -> Command | None:
         """Through the solutions that made the hole, back to the file's own command."""
@@ -269,5 +268,7 @@ class KeptFile:
         return moved_to(message, command, self.file)
 
 
-def _same_count(pairs: Iterable[tuple[Step, Command]]) -> int:
-    return [*(step.command.text == command.text for step, command in pairs), False].index(False)
+def _shared_length(steps: list[Step], commands: list[Command]) -> int:
+    """How many of the first steps ran those very commands."""
+    same = (step.command.text == each.text for step, each in zip(steps, commands, strict=False))
+    return sum(takewhile(bool, same))

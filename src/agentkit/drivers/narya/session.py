@@ -62,7 +62,8 @@ class NaryaSession(Session):
         return questions.synthesize(self._kept, term, self._number(hole), self._limits)[1]
 
     def normalize(self, term: str, hole: Hole | None = None) -> str:
-        return questions.synthesize(self._kept, term, self._number(hole), self._limits, True)[0]
+        number = self._number(hole)
+        return questions.synthesize(self._kept, term, number, self._limits, normalize=True)[0]
 
     def try_terms(
         self, hole: Hole, terms: Sequence[str], seconds: float = SECONDS_FOR_A_TERM

@@ -10,7 +10,7 @@ from agentkit.drivers.narya.batch import run_batch, written_holes
 from agentkit.drivers.narya.places import span_in
 from agentkit.drivers.narya.questions import whole_term
 from agentkit.drivers.narya.target import Target
-from agentkit.drivers.types import Address, Edit, Trial, TrialStatus
+from agentkit.drivers.types import ACCEPTED, Address, Edit, Trial, TrialStatus
 from agentkit.process.budget import Budget
 
 
@@ -32,7 +32,7 @@ def run_trial(target: Target, address: Address, term: str, budget: Budget) -> Tr
         status = "timeout" if check.timed_out else "crash"
     elif not reasons and is_unbounded_at(edited, mark.start, mark.start + len(term)):
         status = "undetermined"
-    is_accepted = status in ("ok", "undetermined")
+    is_accepted = status in ACCEPTED
     return Trial(
         status=status,
         setup=check.setup,

@@ -5,7 +5,6 @@ with this machine's paths in the output. If no exit code comes back, it dies of 
 exit code of the command can be mistaken for.
 """
 
-import fcntl
 import json
 import os
 import re
@@ -21,6 +20,7 @@ from pathlib import Path
 from typing import IO, NamedTuple, NoReturn
 
 from agentkit.errors import AgentkitError
+from agentkit.files import locked
 from agentkit.toolchain.remote.listing import files_to_send, manifest
 from agentkit.toolchain.remote.machine import LOOKBEHIND, Machine, PathMap, script_line
 from agentkit.toolchain.remote.scripts import PREPARE_COPY, SUPERVISE, with_variables
@@ -47,9 +47,6 @@ class Order(NamedTuple):
 
 
 def _synchronise(machine: Machine, folder: str, generated: Sequence[str]) -> None:
-    lock = os.open(folder, os.O_RDONLY)
-    # Or a slower relay could overwrite a newer file with the one that it had read.
-    fcntl.flock(lock, fcntl.LOCK_EX)
     files = files_to_send(Path(folder), generated)
     if broken := next((name for name in files if "\n" in name), None):
         _give_up(f"cannot send {broken!r}, whose name has a line break. Rename it")
@@ -65,7 +62,6 @@ def _synchronise(machine: Machine, folder: str, generated: Sequence[str]) -> Non
         code = subprocess.run(arguments, input=data, stdout=sys.stderr).returncode
         if code not in (0, _FILES_VANISHED):
             _give_up(f"could not copy {folder} to {machine.host}")
-    os.close(lock)
 
 
 def name_list(names: Iterable[str]) -> bytes:
@@ -156,7 +152,9 @@ def main(text: str) -> NoReturn:
     order = Order(Machine(*machine), *rest)
     try:
         for folder in order.sent:
-            _synchronise(order.machine, folder, order.generated)
+            # Or a slower relay could overwrite a newer file with the one that it had read.
+            with locked(Path(folder)):
+                _synchronise(order.machine, folder, order.generated)
         code = _run(order) if order.script else 0
     except (OSError, AgentkitError) as error:
         _give_up(f"could not run on {order.machine.host}: {error}")

@@ -47,6 +47,11 @@ def open_sessions(service: Service) -> Iterator[Named]:
             yield from (Named(name, driver, kept) for name, kept in driver.pool.sessions.items())
 
 
+def session_on(service: Service, file: Path) -> str | None:
+    """The ID of a session that has the file loaded."""
+    return next((each.name for each in open_sessions(service) if each.kept.file == file), None)
+
+
 def open_session(service: Service, session_id: str) -> Named:
     sessions = {each.name: each for each in open_sessions(service)}
     if session_id not in sessions:

@@ -17,7 +17,7 @@ from agentkit.server.tools.narya.access import (
     answer_from_session,
     narya_folder,
     narya_source,
-    open_sessions,
+    session_on,
 )
 from agentkit.server.tools.narya.answers import (
     describe_command,
@@ -63,8 +63,7 @@ def check(service: Service, task: Task, request: Check) -> Answer:
     commands = _commands(request.source, ("quit", "solve", "undo"))
     driver, file = narya_source(service, request.file)
     limits = Limits(task, request.timeout)
-    name = next((each.name for each in open_sessions(service) if each.kept.file == file), None)
-    name = name or start(service, task, Start(file=request.file))["session_id"]
+    name = session_on(service, file) or start(service, task, Start(file=request.file))["session_id"]
 
     def ask(kept: KeptFile) -> Answer:
         if kept.staleness():

@@ -12,7 +12,7 @@ from agentkit.process.task import Task
 from agentkit.server.service import Service
 from agentkit.server.tools.answers import Answer
 from agentkit.server.tools.arguments import Seconds, said
-from agentkit.server.tools.narya.access import narya_source, open_sessions
+from agentkit.server.tools.narya.access import narya_source, session_on
 from agentkit.server.tools.narya.answers import (
     describe_errors,
     describe_flags,
@@ -44,8 +44,7 @@ def check_file(service: Service, task: Task, request: CheckFile) -> Answer:
     driver, file = narya_source(service, request.file)
     run = driver.run(file, task, timeout=request.timeout, source_only=request.source_only)
     answer = {"file": file, **describe_run(run)}
-    holder = next((each.name for each in open_sessions(service) if each.kept.file == file), None)
-    if holder and not answer["ok"]:
+    if not answer["ok"] and (holder := session_on(service, file)):
         answer.setdefault("hint", f"After an edit, narya_sync on {holder} is quicker.")
     return answer
 
@@ -54,7 +53,7 @@ def audit(service: Service, task: Task, request: Audit) -> Answer:
     driver, file = narya_source(service, request.file)
     run = driver.run(file, task, timeout=request.timeout) if request.typecheck else None
     check = describe_run(run) if run else {}
-    closure = {**run.imports, file: run.commands} if run else import_closure([file])
+    closure = run.closure if run else import_closure([file])
     findings = describe_gaps(gaps_in(closure))
     unreadable = [path for path, commands in closure.items() if commands is None]
     scan = {"files_scanned": len(closure) - len(unreadable), "findings": findings}
