@@ -52,6 +52,11 @@ def _decode(path: Path, data: bytes) -> str:
     return text.lstrip(BYTE_ORDER_MARK)
 
 
+def nearest_folder(path: Path) -> Path:
+    """The path itself if it is a folder, or else the nearest one above it that exists."""
+    return next(filter(Path.is_dir, (path, *path.parents)))
+
+
 def user_cache() -> Path:
     """agentkit's folder for what may be deleted at any time. It need not exist."""
     return user_folder("cache")

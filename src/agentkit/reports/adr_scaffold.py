@@ -7,7 +7,7 @@ from datetime import date
 from pathlib import Path
 
 from agentkit.errors import AgentkitError
-from agentkit.files import read_text, write_atomically
+from agentkit.files import nearest_folder, read_text, write_atomically
 from agentkit.project.git import ask_git
 from agentkit.project.project import Project
 from agentkit.rendering import render
@@ -87,7 +87,7 @@ def _highest_number(folder: Path) -> int:
     """Over every branch too, since two branches that take one number merge cleanly."""
     names = [name for name, _ in named_records(folder)]
     # The folder may exist on other branches only.
-    above = next(filter(Path.is_dir, (folder, *folder.parents)))
+    above = nearest_folder(folder)
     listing = ("log", "--all", "--format=", "--name-only", "--no-renames", "--relative", "-z")
     history = ask_git(above, *listing, "--", str(folder.relative_to(above))) or ""
     paths = (Path(each.strip("\n")) for each in history.split("\0"))

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from agentkit.errors import AgentkitError, FileError
-from agentkit.files import read_text
+from agentkit.files import nearest_folder, read_text
 from agentkit.project.project import Project, open_project
 from agentkit.reports.adrs import SUBMITTED_FOLDER, Adr, adr_folders, read_adrs
 from agentkit.reports.branching import Proposal, Review, Submission, repository_of, submit_files
@@ -56,7 +56,7 @@ def _record_of(project: Project, to: Path | None) -> Project:
     folder = to.resolve() if to else project.reports_folder
     if to and not folder.is_dir():
         raise AgentkitError(f"{to} is not a folder", "Name a clone of the record with --to.")
-    root = repository_of(next(filter(Path.is_dir, (folder, *folder.parents))))
+    root = repository_of(nearest_folder(folder))
     record = open_project(root)
     if record.checkout.common_dir == project.checkout.common_dir:
         raise AgentkitError(

@@ -114,8 +114,8 @@ class _Checker:
         return False if final and (self.working_sources or "").startswith(final) else None
 
     def _final_sources(self, report: Report) -> str | None:
-        if report.evidence and report.evidence.stamp:
-            return report.evidence.stamp.sources
+        if report.stamp:
+            return report.stamp.sources
         return self.working_sources if self.local else None
 
 

@@ -19,7 +19,7 @@ def cited_runs(report: Report, copies: CitedRuns) -> tuple[list[Run], list[Repor
     """The runs of the Evidence bullet that can be relied on, and what is wrong with the others."""
     runs: list[Run] = []
     findings: list[ReportFinding] = []
-    for citation in report.evidence.citations if report.evidence else ():
+    for citation in report.citations:
         found = _open(citation, copies)
         if isinstance(found, ReportFinding):
             findings.append(found)
@@ -52,7 +52,7 @@ def _open(citation: Citation, copies: CitedRuns) -> Run | ReportFinding:
 
 def untracked_findings(report: Report, copies: CitedRuns) -> Iterator[ReportFinding]:
     """The cited runs that a commit of the report would leave behind."""
-    if not report.evidence or report.carried is not None or not copies.folder.is_dir():
+    if not report.citations or report.carried is not None or not copies.folder.is_dir():
         return
     checkout = find_checkout(copies.folder)
     if checkout.common_dir is None:
@@ -60,7 +60,7 @@ def untracked_findings(report: Report, copies: CitedRuns) -> Iterator[ReportFind
     listed = git_on_commit(checkout)(
         "-C", str(copies.folder.resolve()), "ls-files", "--others", "-z"
     )
-    for citation in report.evidence.citations:
+    for citation in report.citations:
         if (name := copies.path(citation.run_id).name) in listed.split("\0"):
             message = (
                 f"git does not track runs/{name}; commit it too, or no clone can check the report"

@@ -11,7 +11,7 @@ from markdown_it.token import Token
 from agentkit.errors import FileError
 from agentkit.files import read_text
 from agentkit.reports.discovery import DATED
-from agentkit.reports.evidence import Evidence, read_evidence
+from agentkit.reports.evidence import Citation, Evidence, Stamp, read_evidence
 from agentkit.reports.markdown import Block, blank_leading_comments, blocks, parser
 from agentkit.reports.one_file import CarriedRuns, split_carried
 from agentkit.runs.cited import CitedRuns
@@ -100,6 +100,18 @@ class Report:
         stated = self.header["Date"].value if "Date" in self.header else ""
         match = DATED.match(self.path.name) or DATED.match(stated)
         return "-".join(match.groups()) if match else ""
+
+    @property
+    def citations(self) -> tuple[Citation, ...]:
+        return self.evidence.citations if self.evidence else ()
+
+    @property
+    def stamp(self) -> Stamp | None:
+        return self.evidence.stamp if self.evidence else None
+
+    @property
+    def evidence_line(self) -> int:
+        return self.evidence.block.line if self.evidence else 1
 
     def copies(self) -> CitedRuns:
         """Its cited runs: in the file, beside it, or above it if it was filed in a subfolder."""

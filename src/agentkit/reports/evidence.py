@@ -43,7 +43,7 @@ class Citation:
     """The run is another session's, as a reused receipt may be."""
 
     def matches(self, copy: CitedRun) -> bool:
-        return self.digest in (None, _short(copy.digest))
+        return self.digest in (None, short_digest(copy))
 
 
 @dataclass(frozen=True)
@@ -90,11 +90,11 @@ def _notes(copy: CitedRun, sessions: Sequence[str]) -> str:
     notes = copy.run.citation_notes(sessions)
     if copy.run.scripted:
         notes.append("scripted")
-    return ", ".join([*notes, f"digest {_short(copy.digest)}"])
+    return ", ".join([*notes, f"digest {short_digest(copy)}"])
 
 
-def _short(digest: str) -> str:
-    return digest.rpartition(":")[2][:DIGEST_DIGITS]
+def short_digest(copy: CitedRun) -> str:
+    return copy.digest.rpartition(":")[2][:DIGEST_DIGITS]
 
 
 def _stamp(text: str) -> Stamp | None:

@@ -46,8 +46,7 @@ class LocalRuns:
 
     def sessions_of(self, report: Report, runs: Sequence[Run]) -> list[str]:
         """The sessions that the report is about."""
-        citations = report.evidence.citations if report.evidence else ()
-        borrowed = {citation.run_id for citation in citations if citation.borrowed}
+        borrowed = {each.run_id for each in report.citations if each.borrowed}
         note = self._note_of(report)
         # A private copy may give its session another name.
         own = [(self.store.find(run.id) or run).session for run in runs if run.id not in borrowed]
@@ -56,7 +55,7 @@ class LocalRuns:
     def left_out(self, report: Report, runs: Sequence[Run]) -> Iterator[ReportFinding]:
         if not self.store.folders("runs") or not (refreshed := self._refreshed(report, runs)):
             return
-        line = report.evidence.block.line if report.evidence else 1
+        line = report.evidence_line
         for session in self.sessions_of(report, runs):
             for run in self._by_session.get(session, ()):
                 if run.id not in report.cited and (logged := run.finished_by(refreshed)):
@@ -74,7 +73,7 @@ class LocalRuns:
     def _uncited_review(
         self, report: Report, runs: Sequence[Run], refreshed: datetime
     ) -> ReviewRun | None:
-        final = report.evidence and report.evidence.stamp and report.evidence.stamp.sources
+        final = report.stamp and report.stamp.sources
         if not final or last_review(runs):
             return None
         earlier = (run for run in self._reviews if run.started < refreshed)
@@ -84,8 +83,7 @@ class LocalRuns:
         return self._notes.get(report.path.resolve())
 
     def _refreshed(self, report: Report, runs: Sequence[Run]) -> datetime | None:
-        stamp = report.evidence and report.evidence.stamp
-        note = self._note_of(report)
+        stamp, note = report.stamp, self._note_of(report)
         # The bullet has whole seconds. The note has the same moment exactly.
         if note and (not stamp or note.refreshed.replace(microsecond=0) == stamp.refreshed):
             return note.refreshed

@@ -8,7 +8,7 @@ from pathlib import Path
 import yaml
 from msgspec import structs
 
-from agentkit.files import read_text
+from agentkit.files import nearest_folder, read_text
 from agentkit.project.checkout import find_checkout
 from agentkit.project.git import ask_git
 from agentkit.project.project import Project
@@ -38,7 +38,7 @@ def disclosure_of(project: Project) -> Disclosure:
 
 def writing_to(project: Project, folder: Path) -> Project:
     """The project, made private if `folder` lies outside it and it never stated its visibility."""
-    there = find_checkout(next(each for each in (folder, *folder.parents) if each.is_dir()))
+    there = find_checkout(nearest_folder(folder))
     if project.checkout.common_dir:
         is_own = there.common_dir == project.checkout.common_dir
     else:
@@ -111,5 +111,4 @@ def privacy_findings(
                 f"the copy of {run.id} holds private names; "
                 f"`agentkit runs cite --renew {run.id}` copies it again without them"
             )
-            line = report.evidence.block.line if report.evidence else 1
-            yield finding("private-name", line, message, runs=(run.id,))
+            yield finding("private-name", report.evidence_line, message, runs=(run.id,))

@@ -85,7 +85,7 @@ def _require_header(report: Report) -> None:
 
 def _cited_copies(report: Report, cited: CitedRuns) -> list[CitedRun]:
     copies = []
-    for citation in report.evidence.citations if report.evidence else ():
+    for citation in report.citations:
         if copy := cited.find(citation.run_id):
             # Writing the new digest into the report would hide the change.
             if not citation.matches(copy):

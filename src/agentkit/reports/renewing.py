@@ -8,7 +8,7 @@ from typing import NamedTuple
 from agentkit.files import text_encoding, write_atomically
 from agentkit.reports.discovery import report_paths
 from agentkit.reports.document import read_report
-from agentkit.reports.evidence import DIGEST_DIGITS
+from agentkit.reports.evidence import short_digest
 from agentkit.reports.one_file import CarriedRuns
 from agentkit.runs.cited import CitedRun, CitedRuns, load_finished
 from agentkit.runs.redaction import Disclosure
@@ -44,7 +44,7 @@ def renew_runs(
     for cited in {each[0] for each in held}:
         if isinstance(cited, CarriedRuns):
             cited.save()
-    digests = {_short(old): _short(copy) for old, copy in renewed if old}
+    digests = {short_digest(old): short_digest(copy) for old, copy in renewed if old}
     mended = [report.path for report in reports if _mend(report.path, digests)]
     return Renewal(list({copy.run.id: copy for _, copy in renewed}.values()), mended)
 
@@ -57,7 +57,3 @@ def _mend(report: Path, digests: dict[str, str]) -> bool:
     if mended != text:
         write_atomically(report, mended.encode(encoding, errors="surrogateescape"))
     return mended != text
-
-
-def _short(copy: CitedRun) -> str:
-    return copy.digest.rpartition(":")[2][:DIGEST_DIGITS]

@@ -34,12 +34,12 @@ def with_review_note(text: str, runs: Sequence[Run], newline: str) -> str:
 def review_findings(report: Report, runs: Sequence[Run]) -> Iterator[ReportFinding]:
     if (review := last_review(runs)) is None:
         return
-    line = report.evidence.block.line if report.evidence else 1
+    line = report.evidence_line
     shown = {_words(block.text) for block in report.blocks}
     if review.concerns and not shown.issuperset(map(_words, _sentences(review))):
         message = f"the report does not state what {review.id} found; {REFRESH} writes it"
         yield finding("review-unstated", line, message, logged=review.headline(), runs=(review.id,))
-    final = report.evidence and report.evidence.stamp and report.evidence.stamp.sources
+    final = report.stamp and report.stamp.sources
     if final and review.sources and not review.sources.startswith(final):
         message = f"the sources changed after {review.id}; run `agentkit review`, then {REFRESH}"
         yield finding("review-stale", line, message, runs=(review.id,))

@@ -6,7 +6,7 @@ from datetime import date
 from pathlib import Path
 
 from agentkit.errors import AgentkitError
-from agentkit.files import write_atomically
+from agentkit.files import nearest_folder, write_atomically
 from agentkit.project.checkout import find_checkout
 from agentkit.project.project import Project
 from agentkit.rendering import render
@@ -106,7 +106,7 @@ def _free_path(project: Project, slug: str, folder: Path) -> Path:
 
 def _name_in_record(project: Project, path: Path) -> str:
     """The path from the root of the repository that holds the report."""
-    record = find_checkout(next(folder for folder in path.parents if folder.is_dir()))
+    record = find_checkout(nearest_folder(path.parent))
     name = str(path.relative_to(record.root if record.common_dir else path.parent))
     private_name = private_name_pattern(project)
     # Two hyphens would end the comment that holds it.

@@ -21,7 +21,6 @@ _LINKS = words(
 )
 # What may follow a plain count, besides a verb in the past: not "100 calls come to five minutes".
 _FOLLOWERS = BREAKS | words("on over across with and to at altogether overall during MARK")
-_JOINTS, _PLACES, _ENDS = BREAKS | {"and"}, words("in for"), words("among CLOSE")
 _TALLY = {*OUTCOMES, *USE_NOUNS, *_LINKS, *words("; and but them N TIME each came back")}
 _RATE = phrase("per | each | apiece | every | a | (on | for) (each | every)")
 _COMPARISON = phrase("faster | slower | quicker | less | the | N | (more | as) WORD (than | as)")
@@ -96,10 +95,13 @@ def _calls_meant(
         is_a_use = (is_near or (said and noun == "rounds")) and noun in USE_NOUNS | TIMES
         return _Calls(tool, is_firm, not is_stated) if is_a_use else None
     # One call may have many errors, so they count calls only in a tally.
-    if noun in DIAGNOSTICS and not (last and (last.kind == "successes" or found.next in _ENDS)):
+    if noun in DIAGNOSTICS and not (
+        last and (last.kind == "successes" or found.next in ("among", "CLOSE"))
+    ):
         return None
     # A bare figure beside a tool is a count in the list of tools, or as "x5" or "calls: 5".
-    is_listed = context.lists_tools and (found.previous if said else found.next) in _JOINTS
+    beside = found.previous if said else found.next
+    is_listed = context.lists_tools and beside in BREAKS | {"and"}
     if span.tools and (said or figure.whole or is_listed or {"x", "calls"} & {*span.words}):
         return _Calls(span.tools[0], bool(figure.is_share or not said or found.previous == "had"))
     if last and last.tool in (tool, None):
@@ -189,4 +191,6 @@ def _outcome(figure: Figure, said: Said, calls: _Calls, counts: list[Statement])
 
 def _ends_plainly(span: Found) -> bool:
     is_placed = span.words[-1] == "times" or span.rest[1:2] in (["all"], ["total"])
-    return span.next in _FOLLOWERS or is_past(span.next) or (is_placed and span.next in _PLACES)
+    return (
+        span.next in _FOLLOWERS or is_past(span.next) or (is_placed and span.next in ("in", "for"))
+    )

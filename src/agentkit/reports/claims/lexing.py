@@ -19,7 +19,7 @@ _LEXEME = re.compile(
       | (?P<mark>\S)""",
     re.VERBOSE | re.IGNORECASE,
 )
-_MARKS = dict(zip(",;:—=", ",;:,:", strict=True))
+_MARKS = {",": ",", "—": ",", ";": ";", ":": ":", "=": ":"}
 _MARKS |= {"(": "OPEN", "[": "OPEN", ")": "CLOSE", "]": "CLOSE", "-": "DASH", "–": "DASH"}
 _MARKS |= {"×": "x", "%": "percent", "+": "plus", "&": "and", "/": "or"}
 # After one of these, a number names something.
@@ -28,7 +28,8 @@ _NAMING = words(
     "section chapter lemma theorem port number call attempt level"
 )
 _SPACE = re.compile(r"[^\S ]")
-_REPEATS, _MODALS = {"once": 1, "twice": 2, "thrice": 3}, {"can't": "can", "won't": "will"}
+_REPEATS = {"once": 1, "twice": 2, "thrice": 3}
+_MODALS = {"can't": "can", "won't": "will"}
 # "Once" also opens a clause ("once loaded"). It counts only before a mark or one of these.
 _AFTER_ONCE = re.compile(
     r"\s*(?:$|[^\w\s`]|(?:on|to|for|with|in|at|and|as|but|more|each|per|only|against|after|before"

@@ -51,7 +51,7 @@ def with_bound_claims(report: Report, in_prose: Sequence[Claim], facts: Facts) -
 
 
 def _links(report: Report) -> Iterator[tuple[Block, Place, str]]:
-    for block in (block for block in report.blocks if "](" in report.text or "]:" in report.text):
+    for block in report.blocks:
         offset, start, address = 0, 0, None
         for child in report.tokens[block.index].children or ():
             if child.type == "link_open":
