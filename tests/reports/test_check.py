@@ -91,7 +91,11 @@ def test_a_finding_has_rule_place_claim_log_and_run(desk, logged):
         ("About even.", "The gate passed.", ["claim-unverified"]),
         ("About even.", "Quoted:\n\n   > `check_file` 99 times.", []),
         ("About even.", "Even.\n\n   ```\n   check_file 99 times\n   ```", []),
-        ("About even.", "Even.\n   +  `calls-20261225-031502-7f3a9c#3` took 5 s.", []),
+        (
+            "About even.",
+            "Even.\n   +  `calls-20261225-031502-7f3a9c#3` took 5 s.",
+            ["claim-unverified"],
+        ),
         ("About even.", "Even.\n+  **The barrel**.  `check_file` only once.", ["claim-unverified"]),
         ("The usual ones.", "\n\n   |Tool|Calls|\n   |-|-|\n   |`type_of`|7|\n", ["claim-calls"]),
         ("The usual ones.", "\n   +  `type_of`: 7.\n   +  `check_file`: 12.", ["claim-calls"]),

@@ -3,6 +3,7 @@
 import pytest
 
 from agentkit.runs.calls import OtherUse
+from benchmarks.figures import claims_of
 from tests.support.reports import calls, calls_run, judged, receipt
 
 SUPPORTED, CONTRADICTED, UNVERIFIED = "supported", "contradicted", "unverified"
@@ -29,6 +30,8 @@ def statuses(sentence, *runs, **options):
         ("`check_file` 5 times.", CONTRADICTED),
         ("`check_file` 5 times on the barrel.", UNVERIFIED),
         ("Five `check_file` calls found the fault.", UNVERIFIED),
+        ("I made three slow `check_file` calls.", UNVERIFIED),
+        ("I made three MCP `check_file` calls.", CONTRADICTED),
         ("`check_file` 13 times.", CONTRADICTED),
         ("`check_file` about 35 times.", CONTRADICTED),
         ("I called `check_file` 40 times on the barrel.", CONTRADICTED),
@@ -76,6 +79,10 @@ def statuses(sentence, *runs, **options):
         ("Each `check_file` took 45 s.", CONTRADICTED),
         ("`type_of` took 1 min in total.", SUPPORTED),
         ("`type_of` answered in 50 ms.", CONTRADICTED),
+        ("`type_of` never took 90 s.", UNVERIFIED),
+        ("`type_of` never took more than 5 s.", CONTRADICTED),
+        ("The first call took 10 minutes.", CONTRADICTED),
+        ("The first attempt took 10 minutes.", UNVERIFIED),
     ],
 )
 def test_against_a_whole_log(sentence, status):
@@ -93,6 +100,18 @@ def test_against_a_whole_log(sentence, status):
         ("`type_of` on the barrel (a first load of 50 s).", [CONTRADICTED]),
         ("`type_of` put one operation at 35 ms before and 3 ms after.", [UNVERIFIED] * 2),
         ("`type_of` on the barrel. It was refused at once.", [UNVERIFIED]),
+        ("`type_of` took 20 s instead of 2 s.", [SUPPORTED, UNVERIFIED]),
+        ("`type_of` took 20 s, of which 8 s was the load.", [SUPPORTED, UNVERIFIED]),
+        ("`type_of` showed the module's own cost, 90 s.", [UNVERIFIED]),
+        ("`type_of` took 90 s in this session.", [CONTRADICTED]),
+        ("`type_of` on the barrel in a session of 90 s.", []),
+        ("`check_file` on the new modules, and all five check.", []),
+        ("Three 9 s `check_file` calls.", [UNVERIFIED] * 2),
+        ("`check_file` (2.4 s red, 14.2 s green).", [SUPPORTED] * 4),
+        ("`check_file` (2.4 s green, 14.2 s red).", [SUPPORTED, UNVERIFIED] * 2),
+        ("`check_file` on the barrel: green.", [UNVERIFIED]),
+        ("`type_of` on the barrel: green.", [SUPPORTED]),
+        ("`type_of` on the barrel, after the lint (red).", [UNVERIFIED]),
         ("The two `type_of` calls showed the order.", [CONTRADICTED]),
         ("`check_file` 11 times: on the barrel, then on its users.", [CONTRADICTED]),
     ],
@@ -107,10 +126,72 @@ def test_an_entry_in_the_list_of_tools(entry, expected):
         "The gate ran from the shell. All 27 checks used its interfaces.",
         "The gate agreed. Each call's cost (200 to 300 s) was small.",
         "Of the nine failed rounds, most were typos.",
+        "The proof took 40 rounds.",
+        "The gate agreed. The proof took 40 rounds.",
+        "The gate agreed. No candidate was rejected.",
     ],
 )
 def test_a_figure_of_calls_with_no_tool_beside_it_is_flagged(text):
     assert statuses(text, calls_run(LOG), receipt()) == [UNVERIFIED]
+
+
+@pytest.mark.parametrize(("label", "expected"), [("What worked", [UNVERIFIED]), ("The task", [])])
+def test_a_section_on_the_server_need_not_name_it(label, expected):
+    text = f"# A report\n\nIntro.\n\n+  **{label}**.  The barrel came back in 90 s.\n"
+    assert [claim.status for claim in claims_of(text, [calls_run(LOG)])] == expected
+
+
+def test_a_denial_does_not_hide_a_later_figure():
+    assert statuses("`check_file` needed no restart in 40 calls.", calls_run(LOG)) == [UNVERIFIED]
+    assert statuses("I did not make 40 calls.", calls_run(LOG)) == []
+
+
+@pytest.mark.parametrize("seconds", [20, 90])
+def test_a_time_that_may_be_another_programs_is_neither_confirmed_nor_refused(seconds):
+    sentence = f"`type_of` and a command-line `agda` both took {seconds} s."
+    assert statuses(sentence, calls_run(LOG)) == [UNVERIFIED]
+
+
+@pytest.mark.parametrize(
+    ("ends", "status"), [("2.0 to 3.1", SUPPORTED), ("2.4 to 3.1", UNVERIFIED)]
+)
+def test_calls_just_past_the_end_of_a_range_leave_it_unconfirmed(ends, status):
+    assert statuses(f"`check_file` took {ends} s on the lemmas.", calls_run(LOG)) == [status]
+
+
+def test_a_time_is_not_confirmed_by_one_of_a_crowd():
+    crowd = [call for tenths in range(20, 40) for call in calls("check_file", seconds=tenths / 10)]
+    sentence = "`check_file` took 3.0 s on the barrel."
+    assert statuses(sentence, calls_run(crowd)) == [UNVERIFIED]
+    assert statuses(sentence, calls_run(crowd[8:12])) == [SUPPORTED]
+
+
+@pytest.mark.parametrize(
+    ("times", "status"),
+    [
+        ("30 to 65", SUPPORTED),
+        ("15 to 65", UNVERIFIED),
+        ("30 to 90", UNVERIFIED),
+        ("30, 40 and 65", SUPPORTED),
+        ("30, 50 and 65", UNVERIFIED),
+    ],
+)
+def test_each_figure_given_for_several_gates_is_one_of_theirs(times, status):
+    receipts = [receipt(minutes_ago=each, seconds=each) for each in (30, 40, 65)]
+    assert statuses(f"The gate took {times} s.", *receipts) == [status]
+
+
+@pytest.mark.parametrize("text", ["I ran the gate. It passed.", "The gate passed locally."])
+def test_a_loosely_worded_pass_is_read(text):
+    assert statuses(text, receipt()) == [SUPPORTED]
+    assert statuses(text, receipt("red")) == [UNVERIFIED]
+
+
+def test_a_gates_memory_is_read_from_its_unit_alone():
+    run = receipt(peak_memory_bytes=3 * 2**30)
+    assert statuses("The gate needed 3 GB.", run) == [SUPPORTED]
+    assert statuses("The gate needed 9 GB.", run) == [UNVERIFIED]
+    assert statuses("The gate peaked at 9 GB.", run) == [CONTRADICTED]
 
 
 def test_the_whole_in_a_share_is_a_count_too():

@@ -27,6 +27,8 @@ _DENIAL = re.compile(
     r"|instead|rather|sav(?:e[sd]|ing)|avoid\w*|spare[sd]?|replace[sd]?|skip|skipped|plan|planned"
     r"|planning|budget|budgeted|allow\w*|permits)(?= )"
 )
+# In "no restart over 40 calls", the calls did happen.
+_PAST_A_DENIAL = words("and over across after in")
 # After one of these, the figure may be one that the author quotes, or gives for someone else.
 _HEARSAY = words(
     "claim claims claimed thought believed guess guessed estimate estimated remembered recalled "
@@ -94,11 +96,12 @@ def state(
     # "In the benchmark" turns away from the session's calls, but not from the benchmark's facts.
     turns = sentence.find(_ANOTHER_SESSION)
     elsewhere = [e.first for e in turns if kind != "fact" or e.words[0] not in ("in", "on")]
+    denials = [each.first for each in sentence.find(_DENIAL) if first <= each.first < found.first]
     if (
         any(first <= at < min(after, found.after + _MODAL_REACH) for at in modals)
         or any(at < after for at in elsewhere)
         or not _CONDITIONS.isdisjoint(every[clause : found.first])
-        or any(first <= each.first < found.first for each in sentence.find(_DENIAL))
+        or any(_PAST_A_DENIAL.isdisjoint(every[at : found.first]) for at in denials)
         or (every[clause] in ("had", "were") and clause < found.first)
     ):
         return []
@@ -120,7 +123,7 @@ def state(
     )
     if figure:
         fields = {name: getattr(figure, name) for name in _OF_A_FIGURE} | fields
-    firm = firm and not (elsewhere or is_doubtful)
+    firm = firm and not (elsewhere or denials or is_doubtful)
     return [Statement(found.tokens[0].start, found.tokens[-1].end, kind, tool, firm=firm, **fields)]
 
 

@@ -21,10 +21,12 @@ _LINKS = words(
 )
 # What may follow a plain count, besides a verb in the past: not "100 calls come to five minutes".
 _FOLLOWERS = BREAKS | words("on over across with and to at altogether overall during MARK")
-_TALLY = {*OUTCOMES, *USE_NOUNS, *_LINKS, *words("; and but them N TIME each came back")}
+_TALLY = {*OUTCOMES, *USE_NOUNS, *_LINKS, *words("; and but them N TIME each in came back")}
+_NOT_OF_A_GATE = USE_NOUNS - CALL_NOUNS - words("run runs check checks passes verdict verdicts")
 _RATE = phrase("per | each | apiece | every | a | (on | for) (each | every)")
 _COMPARISON = phrase("faster | slower | quicker | less | the | N | (more | as) WORD (than | as)")
 _NOT_THE_SERVER = words("recursive function api bash read edit tool CODE NAME")
+_OF_ANY_CALL = words("mcp agda-mcp server tool total whole-file")
 _IN_ALL = words("total altogether overall all")
 _IN_THE_END = words("eventually end finally final last")
 
@@ -75,11 +77,15 @@ def _calls_meant(
 ) -> _Calls | None:
     """None if it counts something else. `last` is the sentence's last count."""
     noun, subject, found = figure.noun, figure.subject, figure.found
+    if subject and subject.kind == "gate" and noun in _NOT_OF_A_GATE:
+        subject = None
     context, is_stated = found.sentence.context, bool(subject and subject.at is not None)
     tool = subject.name if subject and subject.kind == "tool" else None
     is_bare = noun is None or (said and noun in OUTCOMES)
     if figure.tool:
         return _Calls(figure.tool, True) if is_bare or noun in USE_NOUNS else None
+    if noun == "check" and figure.quantity.word == "all":
+        return None  # In "all five check", it is a verb.
     if (is_of_another := subject and not subject.is_of_calls) and is_stated:
         return None
     if noun in CALL_NOUNS or (figure.whole and "calls" in found.before[-2:]):
@@ -92,7 +98,10 @@ def _calls_meant(
     is_near = (is_stated and (tool or "server" in found.around)) or (tool and context.lists_tools)
     if not is_bare:
         is_firm = bool(is_near and (said or span != found or (noun in TIMES and found.lead)))
-        is_a_use = (is_near or (said and noun == "rounds")) and noun in USE_NOUNS | TIMES
+        # With no tool near, "four rounds" and "failed twice" may still be of calls.
+        is_several = (figure.whole or figure.quantity).low > 1 and noun in USE_NOUNS
+        is_a_use = is_near or ((said or is_several) and not is_of_another)
+        is_a_use = is_a_use and noun in USE_NOUNS | TIMES
         return _Calls(tool, is_firm, not is_stated) if is_a_use else None
     # One call may have many errors, so they count calls only in a tally.
     if noun in DIAGNOSTICS and not (
@@ -110,7 +119,8 @@ def _calls_meant(
         return _Calls(tool or last.tool, bool(said and last.firm and is_a_tally), last.inferred)
     is_tied = said or span.tools or figure.is_share or figure.quantity.values
     is_a_count = tool and is_near and (is_tied or is_past(found.previous) or found.next == "took")
-    return _Calls(tool, False, not is_stated) if is_a_count or noun == "failures" else None
+    is_an_outcome = noun == "failures" or (said and subject and subject.is_of_calls)
+    return _Calls(tool, False, not is_stated) if is_a_count or is_an_outcome else None
 
 
 def _count(figure: Figure, span: Found, calls: _Calls, same: list[Statement]) -> list[Statement]:
@@ -137,6 +147,8 @@ def _count(figure: Figure, span: Found, calls: _Calls, same: list[Statement]) ->
         return [each for tool in tools for each in state(span, "calls", tool, figure=count)]
     # A rate, such as "up to 30 calls a day", need not have been reached.
     is_rate = sentence.match(_RATE, span.after) is not None
+    # "Three slow calls" leaves room for quick ones.
+    is_a_part = figure.is_added or same or {*figure.adjectives} - {figure.tool, *_OF_ANY_CALL}
     is_of_deeds = figure.noun in TIMES and is_past(span.next)
     is_doubtful = is_shared or is_rate or is_of_deeds or count.values or span.previous == "but"
     return calls.state(
@@ -144,7 +156,7 @@ def _count(figure: Figure, span: Found, calls: _Calls, same: list[Statement]) ->
         "calls",
         _ends_plainly(span) and not is_doubtful,
         figure=replace(count, high=None) if is_rate or figure.is_added else count,
-        total=not (is_rate or figure.is_added or same) and covers_the_session(span),
+        total=not (is_rate or is_a_part) and covers_the_session(span),
         presumed=(_IN_ALL | {"only", "just"}).isdisjoint(span.around) and count.high != 0,
         role="share" if divides else "addition" if figure.is_added else None,
     )

@@ -34,6 +34,7 @@ _STOPS = _QUANTITIES - {"TOOL"} | words(
 _PASTS = words("was were went ran took came gave found caught told said got did made cost hit hung")
 # "4, 2 and 7 rounds" stands for their sum.
 _SERIES = phrase("N ((, | plus) N){0,30} ,? (and | plus) N (?= TOOL | rounds | calls | END)")
+_TIMED_CALLS = phrase(f"N TIME TOOL? ({' | '.join(sorted(USE_NOUNS))})")
 _TOOL_AFTER = phrase(f"({BE} | made | went | each){{0,2}} (to | of | with | through | at)? TOOL")
 
 
@@ -80,7 +81,8 @@ def figures_of(sentence: Sentence) -> Iterator[Figure]:
         is_a_lack = sentence.words[at] == "without" and sentence.word(at + 1).endswith("s")
         if sentence.words[at] in _QUANTITIES or is_a_lack:
             yield (figure := _read(sentence, at))
-            at = max(at, figure.found.after - 1)
+            # The duration in "three 2 s calls" is a figure too.
+            at = at if "TIME" in figure.adjectives else max(at, figure.found.after - 1)
         at += 1
 
 
@@ -130,8 +132,9 @@ def _noun_phrase(sentence: Sentence, first: int) -> tuple[list[Token], str | Non
     for token in sentence.tokens[first : first + 5]:
         word = token.word
         follows_a_tool = any(each.word == "TOOL" for each in run)
-        is_word = word[0].islower() or word in ("TOOL", "CODE", "NAME")
-        if word in _STOPS or not is_word or (follows_a_tool and is_past(word)):
+        is_word = (word[0].islower() or word in ("TOOL", "CODE", "NAME")) and word not in _STOPS
+        is_a_length = word == "TIME" and not run and sentence.match(_TIMED_CALLS, first - 1)
+        if not (is_word or is_a_length) or (follows_a_tool and is_past(word)):
             break
         run.append(token)
         is_plural = word.endswith("s") and not word.endswith(("ss", "us", "'s"))

@@ -16,7 +16,8 @@ _VERDICT = phrase(
             | exit0 | success | successful | accepted)
           | failed | fails | failing | red | timed out | errored | died | crashed | EXIT)
         (?= {BREAK} | in | on | with | and | at | after | before | both | each | every | because
-          | from | through | again | too | since | but | N (times | modules)
+          | from | through | again | too | since | but | under | for | over | across | without | as
+          | cleanly | unchanged | locally | here | then | so | N (times | modules)
           | the? WORD? (gate | MAKE) | the branch)"""
 )
 _LINKS = words(
@@ -32,6 +33,7 @@ _UNNAMING = words(
     "whole-project full-library library-wide project-wide first cold warm clean local both all "
     "green passing passed passes failed red closing configured"
 )
+_LIMITS = words("under for over across without as locally")
 _SETTINGS = words("with under using for")
 _GENERAL = words("when whenever until once ensure ensures sure means counts requires only says")
 _TIMELESS = words("passes succeeds fails does is are")
@@ -42,6 +44,9 @@ def gate_statements(sentence: Sentence) -> Iterator[Statement]:
     seen: set[tuple[int, bool]] = set()
     for verdict in sentence.find(_VERDICT):
         subject, passed = subject_of(verdict), verdict.groups == ["passed"]
+        # In "I ran the gate. It passed", the pronoun stands where the gate would.
+        if subject and subject.at is None and verdict.before[:1] == ["it"]:
+            subject = subject._replace(at=0)
         if not subject or subject.at is None or not is_the_gate(subject):
             continue
         first, after = min(subject.at, verdict.first), max(subject.at + 1, verdict.after)
@@ -53,6 +58,7 @@ def gate_statements(sentence: Sentence) -> Iterator[Statement]:
         # The further the verdict stands from the gate, the likelier it is another thing's.
         between = [word for word in span.words if word not in verdict.words]
         is_near = (_LINKS | _UNNAMING - {";", "first"} | {"gate", "TOOL"}).issuperset(between)
+        is_near = is_near and sentence.word(subject.at) != "it" and verdict.next not in _LIMITS
         total = EARLIER.isdisjoint(sentence.has) and sentence.word(0) not in _SETTINGS
         tool = subject.name if subject.kind == "tool" else None
         gate, value = _name(span, subject.at), int(passed)
@@ -64,7 +70,9 @@ def _name(span: Found, at: int) -> str | None:
     if command := next((token for token in span.tokens if token.word in ("MAKE", "CODE")), None):
         return command.name
     before = span.sentence.tokens[at - 1]
-    is_named = span.sentence.word(at) != "TOOL" and span.sentence.word(at - 1) not in _UNNAMING
+    is_named = (
+        span.sentence.word(at) not in ("TOOL", "it") and span.sentence.word(at - 1) not in _UNNAMING
+    )
     return (before.name or before.word) if is_named else None
 
 

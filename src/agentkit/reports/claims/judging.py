@@ -7,11 +7,12 @@ from math import inf
 from typing import NamedTuple
 
 from agentkit.reports.claims.facts import AT_THE_SERVER, Facts, Judgement, calls_of
-from agentkit.reports.claims.judging_durations import WRONG_FACTOR, judge_duration
+from agentkit.reports.claims.judging_durations import WRONG_FACTOR, calls_as_long, judge_duration
 from agentkit.reports.claims.judging_gates import judge_gate
 from agentkit.reports.claims.statement import APPROXIMATION, Statement
 from agentkit.reports.facts.listing import RunFact
 from agentkit.reports.results import Status
+from agentkit.runs.calls import Call
 from agentkit.terminal import counted
 
 # Beyond its rounding, a run's measurement may be out by this share.
@@ -113,11 +114,20 @@ def _outcomes(statement: Statement, facts: Facts) -> tuple[Status, str]:
     is_sure = statement.sense != "broken" and (statement.high == 0 or not outcomes["unknown"])
     least = min(filter(None, values), default=0) if is_sure else 0
     status = _status(statement, _Count(values, least, most, is_open))
+    doubt = status == "supported" and _doubt_of_one_call(statement, calls)
+    return ("unverified", f"{logged}, {doubt}") if doubt else (status, logged)
+
+
+def _doubt_of_one_call(statement: Statement, calls: list[Call]) -> str | None:
+    """Some call had the outcome, but that may not be the call that it speaks of."""
     # "The second was green" may count among the calls on one file, so it is at most flagged.
     nth = calls[statement.nth :][:1] if statement.nth is not None else []
-    if status == "supported" and nth and (nth[0].outcome == "ok") != (statement.sense == "ok"):
-        return "unverified", f"{logged}, and {nth[0].outcome} for that one"
-    return status, logged
+    meant = calls_as_long(statement, calls) or nth
+    agrees = {(call.outcome == "ok") == (statement.sense == "ok") for call in meant or calls}
+    if meant:
+        return None if True in agrees else f"and {meant[0].outcome} for that one"
+    is_open = statement.role == "instance" and False in agrees
+    return "so it depends on which call is meant" if is_open else None
 
 
 def _of_a_fact(statement: Statement, facts: Facts) -> Judgement:
@@ -134,8 +144,19 @@ def _of_a_fact(statement: Statement, facts: Facts) -> Judgement:
     statuses = [_against(statement, each) for each in considered]
     status = min(statuses, key=_BEST_FIRST.index)
     listed = considered[statuses.index(status) if status == "supported" else 0]
-    status = "unverified" if status == "contradicted" and not final else status
+    if (status == "contradicted" and not final) or (
+        status == "supported" and _has_a_stray(statement)
+    ):
+        status = "unverified"
     return Judgement(status, listed.fact.describe(), listed.runs, listed.identifier)
+
+
+def _has_a_stray(statement: Statement) -> bool:
+    """Whether a figure of its list, or an end of its range over several runs, is no run's."""
+    is_over_runs = statement.low and statement.high and len({e.runs for e in statement.facts}) > 1
+    figures = statement.values or ((statement.low, statement.high or 0) if is_over_runs else ())
+    alone = (replace(statement, low=figure, high=figure) for figure in figures)
+    return any(all(_against(one, e) != "supported" for e in statement.facts) for one in alone)
 
 
 def _against(statement: Statement, listed: RunFact) -> Status:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from agentkit.reports.claims.assertion import state
 from agentkit.reports.claims.figures import ALL, TIMES, USE_NOUNS, Figure
@@ -10,6 +10,7 @@ from agentkit.reports.claims.phrases import phrase, words
 from agentkit.reports.claims.sentence import BREAKS, Found, Sentence, Subject
 from agentkit.reports.claims.statement import ClaimKind, Outcome, Statement
 from agentkit.reports.claims.subjects import is_the_gate, subject_of
+from agentkit.reports.claims.tokens import Token
 
 DIAGNOSTICS = words("error errors diagnostics")
 _WORDS: dict[Outcome, str] = {
@@ -40,6 +41,7 @@ _VERDICT = phrase(
 # A call that seemed to hang may have been answered, and `fill_hole` accepts with a non-zero exit.
 _VAGUE = words("hung EXIT")
 _OF_A_CALL = {*ORDINALS, *USE_NOUNS, *words("TOOL the a my was were did came back returned")}
+_TIES = words("was came back returned answered in after")
 _FOLLOWERS = BREAKS | words(
     "and or on for with after at in by when over out as before during due from outright first "
     "every each both"
@@ -91,12 +93,30 @@ def verdict_statements(sentence: Sentence, counts: Sequence[Statement]) -> Itera
         is_told = "when" not in lead and not any(e.start <= start < e.end for e in taken)
         is_of_a_call = subject.is_of_calls and (is_near or "call" in lead)
         if is_of_a_call and is_told and not is_the_gate(subject):
-            is_its_own = bool({"TOOL", "call"} & {*lead}) and _OF_A_CALL.issuperset(lead)
-            sense, span, is_plain = _said(verdict.widened(len(lead) * is_its_own), verdict)
-            kind: ClaimKind = "successes" if sense == "ok" else "failures"
-            nth = next((ORDINALS[word] for word in lead if word in ORDINALS), None)
-            firm = is_plain and is_its_own
-            yield from state(span, kind, subject.name, firm, low=1, high=None, sense=sense, nth=nth)
+            yield from _verdict(verdict, subject.name)
+
+
+def _verdict(verdict: Found, tool: str | None) -> list[Statement]:
+    lead = verdict.lead
+    is_its_own = bool({"TOOL", "call"} & {*lead}) and _OF_A_CALL.issuperset(lead)
+    sense, span, is_plain = _said(verdict.widened(len(lead) * is_its_own), verdict)
+    nth = next((ORDINALS[word] for word in lead if word in ORDINALS), None)
+    fields: dict[str, Any] = {"sense": sense, "role": None if is_its_own else "instance"}
+    if time := _time_beside(verdict):
+        fields |= {"values": (time.low,), "steps": time.steps}
+    kind: ClaimKind = "successes" if sense == "ok" else "failures"
+    return state(span, kind, tool, is_plain and is_its_own, low=1, high=None, nth=nth, **fields)
+
+
+def _time_beside(verdict: Found) -> Token | None:
+    """The duration of the same call: one in its own segment, or else just past a comma."""
+    tokens = verdict.sentence.tokens
+    for ties in (_TIES, _TIES | {",", "OPEN"}):
+        for side in (reversed(tokens[: verdict.first]), tokens[verdict.after :]):
+            token = next((each for each in side if each.word not in ties), None)
+            if token and token.word == "TIME" and token.low == token.high:
+                return token
+    return None
 
 
 def _said(span: Found, outcome: Found) -> Said:

@@ -50,7 +50,9 @@ def sentence_statements(sentence: Sentence) -> list[Statement]:
     for figure in figures_of(sentence):
         is_a_time = figure.quantity.word == "TIME"
         of_calls = duration_statements(figure) if is_a_time else count_statements(figure, found)
-        found += of_calls or fact_statements(figure)
+        stated = of_calls or fact_statements(figure)
+        is_disputed = figure.subject and figure.subject.has_rival
+        found += [replace(each, firm=False) for each in stated] if is_disputed else stated
     counts = [each for each in found if each.kind == "calls" and each.role != "share"]
     found += verdict_statements(sentence, tuple(found))
     found += (*disuse_statements(sentence, counts), *gate_statements(sentence))

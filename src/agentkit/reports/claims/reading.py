@@ -8,12 +8,12 @@ from agentkit.reports.claims.facts import Facts
 from agentkit.reports.claims.judging import judge
 from agentkit.reports.claims.prose import prose_statements
 from agentkit.reports.claims.scope import Placed, among_the_others
-from agentkit.reports.claims.sentence import Context
+from agentkit.reports.claims.sentence import Context, Subject
 from agentkit.reports.claims.statement import Statement
 from agentkit.reports.claims.tables import cell_statements
 from agentkit.reports.claims.tally import NONE_RECORDED, tally_statements
 from agentkit.reports.claims.vocabulary import Vocabulary
-from agentkit.reports.document import EVIDENCE_LABEL, HeaderField, Report, Section
+from agentkit.reports.document import EVIDENCE_LABEL, SECTION_LABELS, HeaderField, Report, Section
 from agentkit.reports.evidence import without_citations
 from agentkit.reports.markdown import Block, Place
 from agentkit.reports.results import Claim, plain_number
@@ -63,6 +63,8 @@ def _section_statements(
     report: Report, section: Section, vocabulary: Vocabulary
 ) -> Iterator[tuple[Block, Statement]]:
     context = Context(vocabulary, lists_tools=section.label == "Tools used")
+    if section.label in SECTION_LABELS:
+        context.subject = Subject("server", None, None)
     first = section.blocks[0]
     # A label of the author's own may name a part of the work, as "The barrel" does.
     is_labelled = report.tokens[first.index].content.startswith(("**", "__"))

@@ -95,15 +95,20 @@ def among_the_others(placed: Sequence[Placed]) -> list[Statement]:
     return [_among(each, groups[each.statement.kind, each.statement.tool]) for each in placed]
 
 
+def _ranges(time: Statement) -> list[tuple[float, float]]:
+    ends = [(time.low, time.high)] if time.low and time.high else []
+    return [(each, each) for each in time.values] or ends
+
+
 def _among(own: Placed, group: Sequence[Placed]) -> Statement:
     statement, others = own.statement, [each for each in group if each is not own]
     if statement.kind == "seconds":
-        ends = (end for other, *_ in others for end in (other.low, other.high))
-        return replace(statement, others=tuple(filter(None, ends)))
+        ranges = (each for other in others for each in _ranges(other.statement))
+        return replace(statement, other_times=tuple(ranges))
     in_all, near, in_block, has_parts = 0.0, 0.0, 0.0, False
     for other, section, block in others if statement.low and statement.kind != "fact" else ():
         is_alike = (other.role == "share") == (statement.role == "share") and other.role != "whole"
-        if is_alike and (other.high is not None or other.role):
+        if is_alike and (other.high is not None or other.role not in (None, "instance")):
             # "Twice more" adds to a count wherever it stands.
             is_near = section == own.section or "addition" in (other.role, statement.role)
             in_all, near = in_all + other.low, near + other.low * is_near

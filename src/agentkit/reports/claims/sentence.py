@@ -20,6 +20,8 @@ class Subject(NamedTuple):
     """The tool, or the run, if one is singled out."""
     at: int | None
     """Where the sentence mentions it. None if an earlier sentence did."""
+    has_rival: bool = False
+    """Another program is mentioned nearer, and may be the one that is meant."""
 
     @property
     def is_of_calls(self) -> bool:

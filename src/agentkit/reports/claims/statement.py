@@ -11,7 +11,7 @@ APPROXIMATION = 0.2
 
 ClaimKind = Literal["calls", "failures", "seconds", "gate", "successes", "fact", "link"]
 Outcome = Literal["ok", "failed", "rejected", "refused", "broken"]
-Sense = Outcome | Literal["each", "slowest", "typical", "sum", "part"]
+Sense = Outcome | Literal["each", "slowest", "typical", "sum", "part", "unclear"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,15 +30,17 @@ class Statement:
     """It speaks of the whole session; of a gate, that it speaks of the final state."""
     presumed: bool = False
     """No word makes it a total, so a second count nearby makes it a part."""
-    role: Literal["whole", "share", "addition"] | None = None
-    """The 11 of "3 of the 11"; the 5 of "12 calls: five on…"; or one that leaves further calls
-    open, as "twice more" does, so that only a sum can confirm it."""
+    role: Literal["whole", "share", "addition", "instance"] | None = None
+    """The 11 of "3 of the 11"; the 5 of "12 calls: five on…"; "twice more", which only a sum
+    can confirm; or the outcome of one call, as in "on the barrel, green"."""
     inferred: bool = False
     """Its sentence does not name the tool."""
     others: tuple[float, ...] = ()
-    """Of a count, what the parts near it add up to. Of a duration, the report's other ones."""
+    """What the parts near a count add up to."""
+    other_times: tuple[tuple[float, float], ...] = ()
+    """The report's other durations of the same calls, each as a range."""
     sense: Sense | None = None
-    """Which failures it counts, or which durations it gives."""
+    """Which failures it counts, or which durations it gives. `unclear` may be of no call."""
     among: float | None = None
     """The number of calls that "none failed" speaks of, if it gives one."""
     gate: str | None = None
@@ -48,7 +50,7 @@ class Statement:
     nth: int | None = None
     """The index of the one call that it speaks of, as "the first" does."""
     values: tuple[float, ...] = ()
-    """Each duration of a list."""
+    """Each duration of a list; of an outcome, the duration of its call."""
     about: str | None = None
     """The kind of run that it speaks of."""
     facts: Sequence[RunFact] = ()

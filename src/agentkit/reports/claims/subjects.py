@@ -1,7 +1,7 @@
 """What a stretch of a sentence is about: a tool, the server, a kind of run, or something else."""
 
 from collections.abc import Iterator
-from itertools import islice, takewhile
+from itertools import takewhile
 
 from agentkit.reports.claims.phrases import words
 from agentkit.reports.claims.sentence import Found, Sentence, Subject
@@ -19,18 +19,24 @@ def subject_of(found: Found) -> Subject | None:
     earlier = [at for at in _outside_brackets(sentence, found.first) if at < first]
     places = (*range(found.first, found.after), *range(found.first - 1, first - 1, -1))
     later = takewhile(lambda at: sentence.word(at) not in _TURNS, range(found.after, after))
-    every = (_mention(sentence, at) for at in (*places, *later, *earlier))
-    mentions = list(islice(filter(None, every), 2))
+    mentions = list(filter(None, (_mention(sentence, at) for at in (*places, *later, *earlier))))
     if not mentions:
         return sentence.context.subject
-    nearest, *others = mentions
-    # Another program, mentioned in passing, does not take over "only ten calls".
-    if nearest.kind == "other" and (nearest.at or 0) < first and "calls" in found.words:
-        return Subject("server", None, None)
-    # "`a`, through the server, twice" is about the tool, and "the gate, from the shell" the gate.
+    nearest, second = mentions[0], mentions[:2][-1]
+    # "`a`, through the server, twice" is about the tool.
+    if nearest.kind != "other":
+        return second if (nearest.kind, second.kind) == ("server", "tool") else nearest
+    is_in_passing = (nearest.at or 0) < first
+    if is_in_passing and found.around & {"call", "calls"}:
+        return Subject("server", None, None, has_rival="calls" not in found.words)
+    # "The gate, from the shell," is about the gate, and "`a` cost what `agda` does" about `a`.
     is_likened = not {"same", "what"}.isdisjoint(found.before)
-    guests = {"server": ("tool",), "other": ("tool", "server") if is_likened else ("gate",)}
-    return others[0] if others and others[0].kind in guests.get(nearest.kind, ()) else nearest
+    if second.is_of_calls if is_likened else second.kind == "gate":
+        return second
+    # The other program has a figure to itself only where nothing that leaves a run stands by.
+    reach = found.within({";"})[0] if is_in_passing else first
+    known = (each for each in mentions if each.kind != "other" and (each.at or 0) >= reach)
+    return next((each._replace(has_rival=True) for each in known), nearest)
 
 
 def is_the_gate(subject: Subject) -> bool:

@@ -91,7 +91,8 @@ def _candidates(figure: Figure) -> list[RunFact]:
         places = [at for at, word in enumerate(beside) if any(word in group for group in groups)]
         # "Solved 12 of 20" may be of the tier that has twenty.
         fits_the_whole = figure.is_share and figure.whole and figure.whole.low == fact.out_of
-        needed = groups[:1] if fits_the_whole else groups
+        # A unit such as GB says enough, though not enough to refuse anything.
+        needed = groups[:1] if fits_the_whole or fact.unit == "amount" else groups
         if all(group & said for group in needed) and (places or (is_time and not groups)):
             rank = (sum(bool(group & nearby) for group in groups), -min(places, default=0))
             ranked.setdefault(rank, []).append(each)
@@ -126,6 +127,9 @@ def _statements(figure: Figure, candidates: list[RunFact]) -> list[Statement]:
         is_linked = is_linked and found.lead[:1] == ["it"]
     span = span if is_linked else found
     is_loose = any(stems(each.fact.loose_words) & {*_beside(figure)} for each in candidates)
+    said = {stem(token.text) for token in found.sentence.tokens}
+    amounts = (each for each in candidates if each.fact.unit == "amount")
+    is_loose = is_loose or not all(group & said for each in amounts for group in each.groups)
     is_firm = (
         is_linked
         and _OF_ANOTHER_RUN.isdisjoint(found.sentence.has)
