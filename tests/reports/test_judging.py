@@ -141,6 +141,12 @@ def test_a_section_on_the_server_need_not_name_it(label, expected):
     assert [claim.status for claim in claims_of(text, [calls_run(LOG)])] == expected
 
 
+@pytest.mark.parametrize(("green", "status"), [(8, SUPPORTED), (20, UNVERIFIED)])
+def test_a_bare_outcome_is_of_the_calls_just_counted(green, status):
+    text = f"The gate ran last. All 12 checks used its interfaces; {green} were green."
+    assert statuses(text, calls_run(LOG), receipt()) == [SUPPORTED, status]
+
+
 def test_a_denial_does_not_hide_a_later_figure():
     assert statuses("`check_file` needed no restart in 40 calls.", calls_run(LOG)) == [UNVERIFIED]
     assert statuses("I did not make 40 calls.", calls_run(LOG)) == []

@@ -113,7 +113,7 @@ def _calls_meant(
     is_listed = context.lists_tools and beside in BREAKS | {"and"}
     if span.tools and (said or figure.whole or is_listed or {"x", "calls"} & {*span.words}):
         return _Calls(span.tools[0], bool(figure.is_share or not said or found.previous == "had"))
-    if last and last.tool in (tool, None):
+    if last and (last.tool in (tool, None) or (said and not tool)):
         # Another noun in between ("on 12 modules, 3 failed") may be what is counted.
         is_a_tally = is_listed or _TALLY.issuperset(found.words_since(last.end))
         return _Calls(tool or last.tool, bool(said and last.firm and is_a_tally), last.inferred)
