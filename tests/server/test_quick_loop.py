@@ -287,3 +287,11 @@ def test_fill_hole_finds_a_scope_error_without_a_batch_run(ask, repo):
     assert (found["code"], found["line"], found["col"]) == ("NotInScope", 5, 16)
     assert (answer["status"], answer["verdict"]["exitCode"]) == ("type_error", None)
     assert not list(repo.root.glob(".git/agentkit/server/mirrors/*/trials"))
+
+
+def test_a_goal_that_agda_cannot_read_back_still_takes_a_right_term(ask):
+    body = (
+        "f : Nat → Nat\nf n with n + n\n... | zero = 0\n... | suc _ = 1\n"
+        "same : ∀ n → f n ≡ f n\nsame n = ?\n"
+    )
+    assert fits(ask("try_terms", body, terms=["refl", "n"])) == {"refl": "yes", "n": "no"}

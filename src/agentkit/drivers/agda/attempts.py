@@ -8,6 +8,7 @@ In those cases the file is loaded with the term in it, which is exact and takes 
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
 
 from agentkit.checkers.diagnostics import Diagnostic
 from agentkit.drivers.agda.load import Load, new_complaints
@@ -39,6 +40,19 @@ def try_terms(
     return tuple(attempts[term] for term in terms)
 
 
+def check_request(goal: int, text: str) -> str:
+    """Agda checks against the goal as printed, which it cannot always read back.
+
+    It then refuses every term, even `_`. A stuck `with` does that, and so can a projection.
+    """
+    return f"Cmd_goal_type_context_check AsIs {goal} noRange {haskell_string(text)}"
+
+
+def refuses(replies: Sequence[Message]) -> bool:
+    error = _error_in(displayed(replies)) if replies else None
+    return bool(error and not UNPRINTABLE.search(error))
+
+
 class _Trials:
     def __init__(self, file: LoadedFile, hole: Hole, seconds: float) -> None:
         self._file, self._hole, self._seconds = file, hole, seconds
@@ -48,17 +62,20 @@ class _Trials:
         """None where only a reload can tell."""
         file, text = self._file, "\n".join(candidate_lines(term))
         goal = file.goal_id(self._hole)
-        request = f"Cmd_goal_type_context_check AsIs {goal} noRange {haskell_string(text)}"
-        if (messages := file.send_within(self._seconds, request)) is None:
+        if (messages := file.send_within(self._seconds, check_request(goal, text))) is None:
             return self._too_slow(term)
         info = displayed(messages)
-        if (error := _error_in(info)) and not UNPRINTABLE.search(error):
+        if (error := _error_in(info)) and refuses(messages) and self._is_readable:
             return Attempt(term, "no", _diagnostic(error))
         elaborated = "" if error else info["goalInfo"]["typeAux"]["term"]
         if self._block.may_be_called_by(f"{text}\n{elaborated}") or self._is_constrained():
             return None
         forked = self._fork(goal)
         return self._give(term, text, *forked) if forked else None
+
+    @cached_property
+    def _is_readable(self) -> bool:
+        return not refuses(self._file.send(check_request(self._file.goal_id(self._hole), "_")))
 
     def _is_constrained(self) -> bool:
         """Whether the file may demand more of the hole than its type."""

@@ -10,7 +10,7 @@ from typing import Literal
 
 import psutil
 
-from agentkit.drivers.agda.attempts import UNPRINTABLE
+from agentkit.drivers.agda.attempts import UNPRINTABLE, check_request, refuses
 from agentkit.drivers.agda.auto import SOLUTION
 from agentkit.drivers.agda.load import Load
 from agentkit.drivers.agda.loaded import LoadedFile
@@ -23,7 +23,6 @@ from agentkit.drivers.types import Binding, Form, Goal, Meaning
 Lead = Literal["fits", "unsure", "no"]
 """`unsure`: the term waits for an argument that Agda has not inferred, or cannot be shown."""
 META = re.compile(r"(?<![^\s({⦃])_(?:[^\s(){}]*_)?\d+(?![^\s)}⦄])")
-_UNREADABLE = re.compile(r"(?i)with.application|NotImplemented")
 NO_GOAL = -1
 
 
@@ -37,7 +36,7 @@ class Prober:
         self._family = [leader, *leader.children(recursive=True)]
         """Agda, and any wrapper around it."""
         self._spent: set[int] = set()
-        self._unreadable: set[int] = set()
+        self._is_readable: dict[int, bool] = {}
         self._metas = len(file.load.meta_types)
         self.version = version_numbers(file.target.executable.version)
         self.shows_terms = self.version >= (2, 8)
@@ -55,7 +54,7 @@ class Prober:
             return 0.0
 
     def load(self, source: Source) -> Load:
-        self._spent, self._unreadable = set(), set()
+        self._spent, self._is_readable = set(), {}
         load = self._file.load_instead(source)
         self._metas = len(load.meta_types)
         return load
@@ -82,19 +81,17 @@ class Prober:
         return _one_line(info["expr"]) if info else None
 
     def check(self, goal: int, term: str) -> Lead:
-        """Agda checks against the goal as printed, and cannot read back one that shows a `with`.
-
-        There the term is given instead, which spends the goal unless the answer is no.
-        """
-        if goal not in self._unreadable:
-            replies = self._send(_request(goal, "Cmd_goal_type_context_check Instantiated", term))
+        """At a goal that Agda cannot read back, the term is given, which may spend the goal."""
+        if self._is_readable.get(goal, True):
+            replies = self._send(check_request(goal, term))
             if info := _answer(replies):
                 return "unsure" if META.search(info["typeAux"]["term"]) else "fits"
             if UNPRINTABLE.search(str(replies)):
                 return "unsure"
-            if not _UNREADABLE.search(str(replies)):
+            if goal not in self._is_readable:
+                self._is_readable[goal] = not refuses(self._send(check_request(goal, "_")))
+            if self._is_readable[goal]:
                 return "no"
-            self._unreadable.add(goal)
         if not (info := self._at(goal, "Cmd_give WithoutForce", term)):
             return "no"
         self._spend(goal)
