@@ -173,3 +173,41 @@ def test_decisions_polynomials_folded_types_and_refinement(toy, agda_2_8):
     ]
     assert goals["folded"]["proof"] == "folded n = even (suc n)"
     assert goals["refined"]["tactics"][0] == "refine"
+
+
+UNUSUAL = """\
+{-# OPTIONS --guardedness #-}
+open import Base
+open import Laws
+
+record Stream : Set where
+  coinductive
+  field
+    head : Nat
+    tail : Stream
+open Stream
+
+record Alike (a b : Stream) : Set where
+  coinductive
+  field
+    heads : head a ≡ head b
+    tails : Alike (tail a) (tail b)
+open Alike
+
+alike : ∀ a → Alike a a
+alike a = ?
+
+unlike : ∀ a b → Alike a b
+unlike a b = ?
+
+eliminate : (P : Nat → Set) → P 0 → (∀ {n} → P n → P (suc n)) → ∀ n → P n
+eliminate P base step n = ?
+"""
+
+
+def test_coinduction_and_an_eliminator(toy, agda_2_8):
+    _, goals = prove(toy, UNUSUAL, "--local", "--probes=150", expect=1)
+
+    assert goals["alike"]["proof"] == "alike a = λ { .heads → refl ; .tails → alike (tail a) }"
+    assert goals["unlike"]["status"] == "open"
+    assert goals["eliminate"]["proof"].endswith("(suc n) = step (eliminate P base step n)")

@@ -23,7 +23,7 @@ BLANK = "_"
 Visibility = Literal["visible", "hidden", "instance"]
 
 
-class Tree(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False):
+class Tree(Struct, frozen=True, array_like=True, omit_defaults=True, gc=False, cache_hash=True):
     head: str
     """A name or a literal as it was spelled, or one of the heads above."""
     arguments: tuple["Tree", ...] = ()

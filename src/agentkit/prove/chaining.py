@@ -22,11 +22,13 @@ from agentkit.prove.terms import (
     mentions,
     opened,
     resolved,
+    size,
     unify,
 )
 
 _DEEPEST = 7
 _MOST_NEEDS = 5
+_NODES_IN_A_STEP = 16
 # Of the lemmas that conclude any relation at all, only the best ranked are worth the time.
 _FLEXIBLE = 25
 
@@ -36,7 +38,7 @@ class _OutOfSteps(Exception):
 
 
 class Chainer:
-    """`by_rewriting` gives proofs of a need that no single rule meets."""
+    """`by_rewriting` proves a need that no single rule meets, and is told how deep that lies."""
 
     def __init__(
         self,
@@ -45,16 +47,18 @@ class Chainer:
         *,
         projections: Sequence[str],
         is_constructor: Callable[[str], bool],
-        by_rewriting: Callable[[Tree], Tree | None],
+        match: Callable[[Rule, Tree], Bindings | None],
+        by_rewriting: Callable[[Tree, int], Tree | None],
         tick: Callable[[], None],
     ) -> None:
         self._rules = rules
         self._facts = facts
         self._projections = projections
         self._is_constructor = is_constructor
+        self._match = match
         self._by_rewriting = by_rewriting
         self._tick = tick
-        self._steps = 0
+        self._steps = self._limit = 0
         self._failed: dict[tuple[Tree, tuple[Rule, ...]], int] = {}
         flexible = rules.concluding(UNKNOWN)
         self._flexible = list(filter(_is_flexible, flexible))[:_FLEXIBLE]
@@ -65,6 +69,7 @@ class Chainer:
         self._steps, proof = steps, fresh(UNKNOWN)
         with suppress(_OutOfSteps):
             for limit in range(1, depth + 1):
+                self._limit = limit
                 for found in self._prove(Need(proof.head, goal), {}, limit, (), is_root=True):
                     yield instantiated(proof, found)
 
@@ -113,9 +118,9 @@ class Chainer:
             if cost > depth or len(rule.needs) > _MOST_NEEDS or (is_aimless and not is_ground):
                 continue
             self._spend(1)
-            if unify(rule.conclusion, goal, {}) is None:
+            if self._match(rule, goal) is None:
                 continue
-            self._spend(4)
+            self._spend(3 + size(goal) // _NODES_IN_A_STEP + len(rule.parameters) // 2)
             own = rule.renamed()
             if (found := unify(own.conclusion, goal, bindings)) is not None:
                 found = {**found, proof: own.term}
@@ -123,7 +128,8 @@ class Chainer:
                 for start in chain([found], guesses):
                     proved = self._all(own.needs, start, depth - cost, assumed)
                     yield from (e for e in proved if not is_ground or _is_definite(own, e))
-        if is_ground and not is_root and depth > 1 and (term := self._by_rewriting(goal)):
+        is_a_need = is_ground and not is_root and depth > 1
+        if is_a_need and (term := self._by_rewriting(goal, self._limit - depth)):
             yield {**bindings, proof: term}
         if is_ground and goal != FALSE and depth > 1:
             yield from self._exploded(proof, bindings, depth - 1, assumed)

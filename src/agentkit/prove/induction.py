@@ -15,7 +15,11 @@ def induction_hypotheses(
 ) -> Iterator[Rule]:
     patterns = (left or "").partition(" with ")[0].partition(" rewrite ")[0].partition(" | ")[0]
     clause = parse_type(patterns, workshop.grammar, [own.name, *context])
-    for parameter, pattern in _matched(own, clause.arguments if clause.head == own.name else ()):
+    matched = list(_matched(own, clause.arguments if clause.head == own.name else ()))
+    # Where the caller chooses what is concluded, as with an eliminator, the choice stays.
+    chosen = {e.variable: pattern for e, pattern in matched if e.variable == own.conclusion.head}
+    own = own.specialised(chosen)
+    for parameter, pattern in matched:
         for name in sorted(heads(pattern) & context.keys() if pattern.arguments else ()):
             # A part may be a function, as the subterms of an operation are.
             part = rule_of(name, context[name])

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from agentkit.checkers.declarations import Declaration
@@ -30,6 +30,7 @@ class Library:
         self.fixities = Fixities(file, index)
         self._catalogue = catalogue
         self._lock = threading.Lock()
+        self.coinductive = cache(_coinductive_records)
 
     def catalogue(self) -> Catalogue:
         with self._lock:
@@ -59,3 +60,20 @@ class Library:
         line = place.span.start.line
         around = [e for e in self.index.module(module).declarations if e.line <= line <= e.end_line]
         return max(around, key=lambda e: (e.short_name == unqualified(name), e.line), default=None)
+
+
+def _coinductive_records(file: str) -> dict[str, list[str]]:
+    """With their fields. Agda's answers do not tell them from other records."""
+    path = Path(file)
+    statements = SourceFile(path, path.read_bytes()).statements.descendants()
+    records = (each.parent for each in statements if each.opening == "coinductive" and each.parent)
+    return {
+        record.words[1].text: [
+            name
+            for block in record.children
+            if block.opening == "field"
+            for each in block.children
+            for name in each.declared
+        ]
+        for record in records
+    }

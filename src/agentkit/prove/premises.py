@@ -32,7 +32,7 @@ from agentkit.search.words import name_words
 PLUMBING = ("refl", "sym", "trans", "cong", "proj₁", "proj₂", "⊥-elim", "contradiction")
 _LAW = re.compile(r"(?:\S{1,2}-)?(?:refl|reflexive|sym|trans|cong)[ˡʳ₁₂]?")
 _LONGEST_TYPE = 2500
-_NESTED_NAMES, _SHARE_ASKED_AGAIN = 45, 4
+_NESTED_NAMES, _FURTHER_NESTED_NAMES, _SHARE_ASKED_AGAIN = 45, 6, 4
 _QUALIFIED_MODULES, _ALIASES = 2, 4
 # For a lemma that the file names itself, and for each word of its name that the hole's name has.
 _MENTIONED, _ALIKE = 2.0, 0.7
@@ -67,6 +67,7 @@ class Premises:
         self._form = form
         self._workshop = workshop
         self._pool: dict[str, Premise] = {}
+        self._others: dict[Form, Premises] = {}
         self._contents: dict[str, list[Premise]] = {}
         self._components: dict[Premise, list[Rule]] = {}
         self._own_words = set(name_words(workshop.obligation.name))
@@ -77,15 +78,18 @@ class Premises:
         self._provisional: set[Premise] = set()
         """To be asked for again, if they rank well. Some are not unfolded yet. In others, the top
         level prints `(S Setoid.≈ x) y` for what a goal shows as `x ≈ y`."""
+        self._unasked: dict[str, frozenset[str]] = {}
+        """Names of the blocks around the hole, with their symbols as written."""
         self.unfolds_far = False
         """Whether the goal's normal form is so long that a whole scope's would take too long."""
         self._is_gathered = False
         self._is_widened = False
 
-    @cached_property
-    def as_written(self) -> "Premises":
-        """With only so much unfolded as shows their arguments, as for `Commutative _+_`."""
-        return Premises(self._workshop, "HeadNormal")
+    def in_form(self, form: Form) -> "Premises":
+        """The same lemmas, with more or less of their types unfolded."""
+        if form not in self._others:
+            self._others[form] = Premises(self._workshop, form)
+        return self._others[form]
 
     @cached_property
     def projections(self) -> list[str]:
@@ -102,6 +106,7 @@ class Premises:
     def gather(self, wanted: frozenset[str]) -> None:
         """Those that need no qualifier, and the plumbing wherever it is."""
         if self._is_gathered:
+            self._ask_for_nested(wanted, _FURTHER_NESTED_NAMES)
             return
         self._is_gathered = True
         workshop = self._workshop
@@ -111,15 +116,19 @@ class Premises:
             workshop.exclusions.forbid_statement(self.own.rule)
         nested = dict(self._nested_names())
         self._list_top_level({*nested, *workshop.obligation.unusable_names()})
-        symbols = {name: symbols_in(type_) for name, type_ in nested.items()}
-        rarity = Rarity(symbols.values())
-        best = sorted(nested, key=lambda e: -self._score(e, rarity.likeness(symbols[e], wanted)))
-        best.sort(key=lambda name: not _is_a_law(name))
-        self.ask_for(best[:_NESTED_NAMES])
+        self._unasked = {name: symbols_in(type_) for name, type_ in nested.items()}
+        self._ask_for_nested(wanted, _NESTED_NAMES)
         if not workshop.options.local:
             self.ask_for(self._qualified_plumbing())
             for module in workshop.obligation.module_aliases()[-_ALIASES:]:
                 self.add(Binding(each.name, each.type) for each in self.members(module))
+
+    def _ask_for_nested(self, wanted: frozenset[str], count: int) -> None:
+        symbols, rarity = self._unasked, Rarity(self._unasked.values())
+        best = sorted(symbols, key=lambda e: -self._score(e, rarity.likeness(symbols[e], wanted)))
+        best.sort(key=lambda name: not _is_a_law(name))
+        self._unasked = {name: symbols[name] for name in best[count:]}
+        self.ask_for(best[:count])
 
     def _list_top_level(self, left_out: set[str]) -> None:
         prober = self._workshop.prober
@@ -191,7 +200,8 @@ class Premises:
         """The best first, and then any plumbing that is not among them."""
         pool = self._by_score(wanted)
         laws = [each for each in pool if _is_a_law(each.name)]
-        for each in (*pool[: count // _SHARE_ASKED_AGAIN], *laws):
+        doubtful = [each for each in pool[:count] if each in self._provisional]
+        for each in (*doubtful[: count // _SHARE_ASKED_AGAIN], *laws):
             if each in self._provisional:
                 self._ask_again(each)
         best = [each for each in pool if each not in self._provisional]

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
+from agentkit.drivers.agda.probes import META
 from agentkit.drivers.types import Goal as ShownGoal
 from agentkit.process.task import Task
 from agentkit.prove.account import Spent
@@ -133,13 +134,18 @@ class Search:
         for step, (fault, is_settled) in zip(steps, results, strict=True):
             if step is None:
                 continue
-            if not (fault or is_settled or step.goals):
+            if not (fault or is_settled) and (not step.goals or self._is_vague(step)):
                 fault = "It leaves arguments that Agda cannot infer."
             if fault:
                 self._reject(step, fault)
             else:
                 step.state = "sound"
                 self._link(step)
+
+    def _is_vague(self, step: Step) -> bool:
+        """Whether it leaves a goal that Agda has not settled, which any term would seem to fit."""
+        held = (self._loader.goals.get(each.number) for each in step.goals)
+        return not META.search(step.goal.type) and any(e and META.search(e.type) for e in held)
 
     def _imports(self, steps: Iterator[Step]) -> list[str]:
         modules = {*self._workshop.imports}

@@ -2,12 +2,14 @@
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
 from agentkit.checkers.agda.reading.lexer import lex
 from agentkit.checkers.trees import ARROW, Tree, unqualified
 from agentkit.drivers.agda.spelling import QUALIFIED
+from agentkit.drivers.types import Form
 from agentkit.drivers.types import Goal as ShownGoal
 from agentkit.prove.chaining import Chainer
 from agentkit.prove.decisions import decision_rules
@@ -33,6 +35,7 @@ from agentkit.prove.workshop import Workshop
 # By effort: how many premises the matchers get, and how many terms Agda computes for them.
 _PREMISES = (150, 400)
 _COMPUTED = (4, 16)
+_FOR_A_FIRST_NEED = 4
 _MOST_QUALIFIED = 9
 _MOST_CHECKS = 4
 _MOST_UNSURE = 2
@@ -62,12 +65,12 @@ class Situation:
         self._computed: dict[Tree, Tree] = {}
         self._numerals = {unqualified(each): each for each in _NUMERAL.findall(shown.type)}
 
-    def as_written(self) -> "Situation | None":
+    def as_written(self, lemmas: Form) -> "Situation | None":
         """With its definitions left folded. None where that only leaves steps of computation."""
         if symbols_in(self.goal.type) <= symbols_in(self.shown.type) | {ZERO, SUCCESSOR}:
             return None
         shown = self.workshop.prober.goal(self.workshop.goal, "Instantiated")
-        premises = self.premises.as_written
+        premises = self.premises.in_form(lemmas)
         return shown and Situation(self.workshop, premises, self.goal, shown, self.rules.all)
 
     def read(self, text: str) -> Tree:
@@ -134,11 +137,13 @@ class Situation:
     @cached_property
     def rules(self) -> RuleSet:
         lemmas = list(filter(self._has_a_subject, self.premises.rules(self.lemmas)))
+        lemmas.sort(key=lambda each: unqualified(each.name) != "refl")
         labels = labels_in(" ".join(each.type for each in self.shown.context))
         local = [rule_of(each.name, each.conclusion, labels, is_local=True) for each in self.facts]
         fields = self._fields_of(local)
         if own := self.premises.own:
             local += induction_hypotheses(own.rule, self.goal.patterns, self.context, self.workshop)
+            local += [replace(own.rule, is_local=True)] * self.goal.is_guarded
         local, fields = (
             [part for rule in rules for part in with_components(rule, self.premises.projections)]
             for rules in (local, fields)
@@ -163,9 +168,10 @@ class Situation:
     def chainer(self, terms_for_a_need: int = 0) -> Chainer:
         rewritten: dict[Tree, Tree | None] = {}
 
-        def by_rewriting(need: Tree) -> Tree | None:
+        def by_rewriting(need: Tree, depth: int) -> Tree | None:
             if need not in rewritten and terms_for_a_need and len(rewritten) < _PREMISES[0]:
-                rewritten[need] = next(self.rewriter.proofs(need, terms_for_a_need), None)
+                terms = terms_for_a_need * (_FOR_A_FIRST_NEED if depth <= 2 else 1)
+                rewritten[need] = next(self.rewriter.proofs(need, terms), None)
             return rewritten.get(need)
 
         return Chainer(
@@ -173,9 +179,32 @@ class Situation:
             self.facts,
             projections=self.premises.projections,
             is_constructor=self.is_constructor,
+            match=self.match,
             by_rewriting=by_rewriting,
             tick=self.workshop.account.tick,
         )
+
+    def match(self, rule: Rule, goal: Tree) -> Bindings | None:
+        """Trees have no types, so this keeps a lemma about `Fin` from a goal about `ℕ`."""
+        found = unify(rule.conclusion, goal, {})
+        for each in rule.parameters if found else ():
+            wanted = self._data_type(each.type)
+            value = wanted and (found or {}).get(each.variable)
+            if value and self._data_type_of(value) not in (wanted, None):
+                return None
+        return found
+
+    def _data_type_of(self, term: Tree) -> str | None:
+        if term.head == SUCCESSOR and term.arguments:
+            return self._data_type_of(term.arguments[0])
+        type_ = self.context.get(term.head) or self.premises.type_of(term.head)
+        is_overloaded = not type_ or term.head == ZERO or self.is_constructor(term.head)
+        return self._data_type(conclusion_of(type_)) if type_ and not is_overloaded else None
+
+    def _data_type(self, type_: Tree) -> str | None:
+        head = type_.head
+        is_named = not (head.startswith("@") or head == ARROW or head in self.variables)
+        return self.workshop.data_type(head) if is_named else None
 
     def is_constructor(self, head: str) -> bool:
         if head in self.variables or head.startswith("@"):

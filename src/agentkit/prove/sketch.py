@@ -11,6 +11,7 @@ FUNCTION, LAMBDA_CLAUSE = "=", "→"
 BEGIN, END = "\x02", "\x03"
 """They enclose the step that a draft is about."""
 _HOLE = re.compile(r"(?<![^\s(])\?(?![^\s)])")
+_COPATTERN = re.compile(r"(?<!\S)\.[^\s.(]")
 # What it costs a goal that another of its step is open, and each round that has failed there.
 _OPEN_SIBLING, _FAILED_ATTEMPT = 0.2, 0.5
 
@@ -74,6 +75,12 @@ class Goal:
         if self.slot.left and self.slot.sign == FUNCTION and not self.slot.left.startswith("..."):
             return self.slot.left
         return self.parent.goal.patterns if self.parent else None
+
+    @property
+    def is_guarded(self) -> bool:
+        """Whether it stands under a copattern, where the definition may call itself."""
+        is_own = bool(_COPATTERN.search(self.slot.left or ""))
+        return is_own or bool(self.parent and self.parent.goal.is_guarded)
 
     def open_goals(self) -> Iterator["Goal"]:
         """Itself and all beneath it whose proof would help."""

@@ -4,6 +4,7 @@ A head's first character tells the kinds of variable apart, so that none capture
 """
 
 from collections.abc import Iterator, Mapping
+from functools import lru_cache
 from itertools import count
 
 from agentkit.checkers.trees import ARROW, LAMBDA, Tree
@@ -22,6 +23,7 @@ Bindings = Mapping[str, Tree]
 FALSE = Tree("⊥")
 EQUALITY = "_≡_"
 _numbers = count()
+_remembered = lru_cache(maxsize=1 << 15)
 
 
 def fresh(prefix: str) -> Tree:
@@ -32,6 +34,7 @@ def is_unknown(tree: Tree) -> bool:
     return tree.head.startswith(UNKNOWN)
 
 
+@_remembered
 def has_unknowns(tree: Tree) -> bool:
     return tree.head.startswith(UNKNOWN) or any(map(has_unknowns, tree.arguments))
 
@@ -44,6 +47,7 @@ def mentions(tree: Tree, head: str) -> bool:
     return tree.head == head or any(mentions(each, head) for each in tree.arguments)
 
 
+@_remembered
 def size(tree: Tree) -> int:
     return 1 + sum(map(size, tree.arguments))
 
@@ -86,7 +90,7 @@ def resolved(tree: Tree, bindings: Bindings) -> Tree:
 
 def instantiated(tree: Tree, bindings: Bindings) -> Tree:
     tree = resolved(tree, bindings)
-    if not tree.arguments:
+    if not tree.arguments or not has_unknowns(tree):
         return tree
     return tree.with_arguments(tuple([instantiated(each, bindings) for each in tree.arguments]))
 

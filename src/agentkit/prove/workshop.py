@@ -4,6 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 
 from agentkit.checkers.agda.reading.lexer import lex
 from agentkit.checkers.declarations import Declaration
+from agentkit.checkers.trees import unqualified
 from agentkit.drivers.agda.probes import NO_GOAL, Prober
 from agentkit.drivers.agda.spelling import QUALIFIED, home_module, stands_for
 from agentkit.drivers.types import Binding, Form, Meaning
@@ -68,6 +69,19 @@ class Workshop:
 
     def is_projection(self, name: str) -> bool:
         return any("record field" in each.description for each in self.meanings(name))
+
+    def data_type(self, name: str) -> str | None:
+        """Its last name, which a copy in an applied module shares."""
+        found = (each for each in self.meanings(name) if each.description.startswith("a data type"))
+        return next((unqualified(each.qualified or name) for each in found), None)
+
+    def coinductive_fields(self, record: str) -> list[str]:
+        for each in self.meanings(record):
+            if each.definition and each.description.startswith("a record type"):
+                name = unqualified(each.qualified or record)
+                fields = self.library.coinductive(each.definition.file).get(name, ())
+                return [self.spelling(f"{name}.{e}") or f"{record}.{e}" for e in fields]
+        return []
 
     def is_module(self, name: str) -> bool:
         return any("module" in each.description.split()[:3] for each in self.meanings(name))

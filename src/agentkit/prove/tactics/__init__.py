@@ -34,6 +34,7 @@ EFFORT_COSTS = (0.0, 1.5, 2.8, 2.8)
 TACTICS = (
     Tactic("ring", ring.propose, (0,)),
     Tactic("chain", chain.propose, (0, 1, 3)),
+    Tactic("stated", folded.as_stated, (0,)),
     Tactic("introduce", introduce.propose, (0,)),
     Tactic("equations", equations.propose, (0, 1, 3)),
     Tactic("mimer", mimer.alone, (0,)),

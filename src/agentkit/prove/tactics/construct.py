@@ -6,7 +6,7 @@ from agentkit.checkers.trees import ARROW
 from agentkit.drivers.agda.statements import unbracketed
 from agentkit.prove.decisions import ANSWERS, is_decision
 from agentkit.prove.situation import Situation
-from agentkit.prove.sketch import HOLE, Proposal, with_holes
+from agentkit.prove.sketch import HOLE, LAMBDA_CLAUSE, Proposal, Slot, clauses, with_holes
 from agentkit.prove.terms import EQUALITY, FALSE, unify
 
 _COST, _COST_OF_A_CHOICE = 0.4, 1.2
@@ -17,11 +17,17 @@ def propose(situation: Situation) -> Iterator[Proposal]:
     is_abstract = target.head in situation.variables or workshop.is_projection(target.head)
     if is_abstract or target.head in (ARROW, EQUALITY, FALSE.head):
         return
+    if fields := workshop.coinductive_fields(target.head):
+        # Only beneath copatterns may the definition call itself.
+        before, _, after = situation.goal.slot.holding("λ { ? }").rpartition(HOLE)
+        slots = [Slot(f".{each}", LAMBDA_CLAUSE) for each in fields]
+        yield Proposal([before, *clauses(slots, LAMBDA_CLAUSE), after], _COST)
+        return
     only, choices = None, list(ANSWERS)
     if not is_decision(target, workshop):
         only, choices = workshop.prober.introductions(workshop.goal)
     for term in [unbracketed(only)] if only else _applications(situation, choices):
-        if HOLE in term and (repaired := workshop.repaired(term)):
+        if repaired := workshop.repaired(term):
             pieces = with_holes(situation.goal.slot, repaired[0])
             yield Proposal(pieces, _COST if only else _COST_OF_A_CHOICE, imports=repaired[1])
 

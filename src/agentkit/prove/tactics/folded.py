@@ -12,8 +12,15 @@ from agentkit.prove.tactics import chain, equations
 
 
 def propose(situation: Situation) -> Iterator[Proposal]:
-    if folded := situation.as_written():
+    # Lemmas are unfolded only so far as shows their arguments, as for `Commutative _+_`.
+    if folded := situation.as_written("HeadNormal"):
         for tactic in (equations, chain):
             yield from tactic.propose(folded)
             if situation.goal.proof:
                 return
+
+
+def as_stated(situation: Situation) -> Iterator[Proposal]:
+    """Naming the arguments unfolds a statement such as `IsSurjective f`, so this goes first."""
+    if situation.goal.parent is None and (stated := situation.as_written("Instantiated")):
+        yield from chain.propose(stated)

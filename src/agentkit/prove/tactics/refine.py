@@ -5,7 +5,7 @@ from itertools import islice
 
 from agentkit.prove.situation import Situation
 from agentkit.prove.sketch import Proposal, with_holes
-from agentkit.prove.terms import UNKNOWN, has_unknowns, instantiated, size, unify
+from agentkit.prove.terms import UNKNOWN, conclusion_of, has_unknowns, instantiated, size
 
 _MOST_RULES, _MOST_NEEDS = 2, 3
 _COST = 2.0
@@ -16,9 +16,10 @@ def propose(situation: Situation) -> Iterator[Proposal]:
     for rule in situation.rules.concluding(target.head):
         is_aimed = rule.is_local or not rule.is_generic
         if is_aimed and 0 < len(rule.needs) <= _MOST_NEEDS:
-            bindings = unify(rule.conclusion, target, {})
+            bindings = situation.match(rule, target)
             needs = [instantiated(each.type, bindings or {}) for each in rule.needs]
-            if bindings is not None and target not in needs and not any(map(has_unknowns, needs)):
+            is_open = any(has_unknowns(conclusion_of(each)) for each in needs)
+            if bindings is not None and target not in needs and not is_open:
                 # The more of the goal its conclusion spells out, the likelier it is meant for it.
                 fit = sum(not each.head.startswith(UNKNOWN) for each in rule.conclusion.walk())
                 rank = not rule.is_local, -fit, sum(map(size, needs))
