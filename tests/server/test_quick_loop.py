@@ -292,6 +292,6 @@ def test_fill_hole_finds_a_scope_error_without_a_batch_run(ask, repo):
 def test_a_goal_that_agda_cannot_read_back_still_takes_a_right_term(ask):
     body = (
         "f : Nat → Nat\nf n with n + n\n... | zero = 0\n... | suc _ = 1\n"
-        "same : ∀ n → f n ≡ f n\nsame n = ?\n"
+        "same : ∀ n → f n ≡ f n\nsame n with 0\n... | _ = ?\n"
     )
     assert fits(ask("try_terms", body, terms=["refl", "n"])) == {"refl": "yes", "n": "no"}
