@@ -29,7 +29,7 @@ from agentkit.prove.rules import (
 from agentkit.prove.workshop import Workshop
 from agentkit.search.words import name_words
 
-PLUMBING = ("refl", "sym", "trans", "cong", "proj₁", "proj₂", "⊥-elim", "contradiction")
+_PLUMBING = ("refl", "sym", "trans", "cong", "proj₁", "proj₂", "⊥-elim", "contradiction")
 _LAW = re.compile(r"(?:\S{1,2}-)?(?:refl|reflexive|sym|trans|cong)[ˡʳ₁₂]?")
 _LONGEST_TYPE = 2500
 _NESTED_NAMES, _FURTHER_NESTED_NAMES, _SHARE_ASKED_AGAIN = 45, 6, 4
@@ -206,7 +206,7 @@ class Premises:
                 self._ask_again(each)
         best = [each for each in pool if each not in self._provisional]
         plumbing = [
-            each for each in best[count:] if unqualified(each.name) in PLUMBING or each in laws
+            each for each in best[count:] if unqualified(each.name) in _PLUMBING or each in laws
         ]
         return [each for each in (*best[:count], *plumbing) if self._is_usable(each)]
 
@@ -261,7 +261,7 @@ class Premises:
         """`trans`, where the file has imported its module but not opened that name."""
         workshop = self._workshop
         qualifiers = sorted(workshop.library.qualifiers.values(), key=len)
-        for name in PLUMBING:
+        for name in _PLUMBING:
             own = self._pool.get(name)
             if own is None or (_LAW.fullmatch(name) and "≡" not in own.symbols):
                 spellings = (f"{qualifier}.{name}" for qualifier in qualifiers)

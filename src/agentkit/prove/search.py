@@ -88,10 +88,11 @@ class Search:
         if goal not in self.shown:
             account.note(goal.number, "goal", "open", shown.type)
         self.shown[goal] = shown
-        situation, effort = Situation(workshop, self.premises, goal, shown), goal.effort
-        goal.effort += 1
-        imports = workshop.imports
-        for tactic in (each for each in TACTICS if effort in each.efforts):
+        situation, imports = Situation(workshop, self.premises, goal, shown), workshop.imports
+        for tactic in [each for each in TACTICS if goal.effort in each.efforts][
+            goal.tactics_tried :
+        ]:
+            goal.tactics_tried += 1
             self._task.activity = (
                 f"Proving {workshop.obligation.name}: {tactic.name}, after {account.probes} probes"
             )
@@ -102,6 +103,8 @@ class Search:
                 account.note_nothing(goal.number, tactic.name)
             if goal.proof or goal.effort == _RETIRED:
                 break
+        else:
+            goal.effort, goal.tactics_tried = goal.effort + 1, 0
         if workshop.imports != imports:
             self._loader.goals.clear()
         elif workshop.prober.has_spent(workshop.goal):

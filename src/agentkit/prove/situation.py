@@ -284,10 +284,10 @@ class Situation:
             return True
         sides = {each.head for each in rule.conclusion.arguments if not each.arguments}
         kinds = (each.type for each in rule.parameters if each.variable in sides)
-        return all(is_unknown(each) or each.head in self.kinds for each in kinds)
+        return all(is_unknown(each) or each.head in self._kinds for each in kinds)
 
     @cached_property
-    def kinds(self) -> set[str]:
+    def _kinds(self) -> set[str]:
         """The heads of the types of what the goal and its hypotheses speak of."""
         names = self.mentioned
         types = [self.read(each.type) for each in self.shown.context if each.name in names]

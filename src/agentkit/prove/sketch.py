@@ -52,6 +52,8 @@ class Goal:
     steps: list["Step"] = field(default_factory=list)
     effort: int = 0
     """How many rounds of tactics it has had."""
+    tactics_tried: int = 0
+    """Of its present round, which goes on if the proof that ended it is rejected."""
     type: str = ""
     tried: set[str] = field(default_factory=set)
     waits_for: Sequence["Goal"] = ()
@@ -181,9 +183,9 @@ def with_holes(slot: Slot, term: str) -> list[str | Slot]:
     first, *rest = _HOLE.split(slot.holding(term))
     pieces: list[str | Slot] = [first]
     for before, after in pairwise([first, *rest]):
-        if before.endswith("= "):
-            pieces += [Slot(), after]
+        if before.endswith(", ") or after.startswith(" ,"):
+            pieces += [Slot(place="component"), after]
         else:
-            is_component = before.endswith(", ") or after.startswith(" ,")
-            pieces += [Slot(place="component" if is_component else "argument"), after]
+            is_alone = before.endswith("= ") and not after.strip().partition(" ")[0].strip(";})")
+            pieces += [Slot(place="alone" if is_alone else "argument"), after]
     return pieces

@@ -131,10 +131,10 @@ class Prober:
             return _one_line(given[0]), []
         return None, (_answer(replies) or {}).get("constructors", [])
 
-    def solutions(self, goal: int, hints: Sequence[str], seconds: float) -> list[str]:
+    def solutions(self, goal: int, seconds: float) -> list[str]:
         """From Agda's own search, which skips the termination check."""
         command = "Cmd_autoOne AsIs" if self.has_mimer else "Cmd_autoOne"
-        info = self._at(goal, command, " ".join(["-l", "-t", f"{seconds * 1000:.0f}ms", *hints]))
+        info = self._at(goal, command, f"-l -t {seconds * 1000:.0f}ms")
         return [*map(_one_line, SOLUTION.split(info.get("info", ""))[1:])] if info else []
 
     def _at(self, goal: int, command: str, text: str = "") -> Message | None:
