@@ -295,3 +295,14 @@ def test_a_goal_that_agda_cannot_read_back_still_takes_a_right_term(ask):
         "same : ∀ n → f n ≡ f n\nsame n with 0\n... | _ = ?\n"
     )
     assert fits(ask("try_terms", body, terms=["refl", "n"])) == {"refl": "yes", "n": "no"}
+
+
+def test_auto_shows_a_term_whose_names_are_out_of_scope(ask, repo):
+    repo.write(
+        {
+            "A.agda": "module A where\npostulate B : Set\nrecord R : Set where field b : B\n",
+            "Facade.agda": "module Facade where\nopen import A\nS = R\nC = B\n",
+        }
+    )
+    answer = ask("auto", "open import Facade\nf : S → C\nf r = ?\n")
+    assert answer["outcome"] == "out-of-scope" and "A.R.b" in answer["term"]

@@ -55,7 +55,13 @@ def _search(file: LoadedFile, hole: Hole, options: SearchOptions) -> Search:
         return _first_that_fits(file, hole, [" ".join(each.split()) for each in given], nothing)
 
     deadline = options.seconds + _GRACE_SECONDS
-    first = run(seconds=deadline)
+    try:
+        first = run(seconds=deadline)
+    except Rejection as rejection:
+        if not rejection.diagnostic or rejection.diagnostic.code != "NotInScope":
+            raise
+        # Agda could not read back the term that it found. A listing shows it.
+        return run("-l", seconds=deadline)
     # A listing offers other terms, but goes on until it has ten, and so comes second.
     left = deadline - first.elapsed_ms / 1000
     if (first.message or "").startswith(_OFFERED) and left > options.seconds:
