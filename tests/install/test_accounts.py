@@ -1,5 +1,6 @@
 """One repository, used by several accounts. Only root can act as them."""
 
+import json
 import os
 import shutil
 import stat
@@ -11,6 +12,7 @@ import pytest
 
 from tests.support.installing import AGDA_PROJECT, cli
 from tests.support.repository import Repository
+from tests.support.transcripts import EVERY_COUNT, Session, write_log
 
 pytestmark = [pytest.mark.slow, pytest.mark.skipif(os.geteuid(), reason="needs root")]
 
@@ -24,6 +26,7 @@ def repo(monkeypatch, tmp_path):
     rehearsal = Repository.create(tmp_path / "rehearsal", AGDA_PROJECT)
     for command in (["gate"], ["hook", "commit"], ["runs", "list"], ["verify", "HEAD"]):
         cli(rehearsal, *command)
+    cli(rehearsal, "runs", "import", write_log(tmp_path / "log.jsonl", Session().claude()))
     folder = Path(tempfile.mkdtemp())
     folder.chmod(0o1777)
     repo = Repository.create(folder / "library", AGDA_PROJECT)
@@ -74,6 +77,20 @@ def test_an_unreadable_receipt_is_named_and_does_not_count(repo, closed):
     said = as_account(ANN, repo, "verify", "HEAD", expect=1)
     assert f"{path.resolve()}" in said and "cannot be read" in said
     as_account(ANN, repo, "hook", "commit")
+
+
+@pytest.mark.parametrize("closed", ["runs/*.json", "runs", "../agentkit"])
+def test_calls_in_an_unreadable_run_are_not_imported_again(repo, closed):
+    log = write_log(repo.root.parent / "log.jsonl", Session().claude())
+    as_account(ANN, repo, "runs", "import", log)
+    [path] = (repo.root / ".git/agentkit").glob(closed)
+    os.chown(path, 0, 0)
+    said = as_account(ANN, repo, "runs", "import", log, expect=None)
+    os.chown(path, ANN, TEAM)
+    as_account(ANN, repo, "runs", "import", log)
+    runs = json.loads(as_account(ANN, repo, "runs", "list", "--json"))["runs"]
+    assert [run["calls"] for run in runs] == [EVERY_COUNT]
+    assert f"{path.resolve()}: cannot be read, so no log was imported" in said
 
 
 @pytest.mark.parametrize("shared_first", [True, False])

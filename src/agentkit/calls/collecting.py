@@ -40,7 +40,7 @@ class ImportResult:
     skipped: dict[Path, str] = field(default_factory=dict)
     damage: dict[Finding, None] = field(default_factory=dict)
     refusal: FileError | None = None
-    """About a path that the user named, and from which nothing could be imported."""
+    """Why nothing could be imported from a path that the user named, or from any log."""
 
 
 Harvest = ImportResult
@@ -61,11 +61,11 @@ def collect_session(store: Store, session: str | None) -> None:
     session's. Then the project's other transcripts of the last day are read as well.
     """
     if session and (own := list(session_logs(session))):
-        collect(store, own)
-        if not _may_hold_anothers_calls(store, session):
+        _warn_of_refusal(result := collect(store, own))
+        if result.refusal or not _may_hold_anothers_calls(store, session):
             return
     if recent := list(filter(_is_recent, candidate_logs(store.checkout.worktrees()))):
-        collect(store, recent, only_this_project=True)
+        _warn_of_refusal(collect(store, recent, only_this_project=True))
     else:
         collect_recorded(store)
 
@@ -85,6 +85,11 @@ def collect(
             path.unlink(missing_ok=True)
             collector.run(None, logs)
     return collector.result
+
+
+def _warn_of_refusal(result: ImportResult) -> None:
+    if result.refusal:
+        warn(f"agentkit: {result.refusal.cause}. {result.refusal.remedy}")
 
 
 def _may_hold_anothers_calls(store: Store, session: str) -> bool:
@@ -118,6 +123,14 @@ class _Collector:
     @cached_property
     def _worktrees(self) -> list[Path]:
         return self._store.checkout.worktrees()
+
+    @cached_property
+    def _refusal(self) -> FileError | None:
+        """A call in a run that cannot be read would look new, and count twice once it can be."""
+        if not (path := self._store.unreadable("calls-*")):
+            return None
+        remedy = "Its owner can `chown` it, or share it through git's `core.sharedRepository`."
+        return FileError(path, None, "cannot be read, so no log was imported", remedy)
 
     def run(self, lookup_file: Path | None, logs: Sequence[Path]) -> None:
         with closing(RunLookup(self._store, lookup_file)) as lookup:
@@ -169,6 +182,9 @@ class _Collector:
             for path, reading in zip(self._progress(list(unread)), readings, strict=True):
                 if isinstance(reading, str):
                     self.result.skipped[path] = reading
+                    continue
+                if self._refusal:
+                    self.result.refusal = self._refusal
                     continue
                 for session_log in reading:
                     merger.enter(session_log, self._project_of(session_log.folder))

@@ -46,6 +46,16 @@ class Store:
         """That folder in every store that has it, for reading."""
         return [folder for root in self._roots if is_readable(folder := root / name)]
 
+    def unreadable(self, pattern: str) -> Path | None:
+        """What keeps this account from the common store's runs whose IDs match the glob."""
+        if not (common := common_store(self.checkout)):
+            return None
+        for folder in (common, common / "runs"):
+            if folder.is_dir() and not os.access(folder, os.R_OK | os.X_OK):
+                return folder
+        runs = common.glob(f"runs/{pattern}.json")
+        return next((path for path in runs if not os.access(path, os.R_OK)), None)
+
     @contextmanager
     def lock(self) -> Iterator[None]:
         """Held while a run of calls is extended, or frozen by a citation. Not re-entrant."""
