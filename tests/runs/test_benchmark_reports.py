@@ -84,6 +84,15 @@ def test_a_summary_that_its_outcomes_do_not_bear_out_is_a_finding(tmp_path):
     assert "1 of 2" in finding.message
 
 
+def test_a_private_copy_names_no_stratum_in_a_finding(tmp_path):
+    report = {**BENCH, "perStratum": {"secret/Algebra": {"solved": 2, "total": 2}}}
+    run = read_benchmark_report(saved(tmp_path, report))
+    assert "secret/Algebra" in run.findings[0].message
+    private = run.redacted(Disclosure(names=False))
+    assert "2 of 2 solved in a stratum; its outcomes give 0 of 0" in private.findings[0].message
+    assert not private.discloses_names()
+
+
 def test_importing_again_adds_nothing_and_a_cited_run_cannot_change(repo, tmp_path):
     store = Store(find_checkout(repo.root))
     assert import_benchmark_report(store, saved(tmp_path, BENCH)) == store.load("suite-1")

@@ -1,12 +1,13 @@
 """A run of `agentkit bench`, or one of agda-native-air's, imported under its own ID."""
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, Literal, Self
 
 from msgspec import Struct, structs
 
 from agentkit.runs.facts import Fact
-from agentkit.runs.record import Badge, Record
+from agentkit.runs.record import Badge, Finding, Record
 from agentkit.runs.redaction import Disclosure, scrub
 
 Arm = Literal["server", "shell", "both"]
@@ -15,6 +16,7 @@ Arm = Literal["server", "shell", "both"]
 TIERS = ("routine", "compositional", "non-obvious")
 """From the easiest. A suite may have others."""
 
+_NAMED_STRATUM = re.compile(r"the stratum .*(?=;)", re.DOTALL)
 _SOLVED = "solved solve scored"
 _IN_ALL = "all total altogether"
 """Without one of these, a time or a cost may be one attempt's."""
@@ -235,7 +237,10 @@ class BenchmarkRun(Record, frozen=True, kw_only=True, tag="benchmark"):
         if disclosure.names:
             scrubbed = {key: scrub(value) for key, value in self.configuration.items()}
             return structs.replace(self, configuration=scrubbed, attempts=attempts)
-        return structs.replace(self, project=None, suite=None, configuration={}, attempts=attempts)
+        findings = tuple(map(_without_stratum, self.findings))
+        return structs.replace(
+            self, project=None, suite=None, configuration={}, attempts=attempts, findings=findings
+        )
 
 
 def _redacted(attempt: Attempt, number: int, disclosure: Disclosure) -> Attempt:
@@ -259,6 +264,11 @@ def _redacted(attempt: Attempt, number: int, disclosure: Disclosure) -> Attempt:
         stratum=None,
         retrieval=retrieval and structs.replace(retrieval, excluded_names=(), proposed_names=()),
     )
+
+
+def _without_stratum(finding: Finding) -> Finding:
+    """A stratum is named after a library or a module."""
+    return structs.replace(finding, message=_NAMED_STRATUM.sub("a stratum", finding.message))
 
 
 def _counted(attempts: Iterable[tuple[str, Attempt]]) -> dict[str, Tier]:
