@@ -68,6 +68,11 @@ def user_folder(kind: str) -> Path:
     return (base if base.is_absolute() else Path.home() / _XDG_DEFAULTS[kind]) / "agentkit"
 
 
+def draft_beside(target: Path) -> Path:
+    """A new name for what is to replace the target in one step."""
+    return target.with_name(f".agentkit-{os.urandom(6).hex()}.tmp")
+
+
 def write_atomically(path: Path, data: bytes, mode: int | None = None) -> None:
     """Replace the file in one step. It keeps its mode unless given one; a link stays a link."""
     target = path.resolve()
@@ -75,7 +80,7 @@ def write_atomically(path: Path, data: bytes, mode: int | None = None) -> None:
         with suppress(FileNotFoundError):
             mode = stat.S_IMODE(target.stat().st_mode)
     target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".agentkit-{os.urandom(6).hex()}.tmp")
+    draft = draft_beside(target)
     try:
         with draft.open("xb") as file:
             if mode is not None:

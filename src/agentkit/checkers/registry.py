@@ -22,6 +22,11 @@ def has_driver(name: str | None) -> bool:
     return any(each == name and checker.language for each, checker in CHECKERS.items())
 
 
+def checked_endings() -> tuple[str, ...]:
+    """The name endings of the files that some checker reads."""
+    return tuple(end for each in CHECKERS.values() for end in each.suffixes + each.project_files)
+
+
 def checking_programs() -> dict[str, tuple[str, ...]]:
     """Each program that checks proofs, with the subcommands that do. With none, any call does."""
     found: dict[str, tuple[str, ...]] = {}

@@ -1,7 +1,6 @@
 """Moving a worktree's fallback store into the common one."""
 
 import errno
-import os
 import shutil
 from contextlib import suppress
 from pathlib import Path
@@ -9,7 +8,7 @@ from pathlib import Path
 from msgspec import structs
 
 from agentkit.errors import FileError
-from agentkit.files import try_lock
+from agentkit.files import draft_beside, try_lock
 from agentkit.runs.access import make_folder, write_stored
 from agentkit.runs.encoding import encode_run, read_run
 from agentkit.runs.location import FILES_FOLDER
@@ -67,7 +66,7 @@ def _move(source: Path, target: Path) -> None:
     except OSError as error:
         if error.errno != errno.EXDEV:
             raise
-        draft = target.with_name(f".agentkit-{os.urandom(6).hex()}.tmp")
+        draft = draft_beside(target)
         try:
             shutil.copy2(source, draft)
             draft.replace(target)

@@ -244,10 +244,7 @@ class BenchmarkRun(Record, frozen=True, kw_only=True, tag="benchmark"):
 
 
 def _redacted(attempt: Attempt, number: int, disclosure: Disclosure) -> Attempt:
-    def content(text: str | None) -> str | None:
-        # Content is full of names, so it needs both permissions.
-        return scrub(text) if text and disclosure.content and disclosure.names else None
-
+    content = disclosure.quoted
     steps = tuple(
         structs.replace(each, detail=content(each.detail), result=content(each.result))
         for each in attempt.steps

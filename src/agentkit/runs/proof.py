@@ -7,7 +7,7 @@ from msgspec import Struct, structs
 
 from agentkit.runs.facts import Fact
 from agentkit.runs.record import Badge, Record
-from agentkit.runs.redaction import Disclosure, scrub
+from agentkit.runs.redaction import Disclosure
 from agentkit.terminal import counted
 
 Status = Literal["solved", "open", "conditional", "rejected", "skipped"]
@@ -166,10 +166,7 @@ class ProofRun(Record, frozen=True, kw_only=True, tag="proof"):
         return {**super().describe(), "solved": self.solved, "total": len(self.goals)}
 
     def redacted(self, disclosure: Disclosure) -> Self:
-        def content(text: str | None) -> str | None:
-            return scrub(text) if text and disclosure.content and disclosure.names else None
-
-        goals = [_without_content(each, content) for each in self.goals]
+        goals = [_without_content(each, disclosure.quoted) for each in self.goals]
         if disclosure.names:
             return structs.replace(self, goals=tuple(goals))
         nameless = tuple(_without_names(each, number) for number, each in enumerate(goals, 1))

@@ -12,6 +12,10 @@ class Disclosure(NamedTuple):
     hidden: re.Pattern[str] | None = None
     """Finds the name of a private repository."""
 
+    def quoted(self, text: str | None) -> str | None:
+        """Content as it may leave, or None. It is full of names, so it needs both permissions."""
+        return scrub(text) if text and self.content and self.names else None
+
 
 class Leak(NamedTuple):
     kind: str

@@ -58,7 +58,8 @@ def push_receipts(store: Store, remote: str, disclosure: Disclosure) -> Transfer
                 git(root, "push", "--no-follow-tags", "--", remote, f"{commit}:{SHARED_REF}")
             except GitError:
                 # Only another's push in the meantime is a reason to try again.
-                if tip == (tip := _fetch(root, remote, ref)):
+                before, tip = tip, _fetch(root, remote, ref)
+                if tip == before:
                     raise
             else:
                 git(root, "update-ref", ref, commit)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from agentkit.files import nearest_folder
 from agentkit.project.git import ask_git
 from agentkit.site.building import Draft
 from agentkit.site.record import content_paths
@@ -45,8 +46,7 @@ def source_commit(draft: Draft) -> SourceCommit:
 
 
 def _root_of(place: Path) -> Path | None:
-    folder = next(filter(Path.is_dir, (place, *place.parents)))
-    root = ask_git(folder, "rev-parse", "--show-toplevel")
+    root = ask_git(nearest_folder(place), "rev-parse", "--show-toplevel")
     return Path(root) if root else None
 
 

@@ -7,6 +7,7 @@ from contextlib import suppress
 from itertools import takewhile
 from pathlib import Path
 
+from agentkit.files import draft_beside
 from agentkit.project.project import Project
 from agentkit.runs.receipt import Receipt
 from agentkit.runs.store import Store
@@ -62,7 +63,7 @@ def _is_newer_file(source: Path, target: Path) -> bool:
 def _copy(source: Path, target: Path) -> None:
     # Never a link: the checker rewrites its files in place.
     target.parent.mkdir(parents=True, exist_ok=True)
-    draft = target.with_name(f".agentkit-{os.urandom(6).hex()}.tmp")
+    draft = draft_beside(target)
     try:
         if source.is_dir():
             shutil.copytree(source, draft, symlinks=True)

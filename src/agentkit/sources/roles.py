@@ -2,15 +2,11 @@
 
 import glob
 
-from agentkit.checkers.registry import CHECKERS
+from agentkit.checkers.registry import CHECKERS, checked_endings
 from agentkit.project.profiles import Profile
 from agentkit.project.project import Project
 from agentkit.sources.digest import SourceFilter, SourceRules
 from agentkit.sources.globs import Globs
-
-_READ_BY_A_CHECKER = tuple(
-    ending for each in CHECKERS.values() for ending in each.suffixes + each.project_files
-)
 
 
 class PathRoles(SourceFilter):
@@ -21,7 +17,7 @@ class PathRoles(SourceFilter):
             sources=settings.sources,
             outputs=profile.outputs + settings.outputs,
             proof_suffixes=CHECKERS[profile.checker].suffixes if profile.checker else (),
-            never_inert=_READ_BY_A_CHECKER,
+            never_inert=checked_endings(),
         )
         super().__init__(rules)
         self.caches = Globs(profile.caches + settings.caches)

@@ -6,13 +6,10 @@ from collections.abc import Iterator, Sequence
 from fnmatch import fnmatch
 from pathlib import Path, PurePosixPath
 
-from agentkit.checkers.registry import CHECKERS
+from agentkit.checkers.registry import CHECKERS, checked_endings
 from agentkit.project.git import git
 
 _UNTRACKED = ("ls-files", "-z", "--others", "--exclude-standard")
-_READ_BY_A_CHECKER = [
-    end for each in CHECKERS.values() for end in each.suffixes + each.project_files
-]
 
 
 def files_to_send(folder: Path, generated: Sequence[str]) -> list[str]:
@@ -53,7 +50,7 @@ def _listed_by_git(folder: Path, generated: Sequence[str]) -> Iterator[str]:
     excluded = [f":(exclude){each}{end}" for each in patterns if each for end in ("", "/*")]
     tracked = git(folder, "ls-files", "-z", "--cached")
     others = git(folder, *_UNTRACKED, "--", ".", *excluded)
-    proofs = (f"*{ending}" for ending in _READ_BY_A_CHECKER)
+    proofs = (f"*{ending}" for ending in checked_endings())
     ignored = git(folder, *_UNTRACKED, "--ignored", "--", *proofs, *excluded).split("\0")
     names = f"{tracked}\0{others}".split("\0")
     for name in filter(None, (*names, *(each for each in ignored if not each.endswith("/")))):
