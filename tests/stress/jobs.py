@@ -7,6 +7,7 @@ import json
 import sys
 
 from tests.support.programs import ROOT
+from tests.support.stored import stored
 
 MODULE = "src/Goal.agda"
 HEADER = """\
@@ -19,12 +20,6 @@ open import Peano.Equality
 unit : ∀ n → n + 0 ≡ n
 """
 CLIENT = ROOT / "skills/driving-mcp-over-stdio/scripts/mcp_call.py"
-
-
-def stored(repo, kind):
-    listed = repo.agentkit("runs", "list", "--json")
-    assert listed.stderr == ""
-    return [run for run in listed.json["runs"] if run["kind"] == kind]
 
 
 class Index:

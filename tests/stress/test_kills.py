@@ -6,6 +6,7 @@ import pytest
 
 from tests.support.installing import cli, snapshot
 from tests.support.killer import Killer
+from tests.support.stored import stored
 from tests.support.transcripts import CHECK, Session, write_log
 
 pytestmark = pytest.mark.slow
@@ -14,12 +15,6 @@ pytestmark = pytest.mark.slow
 @pytest.fixture
 def killer(project):
     return Killer(project)
-
-
-def stored(project):
-    result = cli(project, "runs", "list", "--json")
-    assert result.stderr == ""
-    return result.json["runs"]
 
 
 def test_init(project, killer):

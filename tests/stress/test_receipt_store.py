@@ -6,12 +6,12 @@ import pytest
 
 from agentkit.project.checkout import find_checkout
 from agentkit.runs.store import Store
-from tests.stress.test_kills import stored
 from tests.support.faults import on_a_small_disk
 from tests.support.installing import cli
 from tests.support.killer import Killer
 from tests.support.reports import receipt
 from tests.support.repository import Repository
+from tests.support.stored import stored
 
 pytestmark = pytest.mark.slow
 

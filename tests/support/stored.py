@@ -1,4 +1,11 @@
-"""Comparing what a later release opens with what an earlier one stored."""
+"""What a store holds, and whether a later release opens all that an earlier one stored."""
+
+
+def stored(repo, kind=None):
+    """The runs, of which none may be damaged."""
+    listed = repo.agentkit("runs", "list", "--json")
+    assert listed.stderr == ""
+    return [run for run in listed.json["runs"] if kind in (None, run["kind"])]
 
 
 def assert_holds(opened, stored):
