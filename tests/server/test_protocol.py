@@ -2,8 +2,13 @@
 
 import os
 
+import psutil
 import pytest
+from msgspec.structs import replace
 
+from agentkit.project.checkout import find_checkout
+from agentkit.runs.sessions import Process, new_session, save_session
+from agentkit.runs.store import Store
 from tests.support.served import ORDER, one_server, serving
 
 VERDICTS = {"check_file", "get_diagnostics", "fill_hole", "check_project"}
@@ -108,6 +113,19 @@ def test_wrong_requests_are_refused_with_the_remedy(server, tool, arguments, cau
     refusal = server.error(tool, **arguments)
     assert cause in refusal["error"]
     assert remedy in refusal["remedy"]
+
+
+@pytest.mark.slow
+def test_runs_join_the_session_of_a_client_that_exports_none(library):
+    """Gemini CLI names its session only to the hooks. Here this process is the client."""
+    store = Store(find_checkout(library.root))
+    client = Process(os.getpid(), psutil.Process().create_time())
+    save_session(store, replace(new_session(store, "one"), client=client))
+    library.write({"src/A.agda": "module A where\nsame : {A : Set} → A → A\nsame = ?\n"})
+    with serving(library.root) as server:
+        made = [server.call("prove", filePath="src/A.agda"), server.call("review_changes")]
+    made.append(library.agentkit("prove", "src/A.agda", "--json").json)
+    assert [store.load(each["id"]).session for each in made] == ["one"] * 3
 
 
 @pytest.mark.slow

@@ -17,9 +17,10 @@ from agentkit.project.settings import Settings
 from agentkit.review.compare import Comparison, compare
 from agentkit.review.recipe import Recipe, no_longer_covered, read_recipe, recipe_changes
 from agentkit.review.revisions import resolve_revisions
-from agentkit.runs.identity import current_session, is_scripted, new_run_id, now
+from agentkit.runs.identity import is_scripted, new_run_id, now
 from agentkit.runs.record import Finding
 from agentkit.runs.review import CHANGE_KINDS, ReviewRun
+from agentkit.runs.sessions import session_id
 from agentkit.runs.store import Store
 from agentkit.sources.roles import PathRoles
 from agentkit.sources.scratch_checkout import scratch_checkout
@@ -54,11 +55,12 @@ def review(
     unchecked = no_longer_covered(before.recipe, after.recipe, after.index)
     comparison = compare(before.index, after.index, accepted, unchecked)
     changes = [*comparison.changes, *recipe_changes(before.recipe, after.recipe, after.index)]
+    store = Store(project.checkout)
     run = ReviewRun(
         id=new_run_id("review", started),
         started=started,
         project=project.checkout.name(),
-        session=task.session or current_session(),
+        session=task.session or session_id(store),
         scripted=is_scripted(),
         base=base,
         head=head,
@@ -69,7 +71,7 @@ def review(
         unknown=(unknown := _unknown(comparison, before)),
         findings=_findings(unknown, before.index, after.index),
     )
-    Store(project.checkout).save(run)
+    store.save(run)
     return run
 
 
