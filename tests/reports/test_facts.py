@@ -44,6 +44,8 @@ NINE = calls_run([*calls("check_file", 7), *calls("check_file", 2, "rejected")])
 SIXTEEN = calls_run([*calls("check_file", 12), *calls("check_file", 4, "rejected")])
 REFUSED = calls_run(calls("type_of", 1, "refused"))
 GREEN = receipt(**GATE)
+AXIOM = receipt(checker="narya", finding_counts={"axiom": 1})
+ADMITTED = receipt(checker="rocq", finding_counts={"admitted": 1})
 
 
 class Review(Record, frozen=True, kw_only=True, tag="inspection"):
@@ -74,6 +76,9 @@ def statuses(sentence, *runs):
     ("run", "false", "true"),
     [
         (GREEN, "There are no postulates.", "There is at least one postulate."),
+        (GREEN, "There are no axioms.", "There is at least one axiom."),
+        (AXIOM, "There are no postulates.", "There is one axiom."),
+        (ADMITTED, "There are no sorries.", "There is one admitted proof."),
         (GREEN, "The gate had no findings.", "The gate had two findings."),
         (GREEN, "The gate took 5 s.", "The gate took 65 s."),
         (GREEN, "The gate passed in 3 min.", "The gate passed in about a minute."),

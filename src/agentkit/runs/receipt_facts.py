@@ -19,6 +19,13 @@ _ASSUMPTIONS = {
     "sorry": ("use(s) of sorry", ("sorry sorries",)),
     "admitted": ("admitted proof(s)", ("admitted",)),
 }
+# One thing under two checkers' names, so "no axioms" is false of a library with a postulate.
+_ALSO_CALLED = {
+    "postulate": "axiom",
+    "axiom": "postulate",
+    "sorry": "admitted",
+    "admitted": "sorry",
+}
 
 
 def receipt_facts(receipt: "Receipt") -> Iterator[Fact]:
@@ -90,16 +97,18 @@ def _findings(receipt: "Receipt") -> Iterator[Fact]:
     counts = Counter(finding.rule for finding in receipt.findings) | Counter(receipt.finding_counts)
     yield Fact(key="findings", value=counts.total(), phrase="{} finding(s)", words=("finding",))
     was_searched = receipt.checker is not None and "not-scanned" not in counts
+    usual = "postulate" if receipt.checker == "agda" else "axiom"
     for rule in dict.fromkeys([*_ASSUMPTIONS, *counts]):
         noun, words = _ASSUMPTIONS.get(rule, (f"`{rule}` finding(s)", (rule,)))
-        if counts[rule] or was_searched:
+        count = counts[rule] + counts[_ALSO_CALLED.get(rule, "")]
+        if count or was_searched:
             yield Fact(
                 key=f"findings.{rule}",
-                value=counts[rule],
+                value=count,
                 phrase=f"{{}} {noun}",
                 words=words,
                 needs_subject=rule not in _ASSUMPTIONS,
                 # One block may hold several postulates.
-                at_least=rule == "postulate" and counts[rule] > 0,
-                is_detail=not counts[rule] and rule != "postulate",
+                at_least=rule in ("postulate", "axiom") and counts["postulate"] > 0,
+                is_detail=not counts[rule] and rule != usual,
             )
