@@ -5,6 +5,8 @@ import os
 
 import pytest
 
+from agentkit.process.task import Task
+from agentkit.server.dispatch import dispatch
 from tests.support.gates import gate, makefile, refusal, settings
 from tests.support.narya import NAT, paths_library
 from tests.support.repository import Repository
@@ -17,6 +19,11 @@ def test_the_example_is_green_and_covered(paths):
     assert (receipt.verdict, receipt.checker, receipt.findings) == ("green", "narya", ())
     assert (receipt.coverage.checked, receipt.coverage.total) == (5, 5)
     assert receipt.checker_version and not paths.git("status", "--porcelain")
+
+
+def test_the_server_counts_no_modules_that_narya_did_not_name(paths, tools):
+    answer = json.loads(dispatch(tools(paths).service, Task(), "check_project", {}).text)
+    assert (answer["modulesChecked"], answer["coverage"]) == (None, {"checked": 5, "total": 5})
 
 
 def test_without_a_makefile_every_file_is_checked(narya, repo):

@@ -44,6 +44,17 @@ def test_a_file_keeps_what_it_imports_and_what_is_above(paths, tools):
     assert names(call("search", query="plus", file="src/list.ny", line=20)) == ["plus"]
 
 
+def test_a_match_that_the_file_does_not_import_is_named_apart(paths, tools):
+    call = tools(paths)
+    answer = call("search", query="zero left unit", file="src/list.ny")
+    first = answer["not_imported"][0]
+    assert (first["name"], first["import"]) == ("zero_plus", 'import "addition"')
+    assert "zero_plus" not in names(answer)
+    # To import `addition` there would close a cycle.
+    assert "not_imported" not in call("search", query="zero left unit", file="src/nat.ny")
+    assert "not_imported" not in call("search", query="zero left unit", file="src/everything.ny")
+
+
 def test_a_hole_ranks_lemmas_for_its_goal(paths, tools):
     paths.write({"src/a.ny": LEMMA})
     call = tools(paths)
@@ -64,6 +75,12 @@ def test_lookup_gives_every_definition_of_a_name(paths, tools):
     assert (found["kind"], found["signature"]) == ("axiom", ": Type")
     missed = call("lookup", name="plus_com")
     assert missed["reason"] == "not_found" and "similar: plus_comm" in missed["error"]
+
+
+def test_the_argument_that_gemini_cli_adds_is_let_through(paths, tools):
+    call = tools(paths)
+    assert call("toc", file="src/nat.ny", wait_for_previous=True) == call("toc", file="src/nat.ny")
+    assert call("toc", file="src/nat.ny", wait_for_next=True)["reason"] == "validation"
 
 
 def test_toc_lists_commands_and_marks_holes(paths, tools):

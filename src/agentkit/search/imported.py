@@ -23,6 +23,8 @@ class Place(NamedTuple):
     line: int | None = None
     constants: tuple[str, ...] | None = None
     """The full names in the goal, if the place is a hole."""
+    could_import: bool = False
+    """Whether to search the files that it could import too."""
 
 
 def search_imported(
@@ -51,6 +53,8 @@ def search_imported(
 def _imports_of(catalogue: Catalogue, place: Place) -> Scope:
     """Proofs in the files that it could import still have a vote."""
     scope = scope_at(catalogue, place.module, place.line)
+    if place.could_import:
+        return scope
     modules = {place.module, *catalogue.index.imported_by(place.module)}
     return replace(scope, usable=scope.usable & catalogue.in_modules(modules))
 

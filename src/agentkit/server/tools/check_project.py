@@ -57,7 +57,8 @@ def check_project(service: Service, task: Task, request: CheckProject) -> Answer
         **_compare_toolchains(receipt, service.drivers.get(project.root, "agda").version),
         "timedOut": receipt.verdict == "timeout",
         "timeoutSeconds": gate.timeout,
-        "modulesChecked": modules,
+        # Narya always checks something, but names its files only under `-v`.
+        "modulesChecked": modules if modules or receipt.checker != "narya" else None,
         "elapsedMs": milliseconds_since(task.began),
         "peakMemoryBytes": receipt.peak_memory_bytes,
         "gate": {

@@ -29,6 +29,7 @@ from agentkit.server.tools.narya.envelope import File, NaryaArguments, narya_too
 from agentkit.server.tools.narya.reasons import NotFound
 
 MAX_RESULTS = 50
+MAX_NOT_IMPORTED = 3
 _LONGEST_SIGNATURE, _LONGEST_DOC, _LONGEST_COMMAND = 600, 500, 120
 _FROM_TEXT = "From source text, so no verdict."
 _KINDS: dict[Kind, str] = {"function": "def", "postulate": "axiom"}
@@ -94,14 +95,23 @@ def _search(
         place = Place(module, request.line)
     kinds = [ours for ours, theirs in _KINDS.items() if request.kind in (None, theirs)]
     language = index.language()
-    results = [
-        _describe(index, each, cut=True)
-        | {"score": round(score, 2)}
-        | without_blanks({"import": module and language.import_line(each, module)})
-        for each, score in search_imported(catalogue, query, place, kinds, task)
-    ]
+
+    def described(hits: list[tuple[Declaration, float]]) -> list[Answer]:
+        return [
+            _describe(index, each, cut=True)
+            | {"score": round(score, 2)}
+            | without_blanks({"import": module and language.import_line(each, module)})
+            for each, score in hits
+        ]
+
+    beyond = []
+    if place:
+        imported = {place.module, *index.imported_by(place.module)}
+        wider = search_imported(catalogue, query, place._replace(could_import=True), kinds, task)
+        beyond = [hit for hit in wider if hit[0].module not in imported]
     return {
-        "results": results,
+        "results": described(search_imported(catalogue, query, place, kinds, task)),
+        **without_blanks({"not_imported": described(beyond[:MAX_NOT_IMPORTED])}),
         **without_blanks({"hole_constants": sorted(set(map(written_name, constants)))}),
         "indexed_declarations": catalogue.size,
         **_provenance(catalogue.missing),
