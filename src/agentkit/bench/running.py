@@ -20,8 +20,9 @@ from agentkit.errors import AgentkitError
 from agentkit.process.task import Task
 from agentkit.project.project import Project
 from agentkit.runs.benchmark import Attempt, BenchmarkRun
-from agentkit.runs.identity import RUN_ID, current_session, is_scripted, new_run_id, now
+from agentkit.runs.identity import RUN_ID, is_scripted, new_run_id, now
 from agentkit.runs.record import Finding
+from agentkit.runs.sessions import session_id
 from agentkit.runs.store import Store
 
 Progress = Callable[[Attempt, int, int], None]
@@ -173,7 +174,7 @@ class Runner:
             id=self.run_id,
             started=self._plan.started,
             project=bench.project.checkout.name(),
-            session=current_session(),
+            session=session_id(Store(bench.project.checkout)),
             scripted=is_scripted() or any(each.scripted for each in attempts),
             findings=tuple(bench.findings()),
             harness="agentkit",

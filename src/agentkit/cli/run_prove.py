@@ -12,8 +12,6 @@ from agentkit.project.project import open_project
 from agentkit.prove.options import Options
 from agentkit.prove.request import Request, prove, require_known
 from agentkit.prove.text import summary_lines
-from agentkit.runs.sessions import session_id
-from agentkit.runs.store import Store
 from agentkit.search.catalogues import Catalogues
 from agentkit.terminal import say
 
@@ -21,7 +19,6 @@ from agentkit.terminal import say
 def run_prove(file: Path, line: int | None, options: Options, apply: bool, as_json: bool) -> int:
     project = open_project()
     with Drivers(project.checkout) as drivers, shown_task() as task:
-        task.session = session_id(Store(project.checkout))
         request = Request(
             project=project,
             driver=drivers.for_file(file),

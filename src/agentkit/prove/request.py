@@ -28,9 +28,10 @@ from agentkit.prove.judge import Accepted, Judge, Objection
 from agentkit.prove.library import Library
 from agentkit.prove.obligation import Obligation, SourceFile
 from agentkit.prove.options import Options
-from agentkit.runs.identity import current_session, is_scripted, new_run_id, now
+from agentkit.runs.identity import is_scripted, new_run_id, now
 from agentkit.runs.proof import Outcome, ProofRun
 from agentkit.runs.record import Finding
+from agentkit.runs.sessions import session_id
 from agentkit.runs.store import Store
 from agentkit.search.catalogue import Catalogue
 from agentkit.search.propositions import Propositions
@@ -68,11 +69,12 @@ def prove(request: Request, index: Index, catalogue: Callable[[], Catalogue], ta
     obligations = [Obligation(file, each) for each in _holes(file, request.address)]
     judge = Judge(driver, file, task, _FIRST_SLOT)
     outcomes, accepted = _settled(_searched(searcher, obligations), searcher, judge)
+    store = Store(request.project.checkout)
     run = ProofRun(
         id=new_run_id("proof", started),
         started=started,
         project=request.project.checkout.name(),
-        session=task.session or current_session(),
+        session=task.session or session_id(store),
         scripted=is_scripted(),
         findings=_findings(driver.version),
         file=os.path.relpath(request.file, request.project.root),
@@ -92,7 +94,7 @@ def prove(request: Request, index: Index, catalogue: Callable[[], Catalogue], ta
             apply_edit(accepted.edit)
             run = replace(run, applied=True)
     finally:
-        Store(request.project.checkout).save(run)
+        store.save(run)
     return Answer(run, accepted.edit if accepted else None)
 
 

@@ -9,8 +9,6 @@ from agentkit.process.task import Task, milliseconds_since
 from agentkit.project.project import open_project
 from agentkit.prove.options import DEFAULT_SECONDS, Options
 from agentkit.runs.proof import Outcome
-from agentkit.runs.sessions import session_id
-from agentkit.runs.store import Store
 from agentkit.server.service import Service
 from agentkit.server.tools.answers import Answer
 from agentkit.server.tools.arguments import HoleAddress, said
@@ -29,7 +27,6 @@ def prove(service: Service, task: Task, arguments: Prove) -> Answer:
 
     driver, file = service.source(arguments.file_path)
     project = open_project(service.worktree(arguments.file_path))
-    task.session = task.session or session_id(Store(project.checkout))
     library = service.library(arguments.file_path)
     asked = request.Request(
         project=project,
