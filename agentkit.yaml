@@ -1,4 +1,4 @@
-# agentkit's own record. Its reports are about the example library and about agda-algebras.
+# agentkit's own record. Its reports are about the example libraries and about agda-algebras.
 version: 1
 gate:
   profile: command
