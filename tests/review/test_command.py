@@ -108,6 +108,20 @@ def test_the_base_is_where_the_branch_began(repo):
         resolve_revisions(checkout, "--all")
 
 
+@pytest.mark.parametrize("is_bare", [False, True])
+def test_only_a_bare_origins_head_names_the_trunk(repo, tmp_path, is_bare):
+    main = repo.git("rev-parse", "HEAD")
+    repo.git("switch", "--quiet", "--create", "later")
+    repo.write({"a": "1"})
+    repo.commit("On the branch")
+    later, origin = repo.git("rev-parse", "HEAD"), repo.root
+    if is_bare:
+        repo.git("clone", "--quiet", "--bare", ".", str(origin := tmp_path / "origin.git"))
+    repo.git("clone", "--quiet", str(origin), str(tmp_path / "second"))
+    base = resolve_revisions(find_checkout(tmp_path / "second"), None).base
+    assert base == (later if is_bare else main)
+
+
 def test_one_definition_under_many_theorems_is_one_cause():
     cause = Change(name="M.p", kind="proof", before="p = 1", after="p = 2")
     under = (

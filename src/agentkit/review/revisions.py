@@ -1,5 +1,6 @@
 """Which two states a review compares."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -7,7 +8,8 @@ from agentkit.errors import AgentkitError
 from agentkit.project.checkout import Checkout
 from agentkit.project.git import ask_git
 
-_TRUNKS = ("origin/HEAD", "origin/main", "origin/master", "main", "master")
+_NAMED_TRUNKS = ("origin/main", "origin/master", "main", "master")
+_TRUNKS = ("origin/HEAD", *_NAMED_TRUNKS)
 _UPSTREAM = "@{upstream}"
 
 
@@ -36,7 +38,7 @@ def _branch_point(root: Path) -> str:
     """The latest commit that HEAD shares with the trunk."""
     head = _commit(root, "HEAD")
     branch = ask_git(root, "symbolic-ref", "--quiet", "--short", "HEAD")
-    trunks = [_UPSTREAM] if branch in _TRUNKS else [*_TRUNKS, _UPSTREAM]
+    trunks = [_UPSTREAM] if branch in _TRUNKS else [*_trunks(root), _UPSTREAM]
     points = [point for name in trunks if (point := ask_git(root, "merge-base", name, head))]
     if len(points) > 1 and ask_git(root, "rev-parse", _UPSTREAM):
         points.pop()  # A pushed branch is its own upstream.
@@ -51,6 +53,15 @@ def _branch_point(root: Path) -> str:
         "there is no main or master from which this branch began",
         "Name the base, as in `agentkit review trunk`. A shallow clone has to be deepened.",
     )
+
+
+def _trunks(root: Path) -> Sequence[str]:
+    """Cloned from a working copy, `origin/HEAD` is only the branch that its owner was on."""
+    named = [each for each in _NAMED_TRUNKS if ask_git(root, "rev-parse", "--verify", "-q", each)]
+    url = ask_git(root, "remote", "get-url", "origin")
+    origin = root / url.removeprefix("file://") if url else None
+    is_working_copy = origin and (origin.name == ".git" or (origin / ".git").exists())
+    return named if named and is_working_copy else _TRUNKS
 
 
 def _commit(root: Path, name: str) -> str:
