@@ -139,6 +139,7 @@ def test_a_broken_launcher_is_a_failure_with_its_cause(launched, direct, launche
     tools = direct(launched.root)
     failure = tools("check_file", True, filePath=ORDER)
     assert failure["event"] == "spawn-failure" and cause in failure["error"]
+    assert "exited" not in cause or "`gate.launcher`" in failure["remedy"]
     script(launched.root / "enter", LAUNCHER + 'exec "$@"')
     assert tools("check_file", filePath=ORDER)["success"]
 

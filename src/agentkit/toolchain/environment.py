@@ -151,7 +151,8 @@ class Environment:
                 "spawn-failure",
                 f"the launcher `{self.launcher}` exited {shell.wait(budget)} without "
                 "running a shell on its input",
-                "Mend what it printed. A container needs its input kept open: `docker run -i`.",
+                "Mend what it printed, or change `gate.launcher` in agentkit.yaml: '' means none. "
+                "A container needs its input kept open: `docker run -i`.",
                 stderr_tail=tail(output),
             ) from None
         pid, _, listing = "\n".join(output).rpartition(_OPENING + "\n")[2].partition("\n")
