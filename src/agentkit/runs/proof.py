@@ -96,7 +96,7 @@ class ProofRun(Record, frozen=True, kw_only=True, tag="proof"):
     local: bool = False
     exclude: tuple[str, ...] = ()
     control: bool = False
-    """Exclusion was off, so a proof may only repeat a lemma of the library."""
+    """Exclusion was off, so a proof might merely repeat a lemma of the library."""
     judgments: int = 0
     """Runs of batch Agda."""
     applied: bool = False
