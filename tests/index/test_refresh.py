@@ -4,16 +4,19 @@ import errno
 import subprocess
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
 
+from agentkit.drivers.agda.linker import Linker
 from agentkit.drivers.agda.reader import AgdaReader
 from agentkit.index.indexer import Indexer
 from agentkit.process.task import Task
 from agentkit.project.project import open_project
 from tests.support.installing import cli
 from tests.support.repository import Repository
+from tests.support.served import wait_for
 
 MODULES = {
     "Low.agda": "module Low where\ndata T : Set where\n  a b : T\none : T\none = a\n",
@@ -150,6 +153,55 @@ def test_a_server_answers_from_text_while_agda_works(toy, monkeypatch):
     assert (late.complete, late.get("Top.four").proof_uses) == (True, ("Low.one",))
     assert indexer.current(Task()) is late
     indexer.close()
+
+
+@pytest.fixture
+def held(toy, monkeypatch):
+    """An indexer whose build stands still before Agda reads, until the event is set."""
+    may_go_on, read = threading.Event(), AgdaReader.read
+
+    def once_allowed(reader, wanted, sources, known, task):
+        while not may_go_on.wait(0.01):
+            task.stop_if_cancelled()
+        return read(reader, wanted, sources, known, task)
+
+    monkeypatch.setattr(AgdaReader, "read", once_allowed)
+    indexer = Indexer(open_project(toy.root))
+    yield indexer, may_go_on
+    indexer.close()
+
+
+def test_a_file_that_is_newer_than_the_running_build_is_taken_in(toy, held):
+    indexer, may_go_on = held
+    indexer.current(Task())
+    toy.write({"src/New.agda": "module New where\n", "Stray.agda": ""})
+    new, stray = toy.root / "src/New.agda", toy.root / "Stray.agda"
+    assert indexer.current(Task()).module_at(new) is None
+    assert indexer.current(Task(), file=new).module_at(new) == "New"
+    assert indexer.current(Task(), file=stray).module_at(stray) is None
+    may_go_on.set()
+    assert indexer.current(Task(), wait=120).complete
+
+
+def test_a_wait_for_the_index_says_how_much_is_left(held):
+    (indexer, may_go_on), task = held, Task()
+    left = len(indexer.current(Task()).pending)
+    with ThreadPoolExecutor(1) as pool:
+        whole = pool.submit(indexer.refresh, task)
+        wait_for(lambda: task.activity.startswith("Waiting"))
+        activity = task.activity
+        may_go_on.set()
+    assert activity == f"Waiting for the index: {left} modules to go"
+    assert whole.result().complete
+
+
+def test_the_copy_is_not_blamed_for_agdas_time(toy, monkeypatch):
+    task, seen, import_all = Task(), [], Linker.import_all
+    monkeypatch.setattr(
+        Linker, "import_all", lambda *given: seen.append(task.activity) or import_all(*given)
+    )
+    Indexer(open_project(toy.root)).refresh(task)
+    assert seen[-1].startswith("Loading ")
 
 
 def test_a_file_can_be_kept_from_agda(toy, refresh, asked):

@@ -95,6 +95,7 @@ def test_the_servers_tool_writes_the_proof_and_stores_a_run(toy, agda_2_8):
 
     [goal] = answer["goals"]
     assert (goal["status"], answer["applied"]) == ("solved", True)
+    assert 0 < answer["indexMs"] < answer["elapsedMs"]
     assert goal["proof"] in toy.read("src/Work.agda")
     assert "1 of 1 hole solved" in cli(toy, "runs", "show", answer["id"]).output
 

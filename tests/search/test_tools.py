@@ -2,8 +2,13 @@ import json
 
 import pytest
 
+from agentkit.errors import AgentkitError
 from agentkit.process.task import Task
+from agentkit.prove import request
 from agentkit.search import live
+from agentkit.search.catalogue import Catalogue
+from agentkit.search.catalogues import Catalogues
+from agentkit.search.tables import join_sheets
 from agentkit.server.dispatch import dispatch
 from agentkit.server.service import Service
 from agentkit.server.tools.library import TOOLS
@@ -52,6 +57,26 @@ def test_a_new_server_builds_the_index_and_finds_the_lemma_for_a_hole(own_arith)
         wait_for(lambda: served.call("search", name="twice-even")["results"])
         assert served.call("search_by_name", pattern="twice-even")[0]["complete"] is False
         assert served.error("search_by_name", pattern="no-such-name")["complete"] is False
+
+
+def test_a_hit_shows_the_parameters_that_a_use_has_to_give(call):
+    def parameters(name):
+        return call("search", name=name, limit=1)["results"][0].get("parameters")
+
+    assert parameters("Laws.Commutative") == ["{A : Set} (_≈_ : A → A → Set)"]
+    assert parameters("+-comm") is None
+
+
+def test_prove_never_ranks_a_part_of_the_library(call, monkeypatch):
+    def only_ask(_request, _index, catalogue, _task):
+        raise AgentkitError(f"missing: {catalogue().missing}", "")
+
+    def none_ready(_self, index, _task, _seconds):
+        return Catalogue(index, join_sheets("", {}))
+
+    monkeypatch.setattr(Catalogues, "current", none_ready)
+    monkeypatch.setattr(request, "prove", only_ask)
+    assert call("prove", is_error=True, filePath=WORK)["error"] == "missing: ()"
 
 
 def test_a_file_without_a_hole_narrows_the_search(call):

@@ -91,6 +91,8 @@ def _print(results: Results) -> None:
         say(f"Goal: {results.goal}")
     for hit in results.results:
         say(f"{hit.name} : {hit.type}" if hit.type else f"{hit.name} ({hit.kind})")
+        if hit.parameters:
+            say(f"  given {' '.join(hit.parameters)}")
         if hit.definition:
             say(f"  {hit.definition}")
         say(f"  {'; '.join(_remarks(hit))}")

@@ -88,6 +88,9 @@ class Build:
                     if not rebuild:
                         self._choose()
 
+    def has_listed(self, file: Path) -> bool:
+        return any(each.path == file for each in self._files.values())
+
     def manifest(self) -> Manifest:
         stamps = dict(self._sources.stamps)
         for record in self.records.values():

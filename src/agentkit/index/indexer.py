@@ -18,6 +18,7 @@ from agentkit.index.store import Store, remove_unused
 from agentkit.index.surface import digest_of
 from agentkit.process.task import POLL_SECONDS, Task
 from agentkit.project.project import Project, open_project
+from agentkit.terminal import counted
 
 if TYPE_CHECKING:
     from agentkit.drivers.registry import Drivers
@@ -53,6 +54,8 @@ class Indexer:
         self._starting = threading.Lock()
         self._background: _Background | None = None
         self._build: Build | None = None
+        self._sought: set[Path] = set()
+        """A file outside the libraries restarts a build only once."""
         self._partial: tuple[object, Index] | None = None
 
     def refresh(self, task: Task, *, exact: bool = False, rebuild: bool = False) -> Index:
@@ -60,11 +63,14 @@ class Indexer:
 
         `exact` reads every importer of a changed module, and so learns whether it still loads.
         """
-        with task.holding(self._building, "Waiting for the index"):
+        with task.holding(self._building, self._waiting):
             return (not rebuild and self.up_to_date(exact)) or self._rebuilt(task, exact, rebuild)
 
-    def current(self, task: Task, wait: float = 0) -> Index:
-        """Refresh in a thread. If that takes longer than `wait`, answer with what there is."""
+    def current(self, task: Task, wait: float = 0, file: Path | None = None) -> Index:
+        """Refresh in a thread. If that takes longer than `wait`, answer with what there is.
+
+        A build that began before `file` was written starts again, and keeps what it has read.
+        """
         deadline = time.monotonic() + wait
         while True:
             with self._starting:
@@ -76,12 +82,17 @@ class Indexer:
             assert running
             while running.thread.is_alive():
                 if time.monotonic() >= deadline and (build := self._build) and build.has_begun:
-                    return self._snapshot(build)
+                    if file is None or file in self._sought or build.has_listed(file):
+                        return self._snapshot(build)
+                    self._sought.add(file)
+                    running.is_superseded = True
+                    running.task.cancelled.set()
+                    running.thread.join()
                 task.stop_if_cancelled()
                 task.activity = running.task.activity
                 running.thread.join(POLL_SECONDS)
             # One that another call started may be older than the latest edit.
-            if is_mine:
+            if is_mine and not running.is_superseded:
                 return running.result.result()
 
     def close(self) -> None:
@@ -109,8 +120,13 @@ class Indexer:
                 path.unlink(missing_ok=True)
         remove_unused(self._manifests.parent / "readings", used)
 
+    def _waiting(self) -> str:
+        if (build := self._build) is None:
+            return "Waiting for the index"
+        return f"Waiting for the index: {counted(len(build.pending), 'module')} to go"
+
     def _refresh_with_stand_ins(self, task: Task) -> Index:
-        with task.holding(self._building, "Waiting for the index"):
+        with task.holding(self._building, self._waiting):
             return self.up_to_date() or self._rebuilt(task, stand_ins=True)
 
     def up_to_date(self, exact: bool = False) -> Index | None:
@@ -198,6 +214,7 @@ class _Background:
 
     def __init__(self, work: Callable[[Task], Index]) -> None:
         self.task = Task()
+        self.is_superseded = False
         self.result: Future[Index] = Future()
         self.thread = threading.Thread(target=self._run, args=(work,), daemon=True)
         self.thread.start()

@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -26,10 +26,10 @@ class Task:
             raise Cancelled
 
     @contextmanager
-    def holding(self, lock: threading.Lock, activity: str) -> Iterator[None]:
+    def holding(self, lock: threading.Lock, activity: str | Callable[[], str]) -> Iterator[None]:
         """Hold the lock. The wait for it can be cancelled."""
         while not lock.acquire(timeout=POLL_SECONDS):
-            self.activity = activity
+            self.activity = activity if isinstance(activity, str) else activity()
             self.stop_if_cancelled()
         try:
             yield

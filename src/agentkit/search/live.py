@@ -1,5 +1,7 @@
 """A worktree's index and catalogue for a process that stays, built in the background."""
 
+from pathlib import Path
+
 from agentkit.drivers.registry import Drivers
 from agentkit.index.index import Index
 from agentkit.index.indexer import Indexer
@@ -19,9 +21,9 @@ class LiveLibrary:
         self._catalogues = Catalogues(project)
         self._seconds = _FIRST_WAIT_SECONDS
 
-    def index(self, task: Task) -> Index:
+    def index(self, task: Task, file: Path | None = None) -> Index:
         """What there is. Its `missing` names the modules that are not done yet."""
-        index = self._indexer.current(task, wait=self._seconds)
+        index = self._indexer.current(task, wait=self._seconds, file=file)
         self._seconds = _LATER_WAIT_SECONDS if index.pending else _FIRST_WAIT_SECONDS
         return index
 
@@ -29,9 +31,13 @@ class LiveLibrary:
         """However long that takes."""
         return self._indexer.refresh(task)
 
-    def catalogue(self, task: Task) -> Catalogue:
+    def whole_catalogue(self, index: Index, task: Task) -> Catalogue:
+        return self._catalogues.of(index, task)
+
+    def catalogue(self, task: Task, file: Path | None = None) -> Catalogue:
+        """`file` is the one that will be asked about."""
         seconds = self._seconds
-        catalogue = self._catalogues.current(index := self.index(task), task, seconds)
+        catalogue = self._catalogues.current(index := self.index(task, file), task, seconds)
         if catalogue.missing != index.missing:
             self._seconds = _LATER_WAIT_SECONDS
         return catalogue

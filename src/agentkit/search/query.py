@@ -94,6 +94,11 @@ def query_scores(catalogue: Catalogue, query: Query, allowed: Array, task: Task)
 
 def module_of(catalogue: Catalogue, file: Path) -> str:
     if (module := catalogue.index.module_at(file)) is None:
+        if catalogue.index.pending:
+            raise Refusal(
+                f"{file} is not in the index, which is still being built",
+                "Ask again later, or without the file. It has to lie beneath an include folder.",
+            )
         raise Refusal(
             f"{file} is no module of the indexed libraries",
             "Name a source file beneath one of the library's include folders.",

@@ -21,6 +21,8 @@ class Hit(Struct, frozen=True, kw_only=True, omit_defaults=True):
     line: int
     import_line: str | None = field(name="import")
     """None where none is needed, or none would help since the declaration is `private`."""
+    parameters: tuple[str, ...] = ()
+    """Those of its modules, if a use has to give one. `type` leaves them out."""
     definition: str | None = None
     """In place of a type that is neither written nor known."""
     private: bool = False
@@ -61,6 +63,7 @@ def hit_of(catalogue: Catalogue, declaration: Declaration, import_line: str | No
         file=index.shown_path(declaration.module),
         line=declaration.line,
         import_line=None if is_private else import_line,
+        parameters=tuple(map(_shortened, _needed_parameters(catalogue, declaration))),
         definition=_shortened(definition) if definition else None,
         private=is_private,
         deprecated="WARNING_ON_USAGE" in declaration.marks,
@@ -78,6 +81,13 @@ def results_of(hits: list[Hit], total: int, missing: list[str]) -> Results:
         missing=missing[:_MISSING_LISTED],
         missing_count=len(missing),
     )
+
+
+def _needed_parameters(catalogue: Catalogue, declaration: Declaration) -> tuple[str, ...]:
+    """For a constructor or a field, all of them are hidden."""
+    trees = catalogue.index.language().trees
+    binders = trees.parameters(declaration) if trees and not declaration.parent else ()
+    return declaration.parameters if any(each.visibility == "visible" for each in binders) else ()
 
 
 def _shortened(text: str) -> str:

@@ -87,6 +87,7 @@ class Mirror:
         with suppress(FileExistsError):
             (self._home / _ORIGIN).symlink_to(self._library.root)
             _remove_orphans(self._home.parent)
+        activity = task.activity
         with self._folder.with_suffix(".lock").open("ab") as lock:
             while not try_lock(lock.fileno()):
                 task.activity = "Waiting for another call on this library"
@@ -97,6 +98,7 @@ class Mirror:
             self._copy_sources()
             self._copy_interfaces()
             self._shut_out_enclosing_library()
+            task.activity = activity
             yield
 
     def write_source(self, content: bytes) -> None:

@@ -67,7 +67,7 @@ def search_in_scope(
     service: Service, task: Task, request: library.SearchInScope, only_functions: bool = True
 ) -> Answer:
     _, file = service.source(request.file_path)
-    catalogue = service.library(request.file_path).catalogue(task)
+    catalogue = service.library(request.file_path).catalogue(task, file)
     surface = ImportSurface(catalogue, module_of(catalogue, file))
 
     def ask(session: Session) -> Answer:

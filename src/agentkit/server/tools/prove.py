@@ -36,7 +36,9 @@ def prove(service: Service, task: Task, arguments: Prove) -> Answer:
         options=Options(seconds=arguments.seconds),
         apply=arguments.apply,
     )
-    answer = request.prove(asked, library.whole_index(task), lambda: library.catalogue(task), task)
+    index = library.whole_index(task)
+    waited = milliseconds_since(task.began)
+    answer = request.prove(asked, index, lambda: library.whole_catalogue(index, task), task)
     run, edit = answer.run, answer.edit
     return {
         "id": run.id,
@@ -45,6 +47,7 @@ def prove(service: Service, task: Task, arguments: Prove) -> Answer:
         "applied": run.applied,
         **({"patch": unified_diff(edit, project.root)} if edit and not run.applied else {}),
         **({"notes": [each.message for each in run.findings]} if run.findings else {}),
+        "indexMs": waited,
         "elapsedMs": milliseconds_since(task.began),
     }
 

@@ -26,7 +26,7 @@ def search(service: Service, task: Task, request: library.Search) -> Answer:
         catalogue = service.library(request.project_path).catalogue(task)
         return _timed(queries.search(catalogue, query, task), task)
     driver, file = service.source(request.file_path)
-    catalogue = service.library(request.file_path).catalogue(task)
+    catalogue = service.library(request.file_path).catalogue(task, file)
     if query and address == Address():
         return _timed(queries.search(catalogue, query, task, file), task)
     return _timed(search_for_goal(catalogue, query, driver, file, address, task), task)

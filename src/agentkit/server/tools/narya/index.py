@@ -84,7 +84,7 @@ def _search(
         raise Refusal("there is nothing to search for", "Give a `query`, or a session's `hole`.")
     if request.line and not file:
         raise Refusal("a `line` needs a `file`", "Name the file that holds it.")
-    catalogue = service.library(str(file or "."), "narya").catalogue(task)
+    catalogue = service.library(str(file or "."), "narya").catalogue(task, file)
     index, place, constants = catalogue.index, None, []
     module = module_of(catalogue, file) if file else None
     if module and hole:
