@@ -127,12 +127,14 @@ def _found(search: Search, workshop: Workshop, proof: Proof, blank: Outcome) -> 
 
 def _unfinished(search: Search, blank: Outcome, reason: str) -> Outcome:
     root, goals = search.root, search.root.remaining()
-    types = [shown.type if (shown := search.shown.get(each)) else each.type for each in goals]
-    lemmas = search.premises.promising(symbols_in(" ".join(types)), _LEMMAS_LISTED)
+    unfolded = [shown.type if (shown := search.shown.get(each)) else each.type for each in goals]
+    lemmas = search.premises.promising(symbols_in(" ".join(unfolded)), _LEMMAS_LISTED)
+    # Unfolding may compute a type, or bury it in projections. The shorter form reads better.
+    types = (min(a, b.type or a, key=len) for a, b in zip(unfolded, goals, strict=True))
     return replace(
         blank,
         reason=reason,
         partial=laid_out_partial(root) if root.closest_step() else None,
         remaining=tuple(types),
-        lemmas=tuple(f"{each.name} : {each.type}" for each in lemmas),
+        lemmas=tuple(f"{each.name} : {search.premises.plainest_type(each)}" for each in lemmas),
     )

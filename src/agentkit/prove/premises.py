@@ -224,6 +224,11 @@ class Premises:
         specific = (e for e in lemmas if e.rule.conclusion.arguments and e.symbols - {"≡"})
         return list(islice(specific, count))
 
+    def plainest_type(self, premise: Premise) -> str:
+        """The shortest of the forms in which Agda has shown it."""
+        shown = (each._pool.get(premise.name, premise) for each in (self, *self._others.values()))
+        return min((each.type for each in shown), key=len)
+
     def rules(self, premises: Sequence[Premise]) -> Iterator[Rule]:
         for each in premises:
             if each not in self._components:

@@ -49,8 +49,15 @@ def propose(situation: Situation) -> Iterator[Proposal]:
 
 
 def _statement(situation: Situation) -> Statement:
+    """The goal is unfolded, and lemmas are not. So the signature's names count as well."""
     workshop, target = situation.workshop, situation.target
-    own = sorted(each for each in heads(target) - {*situation.variables} if each[0] not in "@→λ")
+    signature = workshop.obligation.signature
+    written = (
+        (each.text for each in signature.words[1:] if each.role == "name") if signature else ()
+    )
+    stated = {each for name in written for each in (name, f"_{name}_") if workshop.meanings(each)}
+    names = stated.union(heads(target)) - {*situation.variables}
+    own = sorted(each for each in names if each[0] not in "@→λ")
     meanings = (meaning for each in own for meaning in workshop.meanings(each))
     found = filter(None, map(workshop.library.declaration, meanings))
     words = (e for name in (*own, workshop.obligation.name) for e in name_words(unqualified(name)))
