@@ -306,3 +306,9 @@ def test_auto_shows_a_term_whose_names_are_out_of_scope(ask, repo):
     )
     answer = ask("auto", "open import Facade\nf : S → C\nf r = ?\n")
     assert answer["outcome"] == "out-of-scope" and "A.R.b" in answer["term"]
+
+
+def test_auto_is_no_error_where_agda_prints_a_term_that_it_rejects(ask):
+    body = "open import Agda.Builtin.Sigma\npostulate P : Nat → Set\n"
+    body += "f : (∀ n → P n) → ((m , n) : Σ Nat λ _ → Nat) → P m\nf all = ?\n"
+    assert ask("auto", body)["outcome"] in ("found", "no-solution")

@@ -57,10 +57,8 @@ def _search(file: LoadedFile, hole: Hole, options: SearchOptions) -> Search:
     deadline = options.seconds + _GRACE_SECONDS
     try:
         first = run(seconds=deadline)
-    except Rejection as rejection:
-        if not rejection.diagnostic or rejection.diagnostic.code != "NotInScope":
-            raise
-        # Agda could not read back the term that it found. A listing shows it.
+    except Rejection:
+        # Agda cannot read back every term that it finds. A listing shows those too.
         return run("-l", seconds=deadline)
     # A listing offers other terms, but goes on until it has ten, and so comes second.
     left = deadline - first.elapsed_ms / 1000
