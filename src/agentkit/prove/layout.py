@@ -78,9 +78,8 @@ def _broken(text: str, margin: int, width: int) -> str:
         right = _broken(" ".join(parts[sign + 1 :]), margin + 2, width)
         return f"{' '.join(parts[: sign + 1])}{newline}  {right}"
     if "," in parts:
-        left, right = parts[: parts.index(",")], parts[parts.index(",") + 1 :]
-        halves = (_broken(" ".join(each), margin, width) for each in (left, right))
-        return f" ,{newline}".join(halves)
+        halves = parts[: parts.index(",")], parts[parts.index(",") + 1 :]
+        return f" ,{newline}".join(_broken(" ".join(each), margin, width) for each in halves)
     first = next((n for n, each in enumerate(parts) if n and " " in each), len(parts))
     rest = (f"{newline}  {_broken(each, margin + 2, width)}" for each in parts[first:])
     return " ".join(parts[:first]) + "".join(rest)
