@@ -112,6 +112,8 @@ class Checker:
     """Every diagnostic or line of progress holds one. Long output without any is not parsed."""
     progress: re.Pattern[str]
     """Matches a line that names the module being checked."""
+    announces_modules: bool = True
+    """Whether it prints those lines unasked. If not, their absence does not mean an idle run."""
     unsafe_flags: frozenset[str]
     """Whole arguments that are unsafe. Where more than that must be read, `scan_build` does."""
     failures: dict[str, re.Pattern[str]]

@@ -29,6 +29,7 @@ CHECKER = Checker(
     version_option="-version",
     cues=("￫".encode(), b"narya", b"Fatal error"),
     progress=re.compile(r" ￮ loading file: (.*)"),
+    announces_modules=False,
     unsafe_flags=UNSAFE_FLAGS,
     failures={
         "heap": re.compile(r"[Oo]ut.of.memory|Stack.overflow"),

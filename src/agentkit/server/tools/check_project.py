@@ -7,6 +7,7 @@ import msgspec
 
 from agentkit.checkers.agda.library import find_library
 from agentkit.checkers.diagnostics import Diagnostic
+from agentkit.checkers.registry import CHECKERS
 from agentkit.gate.control import Control, Progress
 from agentkit.gate.definition import resolve_gate
 from agentkit.gate.run.worktree import run_gate
@@ -44,6 +45,7 @@ def check_project(service: Service, task: Task, request: CheckProject) -> Answer
     task.stop_if_cancelled()
     command = shell_equivalent(project.root, gate.launcher, gate.command)
     makefile = find_makefile(project.root) if gate.command.startswith("make ") else None
+    is_silent = receipt.checker in CHECKERS and not CHECKERS[receipt.checker].announces_modules
     return {
         "success": receipt.verdict == "green",
         "receipt": receipt.id,
@@ -57,8 +59,7 @@ def check_project(service: Service, task: Task, request: CheckProject) -> Answer
         **_compare_toolchains(receipt, service.drivers.get(project.root, "agda").version),
         "timedOut": receipt.verdict == "timeout",
         "timeoutSeconds": gate.timeout,
-        # Narya always checks something, but names its files only under `-v`.
-        "modulesChecked": modules if modules or receipt.checker != "narya" else None,
+        "modulesChecked": None if is_silent and not modules else modules,
         "elapsedMs": milliseconds_since(task.began),
         "peakMemoryBytes": receipt.peak_memory_bytes,
         "gate": {
