@@ -9,13 +9,14 @@ from agentkit.errors import AgentkitError
 from agentkit.project.checkout import find_checkout
 from agentkit.review.makefile import lines_behind
 from agentkit.review.markdown import annotations, markdown_lines
-from agentkit.review.revisions import resolve_revisions
+from agentkit.review.revisions import doubt_about_base, resolve_revisions
 from agentkit.review.summary import marked
 from agentkit.review.text import review_lines
 from agentkit.runs.identity import now
 from agentkit.runs.redaction import Disclosure
 from agentkit.runs.review import Change, ReviewRun
 from tests.server.conftest import direct  # noqa: F401
+from tests.support.installing import cli
 from tests.support.reports import filled
 from tests.test_workflow import generated, step
 
@@ -120,6 +121,16 @@ def test_only_a_bare_origins_head_names_the_trunk(repo, tmp_path, is_bare):
     repo.git("clone", "--quiet", str(origin), str(tmp_path / "second"))
     base = resolve_revisions(find_checkout(tmp_path / "second"), None).base
     assert base == (later if is_bare else main)
+    assert bool(doubt_about_base(tmp_path / "second")) == is_bare
+
+
+def test_a_branch_that_is_its_own_base_says_so(library):
+    library.git("switch", "--quiet", "--create", "topic")
+    library.git("remote", "add", "origin", "colleague.invalid:library")
+    library.git("update-ref", "refs/remotes/origin/topic", "HEAD")
+    library.git("symbolic-ref", "refs/remotes/origin/HEAD", "refs/remotes/origin/topic")
+    assert "run `agentkit review main`" in cli(library, "review").stdout
+    assert cli(library, "review", "main", "--json").json["findings"] == []
 
 
 def test_one_definition_under_many_theorems_is_one_cause():

@@ -16,7 +16,7 @@ from agentkit.project.project import Project, private_home_pointer
 from agentkit.project.settings import Settings
 from agentkit.review.compare import Comparison, compare
 from agentkit.review.recipe import Recipe, no_longer_covered, read_recipe, recipe_changes
-from agentkit.review.revisions import resolve_revisions
+from agentkit.review.revisions import doubt_about_base, resolve_revisions
 from agentkit.runs.identity import is_scripted, new_run_id, now
 from agentkit.runs.record import Finding
 from agentkit.runs.review import CHANGE_KINDS, ReviewRun
@@ -55,6 +55,8 @@ def review(
     unchecked = no_longer_covered(before.recipe, after.recipe, after.index)
     comparison = compare(before.index, after.index, accepted, unchecked)
     changes = [*comparison.changes, *recipe_changes(before.recipe, after.recipe, after.index)]
+    doubt = doubt_about_base(project.root) if revisions is None else None
+    doubts = [Finding(rule="base-in-doubt", message=doubt)] if doubt else []
     store = Store(project.checkout)
     run = ReviewRun(
         id=new_run_id("review", started),
@@ -69,7 +71,7 @@ def review(
         seconds=round(time.monotonic() - began, 3),
         changes=tuple(sorted(changes, key=lambda each: CHANGE_KINDS.index(each.kind))),
         unknown=(unknown := _unknown(comparison, before)),
-        findings=_findings(unknown, before.index, after.index),
+        findings=(*doubts, *_findings(unknown, before.index, after.index)),
     )
     store.save(run)
     return run

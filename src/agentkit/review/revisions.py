@@ -34,10 +34,24 @@ def resolve_revisions(checkout: Checkout, written: str | None) -> Revisions:
     return Revisions(parting if parting and parting != head else base, head if dots else None)
 
 
+def doubt_about_base(root: Path) -> str | None:
+    """For a review that named none. Of an origin on another machine, nothing says if it is bare."""
+    branch = _branch(root)
+    is_own_base = _branch(root, "refs/remotes/origin/HEAD") == f"origin/{branch}"
+    if branch in _TRUNKS or not is_own_base or "origin/HEAD" not in _trunks(root):
+        return None
+    if not (named := _named_trunks(root)):
+        return None
+    return (
+        f"`origin/HEAD` names this very branch, so what is pushed to `{branch}` was not reviewed. "
+        f"If it is not the trunk, run `agentkit review {named[0]}`."
+    )
+
+
 def _branch_point(root: Path) -> str:
     """The latest commit that HEAD shares with the trunk."""
     head = _commit(root, "HEAD")
-    branch = ask_git(root, "symbolic-ref", "--quiet", "--short", "HEAD")
+    branch = _branch(root)
     trunks = [_UPSTREAM] if branch in _TRUNKS else [*_trunks(root), _UPSTREAM]
     points = [point for name in trunks if (point := ask_git(root, "merge-base", name, head))]
     if len(points) > 1 and ask_git(root, "rev-parse", _UPSTREAM):
@@ -57,11 +71,19 @@ def _branch_point(root: Path) -> str:
 
 def _trunks(root: Path) -> Sequence[str]:
     """Cloned from a working copy, `origin/HEAD` is only the branch that its owner was on."""
-    named = [each for each in _NAMED_TRUNKS if ask_git(root, "rev-parse", "--verify", "-q", each)]
+    named = _named_trunks(root)
     url = ask_git(root, "remote", "get-url", "origin")
     origin = root / url.removeprefix("file://") if url else None
     is_working_copy = origin and (origin.name == ".git" or (origin / ".git").exists())
     return named if named and is_working_copy else _TRUNKS
+
+
+def _named_trunks(root: Path) -> list[str]:
+    return [each for each in _NAMED_TRUNKS if ask_git(root, "rev-parse", "--verify", "-q", each)]
+
+
+def _branch(root: Path, head: str = "HEAD") -> str | None:
+    return ask_git(root, "symbolic-ref", "--quiet", "--short", head)
 
 
 def _commit(root: Path, name: str) -> str:
