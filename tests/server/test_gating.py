@@ -2,6 +2,7 @@
 
 import pytest
 
+from agentkit.calls.answers import read_fields
 from tests.support.programs import require_agda_2_8
 from tests.support.served import ORDER, descendants_with, is_gone, wait_for
 
@@ -37,6 +38,15 @@ def test_a_gate_that_masks_breaks_or_hangs_is_no_success(library, direct):
     library.replace("agentkit.yaml", "gate:", "gate:\n  timeout: 0.3")
     slow = tools("check_project", target="slow")
     assert (slow["success"], slow["timedOut"]) == (False, True)
+
+
+def test_a_red_gate_that_checks_no_proofs_is_a_rejection_and_no_fault(library, direct):
+    commands = "{check: exit 3, links: echo dead link; exit 3, absent: no-such-program}"
+    covers = "{links: [], absent: []}"
+    library.write({"agentkit.yaml": f"gate:\n  commands: {commands}\n  covers: {covers}\n"})
+    tools = direct(library.root)
+    endings = [read_fields(tools("check_project", target=e)) for e in ("check", "links", "absent")]
+    assert [each.reason for each in endings] == ["no-diagnostics", "checker-error", "unavailable"]
 
 
 def test_a_gate_with_another_agda_than_the_server_s_is_pointed_out(library, direct):

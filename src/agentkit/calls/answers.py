@@ -14,7 +14,7 @@ from agentkit.runs.identity import GENERATED_RUN_ID
 MAX_CODES = 20
 _PROSE_READ = 2000
 _AGDA_SAID_NO = 42
-_KILLED_UNDER_A_SHELL = 137
+_NOT_STARTED, _KILLED_UNDER_A_SHELL = (126, 127), 137
 _JSON_RPC_INTERNAL_ERROR = -32603
 
 # fmt: off
@@ -83,6 +83,7 @@ class _Answer(Struct, gc=False, rename="camel"):
     path_error: Any = None
     file_changed: Any = None
     receipt: Any = None
+    gate: Any = None
     ok: Any = None
     reason: Any = None
     clean: Any = None
@@ -211,6 +212,9 @@ def _fault(answer: _Answer) -> str | None:
         return None
     if code == _KILLED_UNDER_A_SHELL:
         return "killed"
+    # A link check, say, has no checker to speak for it. Its own code is its answer.
+    if isinstance(answer.gate, dict) and answer.gate.get("checksProofs") is False:
+        return "unavailable" if code in _NOT_STARTED else None
     # Older servers send no tail. There, only Agda's own code shows that Agda judged.
     silent = answer.output_tail or code not in (None, _AGDA_SAID_NO)
     return "no-diagnostics" if silent else None

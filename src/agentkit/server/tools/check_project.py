@@ -65,6 +65,7 @@ def check_project(service: Service, task: Task, request: CheckProject) -> Answer
         "gate": {
             "source": "agentkit",
             "target": gate.name,
+            **({} if receipt.checker else {"checksProofs": False}),
             "searchedFrom": project.root,
             **({"makefile": makefile} if makefile else {}),
             "log": receipt.log,
