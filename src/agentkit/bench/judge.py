@@ -81,7 +81,9 @@ class Judge:
     def warm_up(self) -> None:
         """Check the imports once, here, so that no solver's copy begins cold."""
         if cold := self._station.cold(self._case.needed):
-            self.check(self._case.problem.gold)
+            with self._station.holding(self._case.place, self._case.problem.gold) as file:
+                if not self._station.driver.load_imports(file, self._task):
+                    self._answered(self._station.driver.check(file, self._task))
             self._station.mark_warm(cold)
 
     def check(self, content: bytes) -> CheckResult:

@@ -163,6 +163,9 @@ class Driver(Protocol):
         `known` and `files` are of the modules that it may import.
         """
 
+    def load_imports(self, file: Path, task: Task) -> bool:
+        """Compile the file's imports, and keep them for `resolve`. False if that was not done."""
+
     def has_only_holes(self, file: Path, task: Task) -> bool:
         """Whether `check` would fail for holes alone, if that is quicker to learn. Else False."""
 

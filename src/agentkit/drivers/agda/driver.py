@@ -144,6 +144,13 @@ class AgdaDriver:
         with self._resolver(target, task) as resolver:
             return resolver.read(target, known, files)
 
+    def load_imports(self, file: Path, task: Task) -> bool:
+        if self._on_this_machine() is not self:
+            return False  # The host keeps its own interfaces.
+        target = self.target(file, task)
+        with self._resolver(target, task) as resolver:
+            return resolver.load_imports(target)
+
     def has_only_holes(self, file: Path, task: Task) -> bool:
         target = self._on_this_machine().target(file, task)
         with self._resolver(target, task) as resolver:

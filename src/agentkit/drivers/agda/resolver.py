@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import Self
 
 from agentkit.checkers.agda.library import LIBRARY_SUFFIX
-from agentkit.checkers.agda.reading.lexer import options_in, source_text
+from agentkit.checkers.agda.reading.lexer import imports_in, options_in, source_text
 from agentkit.checkers.agda.reading.reader import read_module
 from agentkit.checkers.declarations import Known, Reading
 from agentkit.drivers.agda.highlighting import links_in
@@ -49,7 +49,7 @@ class Resolver:
     def read(self, target: Target, known: Known, files: Mapping[str, Path]) -> Reading:
         linker, text = self._linker, source_text(target.source.read_bytes())
         inherited = target.library.field("flags")
-        error = linker.import_all([target.module], [*inherited, *options_in(text)]).error
+        error = linker.import_all([target.module], _options(target, text)).error
         modules = {**files, target.module: target.source}
         module_at = cache(lambda path: _module_at(Path(path), modules))
         links = {} if error else links_in(linker.highlighting(target.source), module_at)
@@ -62,6 +62,11 @@ class Resolver:
             target.module, name, text, known, status="checked", inherited=inherited, links=links
         )
 
+    def load_imports(self, target: Target) -> bool:
+        text = source_text(target.source.read_bytes())
+        imports = imports_in(target.source.name, text)
+        return not self._linker.import_all(imports, _options(target, text)).error
+
     def has_only_holes(self, target: Target) -> bool:
         if "--allow-unsolved" in target.source.read_text("utf-8", "replace") + target.options_text:
             return False  # Batch Agda passes such a file, and a load does not show that.
@@ -70,6 +75,10 @@ class Resolver:
     def close(self) -> None:
         self._linker.close()
         shutil.rmtree(self._folder, ignore_errors=True)
+
+
+def _options(target: Target, text: str) -> list[str]:
+    return [*target.library.field("flags"), *options_in(text)]
 
 
 def _module_at(path: Path, files: Mapping[str, Path]) -> str:

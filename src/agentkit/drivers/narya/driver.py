@@ -123,6 +123,9 @@ class NaryaDriver:
         """Narya says nothing of what its names mean, so this is read from the text."""
         return self.reader().read_text(file, file.read_bytes(), known=known)
 
+    def load_imports(self, file: Path, task: Task) -> bool:
+        return False
+
     def has_only_holes(self, file: Path, task: Task) -> bool:
         return False
 
