@@ -1,5 +1,8 @@
 """Each tactic, on real Agda. One file holds many holes, since each run has to index and judge."""
 
+from agentkit.prove import search
+from agentkit.prove.sketch import Proposal
+from agentkit.prove.tactics import Tactic
 from tests.prove.conftest import module, prove
 
 LAWS = "open import Base\nopen import Laws\n"
@@ -211,3 +214,58 @@ def test_coinduction_and_an_eliminator(toy, agda_2_8):
     assert goals["alike"]["proof"] == "alike a = λ { .heads → refl ; .tails → alike (tail a) }"
     assert goals["unlike"]["status"] == "open"
     assert goals["eliminate"]["proof"].endswith("(suc n) = step (eliminate P base step n)")
+
+
+FOLDED = """\
+record Σ (A : Set) (B : A → Set) : Set where
+  constructor _,_
+  field
+    fst : A
+    snd : B fst
+
+Onto : (Nat → Nat) → Set
+Onto f = ∀ y → Σ Nat (λ x → f x ≡ y)
+
+shifted : (Nat → Nat) → Nat → Nat
+shifted f x = f (suc x)
+
+double : Nat → Nat
+double x = x + x
+
+module _ (shift : ∀ f → Onto f → Onto (shifted f)) where
+  twice : Onto double → Onto (shifted (shifted double))
+  twice onto = ?
+"""
+
+
+def test_a_lemma_about_an_abbreviation_meets_the_statement_as_written(toy, agda_2_8):
+    _, goals = prove(toy, module(FOLDED), "--local")
+
+    assert goals["twice"]["tactics"] == ["stated"]
+
+
+def test_a_lemma_about_one_data_type_is_not_tried_on_another(toy, agda_2_8):
+    text = """\
+module _ (R : {A : Set} → A → Set) (on-numbers : (n : Nat) → R n)
+         (on-booleans : (b : Bool) → R b) where
+  chosen : (n : Nat) → R n
+  chosen n = ?
+"""
+    _, goals = prove(toy, module(text), "--local")
+
+    assert goals["chosen"]["proof"] == "chosen n = on-numbers n"
+    assert "rejected" not in {each["outcome"] for each in goals["chosen"]["ledger"]["events"]}
+
+
+def test_a_round_goes_on_after_a_load_rejects_its_proof(toy, agda_2_8, monkeypatch):
+    def circular(situation):
+        if situation.goal.parent is None:
+            yield Proposal([situation.goal.slot.holding("right-unit n")], is_checked=True)
+
+    monkeypatch.setattr(search, "TACTICS", (Tactic("circular", circular, (0,)), *search.TACTICS))
+
+    _, goals = prove(toy, module("right-unit : ∀ n → n + 0 ≡ n\nright-unit n = ?\n"), "--local")
+
+    events = [(each["tactic"], each["outcome"]) for each in goals["right-unit"]["ledger"]["events"]]
+    assert ("circular", "rejected") in events
+    assert "cases" in goals["right-unit"]["tactics"]

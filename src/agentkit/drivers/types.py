@@ -248,6 +248,11 @@ class Meaning:
     steps: tuple[ScopeStep, ...]
     """How it came into scope."""
 
+    def is_a(self, *kinds: str) -> bool:
+        """Whether its description has one of these, such as `constructor`, before the name."""
+        words = self.description.removesuffix(self.qualified or "")
+        return any(f" {each} " in f"{words} " for each in kinds)
+
 
 class Exports(NamedTuple):
     names: tuple[Binding, ...]

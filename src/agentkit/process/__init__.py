@@ -1,1 +1,1 @@
-"""Starting, limiting and stopping child processes. Nothing else calls `Popen` or `killpg`."""
+"""Starting, limiting and stopping child processes, for all but the relay to another machine."""

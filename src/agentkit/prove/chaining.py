@@ -28,7 +28,6 @@ from agentkit.prove.terms import (
 
 _DEEPEST = 7
 _MOST_NEEDS = 5
-# Steps stand for time, so a large goal takes more of them.
 _STEPS_OF_A_MATCH, _NODES_IN_A_STEP = 4, 12
 # Of the lemmas that conclude any relation at all, only the best ranked are worth the time.
 _FLEXIBLE = 25
@@ -121,7 +120,7 @@ class Chainer:
             self._spend(1)
             if self._match(rule, goal) is None:
                 continue
-            self._spend(_STEPS_OF_A_MATCH + size(goal) // _NODES_IN_A_STEP)
+            self._spend(_steps_to_match(goal))
             own = rule.renamed()
             if (found := unify(own.conclusion, goal, bindings)) is not None:
                 found = {**found, proof: own.term}
@@ -167,7 +166,7 @@ class Chainer:
         if goal.visibility == "visible" and domain.head == EQUALITY and self._clash(domain):
             yield {**bindings, proof: ABSURD}
             return
-        self._spend(_STEPS_OF_A_MATCH + size(goal) // _NODES_IN_A_STEP)
+        self._spend(_steps_to_match(goal))
         variable, body = fresh(LOCAL + name_for(goal)), fresh(UNKNOWN)
         rule = rule_of(variable.head, domain, is_local=True)
         term = Tree(LAMBDA, (body,), variable.head, goal.visibility)
@@ -206,6 +205,11 @@ class Chainer:
         self._steps -= steps
         if self._steps < 0:
             raise _OutOfSteps
+
+
+def _steps_to_match(goal: Tree) -> int:
+    """Steps stand for time, so a large goal takes more of them."""
+    return _STEPS_OF_A_MATCH + size(goal) // _NODES_IN_A_STEP
 
 
 def _cost(rule: Rule) -> int:

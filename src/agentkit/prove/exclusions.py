@@ -68,10 +68,7 @@ class Exclusions:
         if (original := self._statements.get(statement_of(rule))) is None:
             return None
         # A constructor or a field is no earlier proof.
-        kinds = (
-            word for each in self._meanings(rule.name) for word in each.description.split()[:3]
-        )
-        if {"constructor", "field"}.intersection(kinds):
+        if any(each.is_a("constructor", "field") for each in self._meanings(rule.name)):
             return None
         self._twins.add(rule.name)
         return Exclusion(name=rule.name, reason="statement", because=original)

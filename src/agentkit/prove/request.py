@@ -34,6 +34,7 @@ from agentkit.runs.record import Finding
 from agentkit.runs.sessions import session_id
 from agentkit.runs.store import Store
 from agentkit.search.catalogue import Catalogue
+from agentkit.search.for_statement import holder_at
 from agentkit.search.propositions import Propositions
 
 # Slot 0 holds the user's questions, and 1 is `search`'s.
@@ -194,10 +195,8 @@ def _conditional(attempt: Attempt, still_open: set[str]) -> Attempt:
 def _labelled(outcomes: Sequence[Outcome], index: Index, file: Path) -> Iterator[Outcome]:
     """With whether a solved definition's type leaves its meaning open, if it is indexed."""
     module, propositions = index.module_at(file), Propositions(index)
-    declarations = index.module(module).declarations if module else ()
     for outcome in outcomes:
-        around = (each for each in declarations if each.line <= outcome.line <= each.end_line)
-        holder = max(around, key=lambda each: each.line, default=None)
+        holder = holder_at(index, module, outcome.line) if module else None
         if holder and outcome.status == "solved":
             yield replace(outcome, meaning_open=not propositions.fixes_meaning(holder))
         else:

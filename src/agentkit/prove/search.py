@@ -89,9 +89,8 @@ class Search:
             account.note(goal.number, "goal", "open", shown.type)
         self.shown[goal] = shown
         situation, imports = Situation(workshop, self.premises, goal, shown), workshop.imports
-        for tactic in [each for each in TACTICS if goal.effort in each.efforts][
-            goal.tactics_tried :
-        ]:
+        this_round = [each for each in TACTICS if goal.effort in each.efforts]
+        for tactic in this_round[goal.tactics_tried :]:
             goal.tactics_tried += 1
             self._task.activity = (
                 f"Proving {workshop.obligation.name}: {tactic.name}, after {account.probes} probes"

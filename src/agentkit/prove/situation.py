@@ -35,7 +35,8 @@ from agentkit.prove.workshop import Workshop
 # By effort: how many premises the matchers get, and how many terms Agda computes for them.
 _PREMISES = (150, 400)
 _COMPUTED = (4, 16)
-_FOR_A_FIRST_NEED = 4
+# Of the needs in one chain: how many are tried by rewriting, and how much harder the first are.
+_MOST_REWRITTEN, _FOR_A_FIRST_NEED = 150, 4
 _MOST_QUALIFIED = 9
 _MOST_CHECKS = 4
 _MOST_UNSURE = 2
@@ -169,7 +170,7 @@ class Situation:
         rewritten: dict[Tree, Tree | None] = {}
 
         def by_rewriting(need: Tree, depth: int) -> Tree | None:
-            if need not in rewritten and terms_for_a_need and len(rewritten) < _PREMISES[0]:
+            if need not in rewritten and terms_for_a_need and len(rewritten) < _MOST_REWRITTEN:
                 terms = terms_for_a_need * (_FOR_A_FIRST_NEED if depth <= 2 else 1)
                 rewritten[need] = next(self.rewriter.proofs(need, terms), None)
             return rewritten.get(need)

@@ -178,6 +178,12 @@ def clauses(lefts: Sequence[str | Slot], sign: str) -> list[str | Slot]:
     return [piece for each in lefts for piece in (separator, each)][1:]
 
 
+def pattern_lambda(slot: Slot, lefts: Sequence[str]) -> list[str | Slot]:
+    """The pieces of one that has a new goal for each left side."""
+    before, _, after = slot.holding(f"λ {{ {HOLE} }}").rpartition(HOLE)
+    return [before, *clauses([Slot(each, LAMBDA_CLAUSE) for each in lefts], LAMBDA_CLAUSE), after]
+
+
 def with_holes(slot: Slot, term: str) -> list[str | Slot]:
     """The pieces of a term whose every `?` is a new goal."""
     first, *rest = _HOLE.split(slot.holding(term))

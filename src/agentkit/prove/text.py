@@ -7,7 +7,7 @@ from agentkit.runs.proof import Outcome, ProofRun
 from agentkit.terminal import counted, duration
 
 MEANING_OPEN = (
-    "Its type does not fix its meaning: this body is well typed, and may not be the one meant."
+    "Its type may not fix its meaning: this body is well typed, but check that it is the one meant."
 )
 
 

@@ -58,33 +58,33 @@ class Workshop:
         self._meanings = {name: found for name, found in self._meanings.items() if found}
 
     def is_value(self, name: str) -> bool:
-        return any(kind in each.description for each in self.meanings(name) for kind in _VALUES)
+        return any(each.is_a(*_VALUES) for each in self.meanings(name))
 
     def is_constructor(self, name: str) -> bool:
-        return any("constructor" in each.description.split()[:3] for each in self.meanings(name))
+        return any(each.is_a("constructor") for each in self.meanings(name))
 
     def may_be_variable(self, word: str) -> bool:
         """In a pattern."""
         return not (self.is_constructor(word) or self.is_constructor(f"_{word}_"))
 
     def is_projection(self, name: str) -> bool:
-        return any("record field" in each.description for each in self.meanings(name))
+        return any(each.is_a("record field") for each in self.meanings(name))
 
     def data_type(self, name: str) -> str | None:
         """Its last name, which a copy in an applied module shares."""
-        found = (each for each in self.meanings(name) if each.description.startswith("a data type"))
+        found = (each for each in self.meanings(name) if each.is_a("data type"))
         return next((unqualified(each.qualified or name) for each in found), None)
 
     def coinductive_fields(self, record: str) -> list[str]:
         for each in self.meanings(record):
-            if each.definition and each.description.startswith("a record type"):
+            if each.definition and each.is_a("record type"):
                 name = unqualified(each.qualified or record)
                 fields = self.library.coinductive(each.definition.file).get(name, ())
                 return [self.spelling(f"{name}.{e}") or f"{record}.{e}" for e in fields]
         return []
 
     def is_module(self, name: str) -> bool:
-        return any("module" in each.description.split()[:3] for each in self.meanings(name))
+        return any(each.is_a("module") for each in self.meanings(name))
 
     def type_of(self, term: str, form: Form = "Normalised") -> str | None:
         return self.prober.type_of(self.goal, term, form)

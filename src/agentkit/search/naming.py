@@ -42,7 +42,7 @@ def find_naming(
 
 
 def _is_a_term(meaning: Meaning) -> bool:
-    return "module" not in meaning.description.split()[:3]
+    return not meaning.is_a("module")
 
 
 def _denotes(meaning: Meaning, index: Index, declaration: Declaration) -> bool:

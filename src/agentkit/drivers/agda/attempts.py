@@ -7,7 +7,7 @@ In those cases the file is loaded with the term in it, which is exact and takes 
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from agentkit.checkers.diagnostics import Diagnostic
@@ -41,14 +41,18 @@ def try_terms(
 
 
 def check_request(goal: int, text: str) -> str:
+    return f"Cmd_goal_type_context_check AsIs {goal} noRange {haskell_string(text)}"
+
+
+def is_readable(goal: int, send: Callable[[str], Sequence[Message]]) -> bool:
     """Agda checks against the goal as printed, which it cannot always read back.
 
     It then refuses every term, even `_`. A stuck `with` does that, and so can a projection.
     """
-    return f"Cmd_goal_type_context_check AsIs {goal} noRange {haskell_string(text)}"
+    return not _refuses(send(check_request(goal, "_")))
 
 
-def refuses(replies: Sequence[Message]) -> bool:
+def _refuses(replies: Sequence[Message]) -> bool:
     error = _error_in(displayed(replies)) if replies else None
     return bool(error and not UNPRINTABLE.search(error))
 
@@ -65,7 +69,7 @@ class _Trials:
         if (messages := file.send_within(self._seconds, check_request(goal, text))) is None:
             return self._too_slow(term)
         info = displayed(messages)
-        if (error := _error_in(info)) and refuses(messages) and self._is_readable:
+        if (error := _error_in(info)) and _refuses(messages) and self._is_readable:
             return Attempt(term, "no", _diagnostic(error))
         elaborated = "" if error else info["goalInfo"]["typeAux"]["term"]
         if self._block.may_be_called_by(f"{text}\n{elaborated}") or self._is_constrained():
@@ -75,7 +79,7 @@ class _Trials:
 
     @cached_property
     def _is_readable(self) -> bool:
-        return not refuses(self._file.send(check_request(self._file.goal_id(self._hole), "_")))
+        return is_readable(self._file.goal_id(self._hole), self._file.send)
 
     def _is_constrained(self) -> bool:
         """Whether the file may demand more of the hole than its type."""

@@ -10,7 +10,7 @@ from typing import Literal
 
 import psutil
 
-from agentkit.drivers.agda.attempts import UNPRINTABLE, check_request, refuses
+from agentkit.drivers.agda.attempts import UNPRINTABLE, check_request, is_readable
 from agentkit.drivers.agda.auto import SOLUTION
 from agentkit.drivers.agda.load import Load
 from agentkit.drivers.agda.loaded import LoadedFile
@@ -89,7 +89,7 @@ class Prober:
             if UNPRINTABLE.search(str(replies)):
                 return "unsure"
             if goal not in self._is_readable:
-                self._is_readable[goal] = not refuses(self._send(check_request(goal, "_")))
+                self._is_readable[goal] = is_readable(goal, self._send)
             if self._is_readable[goal]:
                 return "no"
         if not (info := self._at(goal, "Cmd_give WithoutForce", term)):

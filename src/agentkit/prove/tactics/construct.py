@@ -6,7 +6,7 @@ from agentkit.checkers.trees import ARROW
 from agentkit.drivers.agda.statements import unbracketed
 from agentkit.prove.decisions import ANSWERS, is_decision
 from agentkit.prove.situation import Situation
-from agentkit.prove.sketch import HOLE, LAMBDA_CLAUSE, Proposal, Slot, clauses, with_holes
+from agentkit.prove.sketch import Proposal, pattern_lambda, with_holes
 from agentkit.prove.terms import EQUALITY, FALSE, unify
 
 _COST, _COST_OF_A_CHOICE = 0.4, 1.2
@@ -19,9 +19,7 @@ def propose(situation: Situation) -> Iterator[Proposal]:
         return
     if fields := workshop.coinductive_fields(target.head):
         # Only beneath copatterns may the definition call itself.
-        before, _, after = situation.goal.slot.holding("λ { ? }").rpartition(HOLE)
-        slots = [Slot(f".{each}", LAMBDA_CLAUSE) for each in fields]
-        yield Proposal([before, *clauses(slots, LAMBDA_CLAUSE), after], _COST)
+        yield Proposal(pattern_lambda(situation.goal.slot, [f".{each}" for each in fields]), _COST)
         return
     only, choices = None, list(ANSWERS)
     if not is_decision(target, workshop):

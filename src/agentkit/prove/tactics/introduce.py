@@ -8,7 +8,7 @@ from agentkit.prove.names import name_for
 from agentkit.prove.notation import unused_name
 from agentkit.prove.rules import is_sort
 from agentkit.prove.situation import Situation
-from agentkit.prove.sketch import FUNCTION, LAMBDA_CLAUSE, Proposal, Slot
+from agentkit.prove.sketch import FUNCTION, Proposal, Slot, pattern_lambda
 from agentkit.prove.terms import heads, opened
 
 
@@ -20,8 +20,7 @@ def propose(situation: Situation) -> Iterator[Proposal]:
             clause = Slot(f"{left or slot.left} {patterns}".strip())
             yield Proposal([clause], replaces_goal=True)
     elif patterns:
-        before, _, after = slot.holding("λ { ? }").rpartition("?")
-        yield Proposal([before, Slot(patterns, LAMBDA_CLAUSE), after], replaces_goal=True)
+        yield Proposal(pattern_lambda(slot, [patterns]), replaces_goal=True)
 
 
 def _patterns(situation: Situation) -> Iterator[str]:
@@ -38,7 +37,7 @@ def _patterns(situation: Situation) -> Iterator[str]:
 
 def _is_variable(situation: Situation, name: str) -> bool:
     """A generalisable variable is there to be shadowed."""
-    return all("variable" in each.description for each in situation.workshop.meanings(name))
+    return all(each.is_a("variable") for each in situation.workshop.meanings(name))
 
 
 def _revealed(situation: Situation) -> str | None:

@@ -31,8 +31,8 @@ def _rewritings(situation: Situation) -> Iterator[tuple[tuple[Tree, ...], Tree]]
     target, order, chainer = situation.target, count(), situation.chainer()
     waiting: list[tuple[int, int, Tree, tuple[Tree, ...]]] = [(0, next(order), target, ())]
     seen = {target}
-    for _ in range(_MOST_GOALS if target.head != ARROW else 0):
-        if not waiting:
+    for _ in range(_MOST_GOALS):
+        if not waiting or target.head == ARROW:
             return
         *_, goal, equations = heapq.heappop(waiting)
         if equations:
