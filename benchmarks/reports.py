@@ -72,7 +72,7 @@ def run(scratch: Path) -> Iterator[Result]:
     environment, root = isolated_environment(scratch), scratch / "record"
     subprocess.run(["git", "init", "--quiet", root], env=environment, check=True)
     store = Store(find_checkout(root))
-    paths = [_write_report(store, root / "reports", number) for number in range(1, REPORTS + 1)]
+    paths = [write_report(store, root / "reports", number) for number in range(1, REPORTS + 1)]
 
     def check(*reports: Path) -> None:
         command = ["agentkit", "report", "check", "--strict", *reports]
@@ -92,7 +92,7 @@ def run(scratch: Path) -> Iterator[Result]:
     )
 
 
-def _write_report(store: Store, folder: Path, number: int) -> Path:
+def write_report(store: Store, folder: Path, number: int) -> Path:
     session, checks = f"session-{number}", random.Random(number).randint(8, 40)
     started = datetime(2026, 12, 1, tzinfo=UTC) + timedelta(hours=number)
     copies = []

@@ -1,6 +1,10 @@
-"""The instrument of docs/benchmarks.md, on a report written for this test."""
+"""The instruments of docs/benchmarks.md that read reports."""
 
+from agentkit.project.checkout import find_checkout
+from agentkit.runs.store import Store
 from benchmarks.figures import trials
+from benchmarks.reports import write_report
+from tests.support.installing import cli
 
 REPORT = """# A marked report
 
@@ -28,3 +32,9 @@ def test_each_mark_is_scored_when_true_and_when_false(tmp_path):
         ("false, prose", "unread"),
         ("false, prose", "flagged"),
     ]
+
+
+def test_the_speed_benchmarks_report_is_true_and_passes_strictly(repo):
+    write_report(Store(find_checkout(repo.root)), repo.root / "reports", 1)
+    repo.commit("Report")
+    assert "0 unverified" in cli(repo, "report", "check", "--strict").stdout

@@ -23,6 +23,8 @@ _LINKS = words(
 _FOLLOWERS = BREAKS | words("on over across with and to at altogether overall during MARK")
 _TALLY = {*OUTCOMES, *USE_NOUNS, *_LINKS, *words("; and but them N TIME each in came back")}
 _NOT_OF_A_GATE = USE_NOUNS - CALL_NOUNS - words("run runs check checks passes verdict verdicts")
+# A diagnostic lists candidates too, so those count calls only beside a tool or an outcome.
+_USES_ALONE = USE_NOUNS - {"candidates"}
 _RATE = phrase("per | each | apiece | every | a | (on | for) (each | every)")
 _COMPARISON = phrase("faster | slower | quicker | less | the | N | (more | as) WORD (than | as)")
 _NOT_THE_SERVER = words("recursive function api bash read edit tool CODE NAME")
@@ -99,7 +101,7 @@ def _calls_meant(
     if not is_bare:
         is_firm = bool(is_near and (said or span != found or (noun in TIMES and found.lead)))
         # With no tool near, "four rounds" and "failed twice" may still be of calls.
-        is_several = (figure.whole or figure.quantity).low > 1 and noun in USE_NOUNS
+        is_several = (figure.whole or figure.quantity).low > 1 and noun in _USES_ALONE
         is_a_use = is_near or ((said or is_several) and not is_of_another)
         is_a_use = is_a_use and noun in USE_NOUNS | TIMES
         return _Calls(tool, is_firm, not is_stated) if is_a_use else None
