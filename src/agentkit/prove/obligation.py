@@ -34,7 +34,7 @@ class SourceFile:
     @cached_property
     def code(self) -> Source:
         """With spaces for its prose."""
-        return Source.of_text(code_of(self.path.name, "\n".join(self.source.lines)))
+        return Source.of_text(code_of(self.path.name, self.source.plain_text))
 
     @cached_property
     def body(self) -> list[Statement]:
@@ -61,10 +61,9 @@ class SourceFile:
 
     def edited(self, replacements: Iterable[Replacement]) -> Source:
         text, source = self.source.text, self.source
-        newline = "\r\n" if "\r\n" in text else "\n"
         for (start, end), new in sorted(replacements, reverse=True):
             before, after = text[: source.offset(start)], text[source.offset(end) :]
-            text = before + new.replace("\n", newline) + after
+            text = before + new.replace("\n", source.newline) + after
         return Source.of_text(text)
 
     def importing(self, lines: Sequence[str], above: Position) -> list[Replacement]:
