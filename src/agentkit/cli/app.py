@@ -12,7 +12,7 @@ from agentkit.cli import commands
 from agentkit.cli.command_list import BY_PURPOSE, CommandList, CommandsByPurpose
 from agentkit.errors import AgentkitError
 from agentkit.project.checkout import find_checkout
-from agentkit.runs.store import Store
+from agentkit.runs.location import fallback_stores
 from agentkit.terminal import say
 
 COMMANDS = tuple(name for names in BY_PURPOSE.values() for name in names)
@@ -52,7 +52,10 @@ def run_app(arguments: Sequence[str]) -> int:
 def _adopt_stray_runs() -> None:
     """Any command that can rescues the runs that a sandboxed one left in a worktree."""
     with suppress(AgentkitError, OSError):  # The command itself says so, if it needs the store.
-        Store(find_checkout()).move_sandbox_runs()
+        if fallback_stores(checkout := find_checkout()):
+            from agentkit.runs.store import Store  # It loads every kind of run.
+
+            Store(checkout).move_sandbox_runs()
 
 
 def _print_version(wanted: bool) -> None:

@@ -35,11 +35,14 @@ def writable_store(checkout: Checkout) -> Path:
 def existing_stores(checkout: Checkout) -> list[Path]:
     """The common store first, then each worktree's fallback."""
     common = common_store(checkout)
+    return [*([common] if common and is_readable(common) else []), *fallback_stores(checkout)]
+
+
+def fallback_stores(checkout: Checkout) -> list[Path]:
     # Asking git for the worktrees costs a process, which most repositories can do without.
     linked = checkout.common_dir and (checkout.common_dir / "worktrees").is_dir()
     roots = checkout.worktrees() if linked else [checkout.root]
-    folders = [common, *(root / FALLBACK_FOLDER for root in roots)]
-    return [folder for folder in folders if folder and is_readable(folder)]
+    return [folder for root in roots if is_readable(folder := root / FALLBACK_FOLDER)]
 
 
 def _prepare(folder: Path) -> bool:

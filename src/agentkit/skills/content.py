@@ -6,8 +6,6 @@ from collections.abc import Iterator
 from pathlib import Path
 from urllib.parse import unquote
 
-from markdown_it import MarkdownIt
-
 from agentkit.problems import Problem
 from agentkit.reports.placeholders import has_placeholder
 from agentkit.runs.redaction import find_leaks
@@ -59,6 +57,8 @@ def _stray_references(line: str) -> Iterator[tuple[str, str]]:
 
 
 def _links(markdown: str) -> Iterator[tuple[int, str]]:
+    from markdown_it import MarkdownIt  # Slow to load, and most installs check no skill.
+
     line = 1
     for token in MarkdownIt().enable("table").parse(markdown):
         line = token.map[0] + 1 if token.map else line
