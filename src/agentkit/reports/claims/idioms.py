@@ -46,4 +46,4 @@ def in_plain_words(sentence: Sentence) -> Sentence:
         (word,) = found.groups
         plain = Token(word, found.tokens[0].start, found.tokens[-1].end, is_idiom=word != "gate")
         tokens[found.first : found.after] = [plain]
-    return Sentence(tokens, sentence.context)
+    return sentence if tokens == sentence.tokens else Sentence(tokens, sentence.context)

@@ -1,6 +1,7 @@
 """What a stretch of a sentence is about: a tool, the server, a kind of run, or something else."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import takewhile
 
 from agentkit.reports.claims.phrases import words
@@ -19,7 +20,8 @@ def subject_of(found: Found) -> Subject | None:
     earlier = [at for at in _outside_brackets(sentence, found.first) if at < first]
     places = (*range(found.first, found.after), *range(found.first - 1, first - 1, -1))
     later = takewhile(lambda at: sentence.word(at) not in _TURNS, range(found.after, after))
-    mentions = list(filter(None, (_mention(sentence, at) for at in (*places, *later, *earlier))))
+    by_place = _mentions(sentence)
+    mentions = [by_place[at] for at in (*places, *later, *earlier) if at in by_place]
     if not mentions:
         return sentence.context.subject
     nearest, second = mentions[0], mentions[:2][-1]
@@ -45,7 +47,7 @@ def is_the_gate(subject: Subject) -> bool:
 
 def last_subject(sentence: Sentence) -> Subject | None:
     """What the next sentence is about, unless it says otherwise."""
-    mentions = (_mention(sentence, at) for at in _outside_brackets(sentence, len(sentence.words)))
+    mentions = map(_mentions(sentence).get, _outside_brackets(sentence, len(sentence.words)))
     is_listing = sentence.context.lists_tools and sentence.tools
     passing = ("server", "other") if is_listing else ("server",)
     subject = next((each for each in mentions if each and each.kind not in passing), None)
@@ -59,6 +61,12 @@ def _outside_brackets(sentence: Sentence, before: int) -> Iterator[int]:
         depth = max(depth + (sentence.words[at] == "CLOSE") - (sentence.words[at] == "OPEN"), 0)
         if depth == 0:
             yield at
+
+
+@lru_cache(maxsize=1)
+def _mentions(sentence: Sentence) -> dict[int, Subject]:
+    """By place. Kept, since each figure of the sentence asks."""
+    return {at: each for at in range(len(sentence.words)) if (each := _mention(sentence, at))}
 
 
 def _mention(sentence: Sentence, at: int) -> Subject | None:

@@ -77,23 +77,29 @@ def _candidates(figure: Figure) -> list[RunFact]:
     """The facts that its words fit best: those with the most groups nearby, then the nearest."""
     found, subject = figure.found, figure.subject
     is_time = figure.quantity.word == "TIME"
+    kind = _kind(subject)
+
+    def is_meant(each: RunFact) -> bool:
+        if subject and subject.kind == each.kind:
+            return subject.name in (None, *each.runs)
+        return each.kind == kind or not each.fact.needs_subject
+
     beside = _beside(figure)
     nearby = {stem(token.text) for token in found.sentence.tokens[slice(*found.segment)]}
     said = nearby | {stem(token.text) for token in found.sentence.tokens[: found.first]}
     ranked: dict[tuple[int, int], list[RunFact]] = {}
     for each in found.sentence.context.vocabulary.facts:
         fact, groups = each.fact, each.groups
-        is_meant = each.kind == _kind(subject) or not fact.needs_subject
-        if subject and subject.kind == each.kind:
-            is_meant = subject.name in (None, *each.runs)
-        if not is_meant or not each.is_number or (fact.unit == "seconds") != is_time:
+        if (fact.unit == "seconds") != is_time or not is_meant(each) or not each.is_number:
             continue
-        places = [at for at, word in enumerate(beside) if any(word in group for group in groups)]
         # "Solved 12 of 20" may be of the tier that has twenty.
         fits_the_whole = figure.is_share and figure.whole and figure.whole.low == fact.out_of
         # A unit such as GB says enough, though not enough to refuse anything.
         needed = groups[:1] if fits_the_whole or fact.unit == "amount" else groups
-        if all(group & said for group in needed) and (places or (is_time and not groups)):
+        if any(map(said.isdisjoint, needed)):
+            continue
+        places = [at for at, word in enumerate(beside) if any(word in group for group in groups)]
+        if places or (is_time and not groups):
             rank = (sum(bool(group & nearby) for group in groups), -min(places, default=0))
             ranked.setdefault(rank, []).append(each)
     return ranked[max(ranked)] if ranked else []
