@@ -89,6 +89,17 @@ def test_a_bug_has_its_own_exit_code(command, code, monkeypatch, capsys):
 
 
 @pytest.mark.slow
+@pytest.mark.skipif(sys.platform == "darwin", reason="its paths are UTF-8 in any locale")
+def test_a_locale_that_cannot_spell_the_gate_is_named(repo, monkeypatch):
+    repo.write({"agentkit.yaml": "gate:\n  commands:\n    check: echo ℕ\n"})
+    monkeypatch.setenv("LC_ALL", "C")
+    monkeypatch.setenv("PYTHONUTF8", "0")
+    assert "Use a UTF-8 locale" in repo.agentkit("gate", expect=125).stderr
+    monkeypatch.setenv("PYTHONUTF8", "1")
+    repo.agentkit("gate")
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("arguments", "code"), [(["runs", "list", "--json"], 0), (["gate"], 42)], ids=["list", "gate"]
 )

@@ -34,6 +34,9 @@ def run(arguments: Sequence[str]) -> int:
         remedy = "Check the path, its permissions and the free disk space, then try again."
         return _fail(arguments, cause, remedy, bad_input)
     except Exception as error:
+        if isinstance(error, UnicodeEncodeError) and error.encoding != "utf-8":
+            cause = f"this locale cannot spell `{error.object}` in a path or a command"
+            return _fail(arguments, cause, "Use a UTF-8 locale, or set PYTHONUTF8=1.", bad_input)
         if os.environ.get("AGENTKIT_DEBUG"):
             raise
         cause = f"a bug in agentkit: {type(error).__name__}: {error}"
