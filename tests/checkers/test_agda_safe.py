@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from agentkit.checkers.agda.hazards import scan
-from agentkit.checkers.agda.options import unsafe_options
+from agentkit.checkers.agda.options import option_names, unsafe_options
 
 pytestmark = pytest.mark.usefixtures("every_agda")
 
@@ -126,3 +126,8 @@ LITERATE = {
 def test_restructured_text_is_split_as_agda_splits_it(tmp_path, text, is_code):
     assert refused_as_unsafe(tmp_path, text, "M.lagda.rst") == is_code
     assert [each.rule for each in scan("M.lagda.rst", text)] == ["postulate"] * is_code
+
+
+def test_the_runtimes_options_are_not_agdas():
+    words = ["+RTS", "--info", "-RTS", "--allow-unsolved"]
+    assert list(option_names(words)) == ["--allow-unsolved-metas"]

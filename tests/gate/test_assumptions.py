@@ -31,7 +31,7 @@ def test_agda_options_that_are_unsafe_only_together(tmp_path, agda, library, com
 
 
 def test_a_prefix_on_agdas_command_line(tmp_path, agda):
-    command = "agda +RTS -A8M -RTS -i . -W all --exact-sp --allow-unsolved Good.agda"
+    command = "agda -i . -W all --exact-sp --allow-unsolved Good.agda"
     [finding] = gate(agda_project(tmp_path, settings(command))).findings
     assert finding.message == "In the command: The option `--allow-unsolved-metas` is unsafe."
 
