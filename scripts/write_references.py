@@ -57,8 +57,8 @@ reports:
 
 An unknown setting is an error that suggests the nearest one.
 
-| Setting | Takes | Default | Meaning |
-|---|---|---|---|"""
+| Setting | Meaning | Takes |
+|---|---|---|"""
 
 VARIABLES = """
 ## Environment variables
@@ -129,8 +129,10 @@ def _setting_rows(section: type, prefix: str) -> Iterator[str]:
             yield from _setting_rows(shape.cls, f"{prefix}{field.name}.")
             continue
         default = getattr(defaults, field.name)
-        shown = "" if default in (None, (), {}) else f"`{json.dumps(default).strip(chr(34))}`"
-        yield _row(f"`{prefix}{field.name}`", _takes(shape), shown, meanings[field.name])
+        meaning = meanings[field.name]
+        if default not in (None, (), {}):
+            meaning += f" Default: `{json.dumps(default).strip(chr(34))}`."
+        yield _row(f"`{prefix}{field.name}`", meaning, _takes(shape))
 
 
 def _attribute_docstrings(section: type) -> dict[str, str]:

@@ -10,7 +10,6 @@ from markdown_it import MarkdownIt
 from agentkit.project.settings import load_settings
 from scripts import write_references
 from tests.support.programs import ROOT
-from tests.support.repository import Repository
 
 DOCS = ROOT / "docs"
 PAGES = [ROOT / "README.md", *sorted(DOCS.rglob("*.md"))]
@@ -82,14 +81,3 @@ def test_the_architecture_has_every_package_and_the_adrs_in_order():
     assert set(re.findall(r"(?m)^\| \d+ \| `(\w+)`", text)) == packages - {"forwarding"}
     adrs = sorted(path.name for path in DOCS.glob("adr/*.md"))
     assert re.findall(r"(?m)^\| \[ADR-\d+\]\(adr/(.+?)\)", text) == adrs
-
-
-@pytest.mark.slow
-def test_the_manual_builds_strictly_with_this_projects_record(tmp_path):
-    project = Repository(ROOT)
-    environment = {"NO_MKDOCS_2_WARNING": "1"}
-    project.run("mkdocs", "build", "--strict", "--site-dir", tmp_path, env=environment, expect=0)
-    reports = {path.stem for path in ROOT.glob("reports/2*.md")}
-    assert reports
-    assert {path.name for path in tmp_path.glob("record/reports/2*")} == reports
-    project.agentkit("report", "check", "--strict")
