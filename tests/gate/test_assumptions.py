@@ -30,8 +30,18 @@ def test_agda_options_that_are_unsafe_only_together(tmp_path, agda, library, com
     assert (exit_status(receipt), places(receipt)) == (123, {("unsafe-flag", "Good.agda", 1)})
 
 
-def test_a_prefix_on_agdas_command_line(tmp_path, agda):
-    command = "agda -i . -W all --exact-sp --allow-unsolved Good.agda"
+# Agda 2.8 takes no prefix of an option, and the wheel of 2.7 no option for its runtime.
+@pytest.mark.parametrize(
+    ("which", "command"),
+    [
+        ("agda_2_7", "agda -i . -W all --exact-sp --allow-unsolved Good.agda"),
+        ("agda_2_8", "agda +RTS -A8M -RTS -i . -W all --allow-unsolved-metas Good.agda"),
+    ],
+    ids=["prefix", "runtime"],
+)
+@pytest.mark.slow
+def test_an_unsafe_option_on_agdas_command_line(tmp_path, request, which, command):
+    request.getfixturevalue(which)
     [finding] = gate(agda_project(tmp_path, settings(command))).findings
     assert finding.message == "In the command: The option `--allow-unsolved-metas` is unsafe."
 

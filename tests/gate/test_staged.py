@@ -257,7 +257,9 @@ def test_another_toolchain_or_configuration_is_not_reused(
 ):
     entered = tmp_path / "entered"
     launcher = script(tmp_path / "enter", f'touch {entered}; exec "$@"')
-    wrapper = script(tmp_path / "bin/agda", f'exec {agda} "$@"')
+    # The machine's Agda may be a script that would choose a register of its own.
+    start = f'AGDA_DIR="$HOME/.agda" exec {agda} "$@"'
+    wrapper = script(tmp_path / "bin/agda", start)
     monkeypatch.setenv("PATH", str(wrapper.parent), prepend=os.pathsep)
     Repository(tmp_path).write(
         {"dep/dep.agda-lib": "name: dep-1.0\ninclude: .\n", "dep/D.agda": ""}
@@ -279,7 +281,7 @@ def test_another_toolchain_or_configuration_is_not_reused(
     assert is_reused(project)
     assert not entered.exists()
     {
-        "checker": lambda: script(wrapper, f'exec {agda} "$@" # newer'),
+        "checker": lambda: script(wrapper, f"{start} # newer"),
         "lock": lambda: project.write({"flake.lock": "{}"}),
         "variable": lambda: monkeypatch.setenv("AGDA_OPTS", "--safe"),
         "library": lambda: (tmp_path / "dep/D.agda").write_text("-- edited"),

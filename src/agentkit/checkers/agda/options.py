@@ -99,7 +99,7 @@ def unsafe_options(words: Sequence[str], inherited: Sequence[str] = ()) -> list[
 
 
 def option_names(words: Iterable[str]) -> Iterator[str]:
-    """The long options in full. Agda takes any prefix that only one of its options has."""
+    """The long options in full. Before 2.8, Agda takes any prefix that only one option has."""
     rest = iter(words)
     for word in rest:
         if word == "--":
